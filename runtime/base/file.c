@@ -1,0 +1,138 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static kl_status cannot(const char *action, const char *path) {
+    return KLI_FAIL(KL_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+static kl_status read_open_file(kli_arena *arena, int file, const char *path, size_t limit,
+                                char **bytes, size_t *size) {
+    struct stat about;
+    if (fstat(file, &about) != 0)
+        return cannot("read", path);
+    if (!S_ISREG(about.st_mode))
+        return KLI_FAIL(KL_ERROR_FILE, "cannot read %s: it is not a regular file", path);
+    size_t expected = (size_t)about.st_size;
+    if (expected > limit)
+        return KLI_FAIL(KL_ERROR_FILE, "%s is larger than the limit of %zu MiB", path, limit >> 20);
+    KLI_NEED(*bytes = kli_alloc(arena, expected + 1, 1));
+    for (*size = 0; *size < expected;) {
+        ssize_t got = TEMP_FAILURE_RETRY(read(file, *bytes + *size, expected - *size));
+        if (got < 0)
+            return cannot("read", path);
+        if (got == 0)
+            break;
+        *size += (size_t)got;
+    }
+    return KL_OK;
+}
+
+kl_status kli_read_file(kli_arena *arena, const char *path, size_t limit, char **bytes,
+                        size_t *size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return cannot("read", path);
+    kl_status status = read_open_file(arena, file, path, limit, bytes, size);
+    close(file);
+    return status;
+}
+
+kl_status kli_read_text(kli_arena *arena, const char *path, size_t limit, char **text) {
+    size_t size;
+    KLI_TRY(kli_read_file(arena, path, limit, text, &size));
+    if (strlen(*text) != size)
+        return KLI_FAIL(KL_ERROR_FILE, "%s holds NUL bytes; if it is UTF-16, save it as UTF-8",
+                        path);
+    kli_clean_text(*text);
+    return KL_OK;
+}
+
+void kli_clean_text(char *text) {
+    const char *from = kli_starts_with(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    if (from == text && !strchr(text, '\r'))
+        return;
+    for (; *from; from++) {
+        if (*from != '\r')
+            *text++ = *from;
+        else if (from[1] != '\n')
+            *text++ = '\n';
+    }
+    *text = '\0';
+}
+
+static bool write_all(int file, const char *bytes, size_t size) {
+    while (size) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes, size));
+        if (written < 0)
+            return false;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+kl_status kli_replace_file(const char *path, const void *bytes, size_t size) {
+    uint64_t unique;
+    char temporary[PATH_MAX + 32];
+    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
+        return cannot("write", path);
+    snprintf(temporary, sizeof temporary, "%s" KLI_TEMPORARY_MARK "%016" PRIx64, path, unique);
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return cannot("write", path);
+    bool written = write_all(file, bytes, size);
+    if (close(file) == 0 && written && rename(temporary, path) == 0)
+        return KL_OK;
+    kl_status status = cannot("write", path);
+    unlink(temporary);
+    return status;
+}
+
+kl_status kli_make_folders(const char *path, unsigned mode) {
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length >= sizeof partial) {
+        errno = ENAMETOOLONG;
+        return cannot("create", path);
+    }
+    for (size_t end = 1; end <= length; end++) {
+        if (path[end] != '/' && path[end])
+            continue;
+        memcpy(partial, path, end);
+        partial[end] = '\0';
+        if (mkdir(partial, mode) != 0 && errno != EEXIST)
+            return cannot("create", partial);
+    }
+    return KL_OK;
+}
+
+bool kli_is_file(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode);
+}
+
+const char *kli_path_join(kli_arena *arena, const char *folder, const char *name) {
+    if (name[0] == '/' || !*folder || kli_equal(folder, "."))
+        return kli_strdup(arena, name);
+    return kli_format(arena, "%s%s%s", folder, kli_ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *kli_path_folder(kli_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? kli_strndup(arena, path, slash == path ? 1 : (size_t)(slash - path)) : ".";
+}
+
+const char *kli_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

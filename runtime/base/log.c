@@ -1,0 +1,70 @@
+#include "base/log.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const char *const level_names[] = {"debug", "info", "warning", "off"};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool level_known;
+static kl_log_level least_level = KL_LOG_INFO;
+static kl_log_callback log_callback;
+static void *log_user;
+
+static void deliver(kl_log_level level, const char *message) {
+    if (log_callback)
+        log_callback(level, message, log_user);
+    else
+        fprintf(stderr, "kl: %s: %s\n", level_names[level], message);
+}
+
+static void read_level(void) {
+    level_known = true;
+    const char *text = getenv("KERNEL_LAUNCHER_LOG");
+    if (!text || !*text)
+        return;
+    if (strcasecmp(text, "warn") == 0)
+        text = level_names[KL_LOG_WARNING];
+    for (size_t level = 0; level < KLI_COUNT(level_names); level++) {
+        if (strcasecmp(text, level_names[level]) == 0) {
+            least_level = (kl_log_level)level;
+            return;
+        }
+    }
+    deliver(KL_LOG_WARNING, "KERNEL_LAUNCHER_LOG must be debug, info, warn or off; using info");
+}
+
+void kli_log(kl_log_level level, const char *format, ...) {
+    pthread_mutex_lock(&lock);
+    if (!level_known)
+        read_level();
+    if (level >= least_level) {
+        char *message;
+        va_list values;
+        va_start(values, format);
+        int length = vasprintf(&message, format, values);
+        va_end(values);
+        if (length >= 0) {
+            deliver(level, message);
+            free(message);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void kl_configure_log(kl_log_level level) {
+    pthread_mutex_lock(&lock);
+    level_known = true;
+    least_level = level;
+    pthread_mutex_unlock(&lock);
+}
+
+void kl_configure_log_callback(kl_log_callback callback, void *user) {
+    pthread_mutex_lock(&lock);
+    log_callback = callback;
+    log_user = user;
+    pthread_mutex_unlock(&lock);
+}

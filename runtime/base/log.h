@@ -1,0 +1,9 @@
+#ifndef KLI_LOG_H
+#define KLI_LOG_H
+
+#include "base/error.h"
+#include "kl/settings.h"
+
+KLI_PRINTF(2) void kli_log(kl_log_level level, const char *format, ...);
+
+#endif

@@ -1,0 +1,152 @@
+#include "base/settings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+#define DEFAULT_CACHE_LIMIT (UINT64_C(1) << 30)
+
+_Atomic uint64_t kli_settings_version = 1;
+_Atomic uint64_t kli_generation = 1;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kli_settings settings;
+static kli_arena arena;
+static kli_strings interned;
+
+/* Equal strings are stored once, so that switching back and forth does not grow. */
+static kl_status intern(const char *text, const char **copy) {
+    *copy = NULL;
+    if (!text || !*text)
+        return KL_OK;
+    KLI_EACH (known, interned)
+        if (kli_equal(*known, text))
+            *copy = *known;
+    if (!*copy)
+        KLI_NEED((*copy = kli_strdup(&arena, text)) && KLI_PUSH(&arena, interned, *copy));
+    return KL_OK;
+}
+
+static const char *variable(const char *name) {
+    const char *copy;
+    const char *value = getenv(name);
+    return intern(value, &copy) == KL_OK ? copy : value;
+}
+
+static uint64_t read_cache_limit(const char *text) {
+    if (!text)
+        return DEFAULT_CACHE_LIMIT;
+    char *unit;
+    double bytes = kli_read_real(text, &unit);
+    const char *rest = kli_skip_space(unit);
+    static const char prefixes[] = "kmgt";
+    const char *prefix = *rest ? strchr(prefixes, *rest | 0x20) : NULL;
+    if (prefix) {
+        bytes *= (double)(UINT64_C(1024) << (10 * (prefix - prefixes)));
+        rest += rest[1] == 'i' ? 2 : 1;
+    }
+    if (bytes >= 1 && bytes < 0x1p63 && (!*rest || strcasecmp(rest, "b") == 0))
+        return (uint64_t)bytes;
+    kli_log(KL_LOG_WARNING, "KERNEL_LAUNCHER_CACHE_LIMIT=%s is not a size like 500M; using 1G",
+            text);
+    return DEFAULT_CACHE_LIMIT;
+}
+
+static kl_location read_location(const char *text) {
+    if (text && strcasecmp(text, "host") == 0)
+        return KL_LOCATION_HOST;
+    if (text && strcasecmp(text, "auto") == 0)
+        return KL_LOCATION_AUTO;
+    if (text && strcasecmp(text, "device") != 0)
+        kli_log(KL_LOG_WARNING,
+                "KERNEL_LAUNCHER_LOCATION=%s is not device, host or auto; using device", text);
+    return KL_LOCATION_DEVICE;
+}
+
+static void read_environment(void) {
+    const char *strict = variable("KERNEL_LAUNCHER_STRICT");
+    settings = (kli_settings){
+        .wisdom = variable("KERNEL_LAUNCHER_WISDOM"),
+        .include = variable("KERNEL_LAUNCHER_INCLUDE"),
+        .cache = variable("KERNEL_LAUNCHER_CACHE"),
+        .gpu_name = variable("KERNEL_LAUNCHER_GPU_NAME"),
+        .pins = variable("KERNEL_LAUNCHER_CONFIG"),
+        .cache_limit = read_cache_limit(variable("KERNEL_LAUNCHER_CACHE_LIMIT")),
+        .strict = strict && !kli_is_one_of(strict, "0 false False FALSE no No NO off Off OFF"),
+        .location = read_location(variable("KERNEL_LAUNCHER_LOCATION")),
+    };
+}
+
+static void lock_settings(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_changed(void) {
+    pthread_mutex_unlock(&lock);
+    kl_wisdom_reload();
+}
+
+kli_settings kli_settings_now(void) {
+    lock_settings();
+    kli_settings copy = settings;
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+void kl_wisdom_reload(void) {
+    kli_settings_version++;
+    kli_generation++;
+}
+
+static kl_status configure_text(const char **setting, const char *text) {
+    const char *copy;
+    lock_settings();
+    kl_status status = intern(text, &copy);
+    if (status == KL_OK)
+        *setting = copy;
+    unlock_changed();
+    return status;
+}
+
+kl_status kl_configure_wisdom(const char *folders) {
+    return configure_text(&settings.wisdom, folders);
+}
+
+kl_status kl_configure_include(const char *folders) {
+    return configure_text(&settings.include, folders);
+}
+
+kl_status kl_configure_cache(const char *folder_or_off) {
+    return configure_text(&settings.cache, folder_or_off);
+}
+
+kl_status kl_configure_gpu_name(const char *name) {
+    return configure_text(&settings.gpu_name, name);
+}
+
+kl_status kl_configure_pins(const char *pins) {
+    return configure_text(&settings.pins, pins);
+}
+
+void kl_configure_cache_limit(uint64_t bytes) {
+    lock_settings();
+    settings.cache_limit = bytes ? bytes : DEFAULT_CACHE_LIMIT;
+    unlock_changed();
+}
+
+void kl_configure_strict(bool strict) {
+    lock_settings();
+    settings.strict = strict;
+    unlock_changed();
+}
+
+void kl_configure_location(kl_location location) {
+    lock_settings();
+    settings.location = location == KL_LOCATION_DEFAULT ? KL_LOCATION_DEVICE : location;
+    unlock_changed();
+}

@@ -1,0 +1,123 @@
+#include "cuda/driver.h"
+#include "cuda/gpu.h"
+
+enum {
+    MOST_DEVICES = 128
+};
+
+/* Retained once each and never released: modules live in them. */
+static _Atomic(CUcontext) primary_contexts[MOST_DEVICES];
+
+static bool is_default(kl_stream stream) {
+    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
+
+static kl_status find_primary(int device, kli_gpu_context *context) {
+    if (device < 0 || device >= kli_cu.device_count || device >= MOST_DEVICES)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE, "there is no device %d; the driver sees %d", device,
+                        kli_cu.device_count);
+    unsigned long long id;
+    context->handle = primary_contexts[device];
+    /* After a reset the context has no id until it is retained again. */
+    if (!context->handle || kli_cu.CtxGetId(context->handle, &id) != CUDA_SUCCESS) {
+        KLI_TRY(KLI_CU(DevicePrimaryCtxRetain, &context->handle, device));
+        primary_contexts[device] = context->handle;
+        KLI_TRY(KLI_CU(CtxGetId, context->handle, &id));
+    }
+    context->id = id;
+    return KL_OK;
+}
+
+/* The thread has no context, or one that was reset. */
+static kl_status revive_current(kli_gpu_context *context) {
+    CUcontext current;
+    KLI_TRY(KLI_CU(CtxGetCurrent, &current));
+    if (!current) {
+        KLI_TRY(find_primary(0, context));
+        return KLI_CU(CtxSetCurrent, context->handle);
+    }
+    CUdevice device = 0;
+    if (kli_cu.CtxGetDevice(&device) != CUDA_SUCCESS)
+        for (int i = 0; i < MOST_DEVICES; i++)
+            device = primary_contexts[i] == current ? i : device;
+    KLI_TRY(find_primary(device, context));
+    if (context->handle != current)
+        return KLI_FAIL(KL_ERROR_DRIVER, "this thread's current context was destroyed");
+    return KL_OK;
+}
+
+bool kli_gpu_current_context(kli_gpu_context *context) {
+    unsigned long long id;
+    context->must_enter = false;
+    if (kli_cu.CtxGetCurrent(&context->handle) != CUDA_SUCCESS || !context->handle ||
+        kli_cu.CtxGetId(context->handle, &id) != CUDA_SUCCESS)
+        return false;
+    context->id = id;
+    return true;
+}
+
+kl_status kli_gpu_find_context(kl_stream stream, int device, kli_gpu_context *context) {
+    KLI_TRY(kli_driver_load());
+    if (!is_default(stream)) {
+        /* The driver takes a launch on such a stream whichever context is current.
+         * cuStreamGetId would be one call, not two, but it breaks a graph capture. */
+        unsigned long long id;
+        KLI_TRY(KLI_CU(StreamGetCtx, stream, &context->handle));
+        KLI_TRY(KLI_CU(CtxGetId, context->handle, &id));
+        context->id = id;
+        context->must_enter = false;
+        return KL_OK;
+    }
+    if (device == KLI_ANY_DEVICE)
+        return kli_gpu_current_context(context) ? KL_OK : revive_current(context);
+    CUcontext current;
+    KLI_TRY(find_primary(device, context));
+    KLI_TRY(KLI_CU(CtxGetCurrent, &current));
+    context->must_enter = current != context->handle;
+    return KL_OK;
+}
+
+kl_status kli_gpu_enter(const kli_gpu_context *context, kli_gpu_visit *visit) {
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    KLI_TRY(KLI_CU(ThreadExchangeStreamCaptureMode, &mode));
+    visit->capture_mode = (int)mode;
+    kl_status status = KLI_CU(CtxPushCurrent, context->handle);
+    if (status != KL_OK)
+        kli_cu.ThreadExchangeStreamCaptureMode(&mode);
+    return status;
+}
+
+void kli_gpu_leave(kli_gpu_visit visit) {
+    CUcontext left;
+    CUstreamCaptureMode mode = (CUstreamCaptureMode)visit.capture_mode;
+    kli_cu.CtxPopCurrent(&left);
+    kli_cu.ThreadExchangeStreamCaptureMode(&mode);
+}
+
+kl_status kli_gpu_describe(kli_device *device) {
+#define DRIVER_NAME(upper, lower) [KLI_##upper] = CU_DEVICE_ATTRIBUTE_##upper,
+    static const CUdevice_attribute names[] = {KLI_DEVICE_ATTRIBUTES(DRIVER_NAME)};
+    CUdevice ordinal;
+    KLI_TRY(KLI_CU(CtxGetDevice, &ordinal));
+    KLI_TRY(KLI_CU(DeviceGetName, device->name, (int)sizeof device->name, ordinal));
+    for (size_t i = KLI_COMPUTE_CAPABILITY + 1; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++) {
+        int value;
+        KLI_TRY(KLI_CU(DeviceGetAttribute, &value, names[i], ordinal));
+        device->attributes[i] = value;
+    }
+    device->attributes[KLI_COMPUTE_CAPABILITY] =
+        10 * device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR] +
+        device->attributes[KLI_COMPUTE_CAPABILITY_MINOR];
+    return KL_OK;
+}
+
+bool kli_gpu_is_capturing(kl_stream stream) {
+    CUstreamCaptureStatus status;
+    return stream && stream != CU_STREAM_LEGACY &&
+           (kli_cu.StreamIsCapturing(stream, &status) != CUDA_SUCCESS ||
+            status != CU_STREAM_CAPTURE_STATUS_NONE);
+}
+
+kl_stream kl_per_thread_stream(kl_stream stream) {
+    return stream ? stream : CU_STREAM_PER_THREAD;
+}

@@ -1,0 +1,81 @@
+#include "cuda/driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "cuda/gpu.h"
+
+kli_driver kli_cu;
+atomic_bool kli_driver_ready;
+
+typedef CUresult (*get_address)(const char *, void **, int, cuuint64_t, void *);
+
+void kli_driver_explain(CUresult result, const char *function) {
+    const char *name = NULL;
+    const char *text = NULL;
+    kli_cu.GetErrorName(result, &name);
+    kli_cu.GetErrorString(result, &text);
+    kli_set_error("%s failed: %s (%s)", function, text ? text : "unknown error",
+                  name ? name : "no name");
+}
+
+static bool bind(get_address get, const char *name, int version, size_t offset) {
+    void *address = NULL;
+    if (get(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
+        address = NULL;
+    memcpy((char *)&kli_cu + offset, &address, sizeof address);
+    return address != NULL;
+}
+
+static kl_status bind_functions(void) {
+#define ENTRY(name, ...) {"cu" #name, offsetof(kli_driver, name)},
+    static const struct {
+        const char *name;
+        size_t offset;
+    } entries[] = {KLI_DRIVER_FUNCTIONS(ENTRY)};
+
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE, "no NVIDIA driver, so no GPU to launch on (%s)",
+                        dlerror());
+    get_address get;
+    void *address = dlsym(library, "cuGetProcAddress_v2");
+    memcpy(&get, &address, sizeof get);
+    if (!address)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver is older than CUDA 12.0");
+    for (size_t i = 0; i < KLI_COUNT(entries); i++)
+        if (!bind(get, entries[i].name, 12000, entries[i].offset))
+            return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver lacks %s", entries[i].name);
+    bind(get, "cuFuncGetParamInfo", 12040, offsetof(kli_driver, FuncGetParamInfo));
+    return KL_OK;
+}
+
+static kl_status start_driver(void) {
+    KLI_TRY(bind_functions());
+    if (KLI_CU(Init, 0) != KL_OK)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE, "no usable GPU: %s", kl_last_error());
+    KLI_TRY(KLI_CU(DriverGetVersion, &kli_cu.version));
+    KLI_TRY(KLI_CU(DeviceGetCount, &kli_cu.device_count));
+    if (kli_cu.device_count == 0)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver sees no GPU");
+    kli_driver_ready = true;
+    return KL_OK;
+}
+
+kl_status kli_driver_open(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    kl_status status = kli_driver_ready ? KL_OK : start_driver();
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+kl_status kli_gpu_start(void) {
+    return kli_driver_load();
+}
+
+int kli_gpu_driver_major(void) {
+    return kli_cu.version / 1000;
+}

@@ -1,0 +1,48 @@
+/* Process-wide settings. Each starts from the KERNEL_LAUNCHER_* variable of the same name, which is
+ * read once; a call replaces it for all later launches. Strings are copied, and NULL is unset. */
+#ifndef KL_SETTINGS_H
+#define KL_SETTINGS_H
+
+#include "kl/policy.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kl_log_level {
+    KL_LOG_DEBUG = 0,
+    KL_LOG_INFO = 1,
+    KL_LOG_WARNING = 2,
+    KL_LOG_OFF = 3
+} kl_log_level;
+
+/* May run on any thread that calls libkl, and must not call libkl itself. */
+typedef void (*kl_log_callback)(kl_log_level level, const char *message, void *user);
+
+KL_API void kl_configure_log(kl_log_level level);
+KL_API void kl_configure_log_callback(kl_log_callback callback, void *user); /* NULL: stderr */
+
+/* Lists of folders, separated by ':', ';' or ','. */
+KL_API kl_status kl_configure_wisdom(const char *folders);
+KL_API kl_status kl_configure_include(const char *folders);
+
+KL_API kl_status kl_configure_cache(const char *folder_or_off);
+KL_API void kl_configure_cache_limit(uint64_t bytes); /* 0: the default, 1 GiB */
+
+/* The name under which wisdom is looked up, in place of the device's own. */
+KL_API kl_status kl_configure_gpu_name(const char *name);
+
+/* KERNEL_LAUNCHER_CONFIG: "axpy_*: threads=128, ITEMS=2; matmul: TILE=16" */
+KL_API kl_status kl_configure_pins(const char *pins);
+
+KL_API void kl_configure_strict(bool strict);
+KL_API void kl_configure_location(kl_location location);
+
+/* Makes every kernel read its wisdom again, at its next launch. */
+KL_API void kl_wisdom_reload(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

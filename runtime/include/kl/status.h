@@ -1,0 +1,34 @@
+/* How libkl reports failure. It never exits, aborts or prints to stdout. */
+#ifndef KL_STATUS_H
+#define KL_STATUS_H
+
+#define KL_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kl_status {
+    KL_OK = 0,
+    KL_ERROR_ARGUMENT = 1,    /* a wrong call */
+    KL_ERROR_SPEC = 2,        /* an invalid spec, or an expression that has no value */
+    KL_ERROR_CONFIG = 3,      /* a configuration outside the space, or against a restriction */
+    KL_ERROR_SHAPE = 4,       /* a shape that is incomplete, contradictory or past a limit */
+    KL_ERROR_COMPILE = 5,     /* the source does not compile, or does not fit the launcher */
+    KL_ERROR_NO_DEVICE = 6,   /* no driver, or no GPU */
+    KL_ERROR_NO_COMPILER = 7, /* no NVRTC, or no toolkit headers */
+    KL_ERROR_DRIVER = 8,      /* the CUDA driver refused a call */
+    KL_ERROR_MEMORY = 9,      /* out of host or device memory */
+    KL_ERROR_FILE = 10,       /* a file cannot be read or written */
+    KL_ERROR_STRICT = 11,     /* bad wisdom or a run-time compile, in strict mode */
+    KL_ERROR_UNSUPPORTED = 12 /* this location, driver or library version cannot do it */
+} kl_status;
+
+/* Why this thread's last call failed. Never NULL; valid until the thread's next call of libkl. */
+KL_API const char *kl_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,199 @@
+/* Loaded code: finding it, loading it, giving it its settings, and letting it go. */
+#include "base/settings.h"
+#include "launch/kernel.h"
+#include "model/limits.h"
+
+enum {
+    DEFAULT_BAKED_BINARIES = 64
+};
+
+kli_hash kli_policy_code_hash(const kl_policy *policy) {
+    kli_hash hash = {0};
+    if (kli_policy_changes_code(policy)) {
+        kli_hash_add_strings(&hash, policy->headers);
+        kli_hash_add_strings(&hash, policy->options);
+        kli_hash_add_number(&hash, (uintptr_t)policy->source_callback);
+        kli_hash_add_number(&hash, (uintptr_t)policy->source_user);
+    }
+    return hash;
+}
+
+/* Keyed on the baked values, not on the arguments that they come from: `n > 1000` has two. */
+static kl_status key_of(const kli_call *call, kli_hash *key) {
+    *key = call->variant->code_hash;
+    KLI_EACH (baked, call->kernel->model.baked) {
+        kli_scratch scratch;
+        kli_value value;
+        KLI_TRY(kli_eval(*baked, &call->env, &scratch, &value));
+        kli_value_hash(value, key);
+    }
+    if (kli_policy_changes_code(call->policy)) {
+        kli_hash extra = kli_policy_code_hash(call->policy);
+        kli_hash_add(key, &extra, sizeof extra);
+    }
+    return KL_OK;
+}
+
+kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary) {
+    static _Atomic uint64_t serials;
+    kli_function *function = KLI_NEW(&binary->arena, kli_function, 1);
+    KLI_NEED(function);
+    kl_function handle = binary->function->handle;
+    kli_env env = {.config = binary->variant->config, .device = &binary->context->device};
+    for (kl_attribute i = 0; (size_t)i < KLI_ATTRIBUTE_COUNT; i++) {
+        int64_t value = kernel->attributes[i].value;
+        if (!kernel->attributes[i].is_set) {
+            if (!kernel->model.attributes[i])
+                continue;
+            KLI_TRY(kli_eval_integer(kernel->model.attributes[i], &env, &value));
+            KLI_TRY(kli_attribute_check(i, value));
+        }
+        if (i == KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY) {
+            KLI_TRY(kli_check_shared_memory(env.device, value, binary->function->static_shared));
+            function->dynamic_limit_is_users = true;
+        }
+        KLI_TRY(kli_gpu_set_attribute(handle, i, (int)value));
+    }
+    KLI_TRY(kli_function_describe(handle, function));
+    function->serial = ++serials;
+    binary->function = function;
+    binary->settings_version = kernel->settings_version;
+    return KL_OK;
+}
+
+void kli_binary_destroy(kli_retired *retired) {
+    kli_binary *binary = (kli_binary *)retired;
+    if (binary->module && !binary->kept)
+        kli_context_discard(binary->context, binary->module);
+    kli_arena arena = binary->arena;
+    kli_arena_free(&arena);
+}
+
+static kl_status keep_sizes(kli_binary *binary, const uint32_t *sizes, size_t count) {
+    binary->parameter_count = count;
+    if (count == SIZE_MAX || count == 0)
+        return KL_OK;
+    uint32_t *copy = KLI_NEW(&binary->arena, uint32_t, count);
+    KLI_NEED(copy);
+    binary->parameter_sizes = memcpy(copy, sizes, count * sizeof *sizes);
+    return KL_OK;
+}
+
+/* In the context, entered. `image` is NULL for a wrapped function. */
+static kl_status load(const kli_call *call, const kli_image *image, kli_binary *binary) {
+    kl_function handle = call->kernel->wrapped;
+    if (image) {
+        KLI_TRY(
+            kli_gpu_load(image->bytes, image->lowered_names.items[0], &binary->module, &handle));
+        KLI_TRY(keep_sizes(binary, image->parameter_sizes.items, image->parameter_sizes.count));
+        KLI_TRY(kli_symbols_replay(call, image, binary));
+    } else {
+        uint32_t sizes[KLI_MAX_PARAMETERS];
+        size_t count;
+        kli_gpu_parameter_sizes(handle, sizes, KLI_MAX_PARAMETERS, &count);
+        KLI_TRY(keep_sizes(binary, sizes, count));
+        binary->kept = true;
+    }
+    kli_function *function = KLI_NEW(&binary->arena, kli_function, 1);
+    KLI_NEED(function);
+    KLI_TRY(kli_function_describe(handle, function));
+    binary->function = function;
+    return kli_binary_apply_settings(call->kernel, binary);
+}
+
+static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_binary *binary) {
+    kli_image image;
+    if (!call->kernel->wrapped)
+        KLI_TRY(kli_compile(scratch, call, &image));
+    if (call->kernel->has_parameters)
+        KLI_TRY(kli_image_check(&call->kernel->model, &image));
+    kli_gpu_visit visit;
+    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+    kl_status status = load(call, call->kernel->wrapped ? NULL : &image, binary);
+    kli_gpu_leave(visit);
+    return status;
+}
+
+/* Makes room for one more. Binaries that are kept do not count. */
+static kl_status evict(kl_kernel *kernel, kli_resident *resident, size_t limit) {
+    for (;;) {
+        kli_binary *oldest = NULL;
+        size_t count = 0;
+        size_t position = 0;
+        for (kli_binary *binary; (binary = kli_map_next(&resident->binaries, &position));) {
+            if (binary->kept)
+                continue;
+            count++;
+            if (!oldest || binary->last_used < oldest->last_used)
+                oldest = binary;
+        }
+        if (!oldest || count < limit)
+            return KL_OK;
+        KLI_TRY(kli_map_put(&resident->binaries, oldest->key, NULL, &kernel->retired));
+        kli_generation++;
+        kli_retire(&kernel->retired, &oldest->retired, kli_binary_destroy);
+    }
+}
+
+static kl_status add(kli_call *call, kli_hash key) {
+    kl_kernel *kernel = call->kernel;
+    kli_resident *resident = call->resident;
+    kli_arena arena = {0};
+    kli_binary *binary = KLI_NEW(&arena, kli_binary, 1);
+    KLI_NEED(binary);
+    *binary = (kli_binary){.arena = arena,
+                           .key = key,
+                           .context = resident->context,
+                           .variant = call->variant,
+                           .last_used = ++resident->clock};
+    kli_arena scratch = {0};
+    kl_status status = compile_and_load(&scratch, call, binary);
+    kli_arena_free(&scratch);
+    /* The same code would fail the same way again; other failures may pass. */
+    if (status == KL_ERROR_COMPILE && !binary->module)
+        status = (binary->failure = kli_strdup(&binary->arena, kl_last_error())) ? KL_OK
+                                                                                 : KLI_NO_MEMORY();
+
+    size_t limit = call->policy->max_binaries;
+    if (!limit && kernel->model.baked.count)
+        limit = DEFAULT_BAKED_BINARIES;
+    if (status == KL_OK && limit)
+        status = evict(kernel, resident, limit);
+    if (status == KL_OK)
+        status = kli_map_put(&resident->binaries, key, binary, &kernel->retired);
+    if (status != KL_OK)
+        kli_binary_destroy(&binary->retired);
+    else
+        call->binary = binary;
+    return status;
+}
+
+static bool is_ready(const kli_call *call) {
+    return call->binary && (call->binary->failure ||
+                            call->binary->settings_version == call->kernel->settings_version);
+}
+
+static kl_status make_ready(kli_call *call, kli_hash key) {
+    if (!(call->binary = kli_map_get(&call->resident->binaries, key)))
+        return add(call, key);
+    if (is_ready(call))
+        return KL_OK;
+    kli_gpu_visit visit;
+    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+    kl_status status = kli_binary_apply_settings(call->kernel, call->binary);
+    kli_gpu_leave(visit);
+    return status;
+}
+
+kl_status kli_binary_get(kli_call *call) {
+    kli_hash key;
+    KLI_TRY(key_of(call, &key));
+    call->binary = kli_map_get(&call->resident->binaries, key);
+    if (!KLI_LIKELY(is_ready(call))) {
+        pthread_mutex_lock(&call->kernel->lock);
+        kl_status status = make_ready(call, key);
+        pthread_mutex_unlock(&call->kernel->lock);
+        KLI_TRY(status);
+    }
+    return call->binary->failure ? KLI_FAIL(KL_ERROR_COMPILE, "%s", call->binary->failure) : KL_OK;
+}

@@ -1,0 +1,76 @@
+/* From a call to its image, through the disk cache. */
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "cuda/nvrtc.h"
+#include "launch/cache.h"
+#include "launch/kernel.h"
+
+static kl_status append(kli_arena *arena, kli_strings *to, const kli_strings *from) {
+    KLI_EACH (string, *from)
+        KLI_NEED(KLI_PUSH(arena, *to, *string));
+    return KL_OK;
+}
+
+/* The kernel's code, with the policy's additions and whatever its includes now find. */
+static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_policy *policy,
+                             const char *include_folders, kli_code *code) {
+    *code = (kli_code){0};
+    KLI_TRY(append(arena, &code->options, &own->options));
+    KLI_TRY(append(arena, &code->defines, &own->defines));
+    KLI_TRY(append(arena, &code->folders, &own->folders));
+    KLI_TRY(kli_code_add_options(arena, code, policy->options));
+    kli_sources sources = {.arena = arena,
+                           .callback = policy->source_callback,
+                           .user = policy->source_user,
+                           .folders = code->folders,
+                           .is_library = kli_is_library_header};
+    KLI_TRY(kli_split(arena, include_folders, KLI_FOLDER_SEPARATORS, &sources.folders));
+    KLI_TRY(kli_sources_adopt(&sources, own->sources));
+    kli_strings headers = {0};
+    KLI_TRY(append(arena, &headers, &own->headers));
+    for (const char *const *header = policy->headers; header && *header; header++)
+        KLI_NEED(KLI_PUSH(arena, headers, *header));
+    KLI_EACH (header, headers) {
+        const char *include;
+        KLI_TRY(kli_sources_add_header(&sources, ".", *header, &include));
+        KLI_NEED(KLI_PUSH(arena, code->headers, include));
+    }
+    KLI_TRY(kli_sources_close(&sources));
+    KLI_NEED(code->sources = kli_sources_list(&sources));
+    return KL_OK;
+}
+
+kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
+    const kli_model *model = &call->kernel->model;
+    kli_settings settings = kli_settings_now();
+    kli_code code = call->kernel->code;
+    if (kli_policy_changes_code(call->policy) || settings.include)
+        KLI_TRY(extend_code(arena, &call->kernel->code, call->policy, settings.include, &code));
+    kli_program program;
+    KLI_TRY(kli_program_build(arena, model, &code, &call->env, &program));
+
+    const kli_toolkit *toolkit;
+    KLI_TRY(kli_toolkit_find(kli_gpu_driver_major(), &toolkit));
+    char architecture[24];
+    snprintf(architecture, sizeof architecture, "%d",
+             (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY]);
+    kli_hash key = kli_program_hash(&program);
+    kli_hash_add_string(&key, architecture);
+    kli_hash_add(&key, &toolkit->identity, sizeof toolkit->identity);
+    if (kli_cache_load(arena, key, image) && image->lowered_names.count == program.names.count) {
+        kli_log(KL_LOG_DEBUG, "%s: {%s} is in the cache", model->spec.name, call->variant->text);
+        return KL_OK;
+    }
+    if (settings.strict)
+        return KLI_FAIL(KL_ERROR_STRICT,
+                        "{%s} is not in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
+                        call->variant->text);
+    const char *log;
+    KLI_TRY(kli_nvrtc_compile(arena, toolkit, &program, architecture, image, &log));
+    kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%s%s%s", model->spec.name, call->variant->text,
+            architecture, *log ? "\n" : "", log);
+    kli_cache_store(key, image);
+    return KL_OK;
+}

@@ -1,0 +1,210 @@
+/* The objects behind a kl_kernel.
+ *
+ *   kernel -> resident (one per context) -> choices   (its wisdom, ranked for that device)
+ *                                        -> variants  (one per configuration used)
+ *                                        -> binaries  (one per distinct code)
+ *
+ * All are read without a lock inside a read section, and changed under the kernel's lock. */
+#ifndef KLI_KERNEL_H
+#define KLI_KERNEL_H
+
+#include <pthread.h>
+
+#include "launch/map.h"
+#include "launch/shape.h"
+#include "model/program.h"
+#include "model/ranking.h"
+
+typedef struct kli_variant {
+    const kli_value *config;
+    const char *text;
+    kli_hash hash;      /* of the configuration */
+    kli_hash code_hash; /* of what it gives the compiler, baked values aside */
+    atomic_bool warned;
+} kli_variant;
+
+typedef struct kli_symbol_place {
+    void *address;
+    size_t size;
+} kli_symbol_place;
+
+/* Once it is in a table, only its atomics change: new settings get a new `function`. */
+typedef struct kli_binary {
+    kli_retired retired;
+    kli_arena arena; /* holds the binary itself */
+    kli_hash key;
+    kli_context *context;
+    const char *failure; /* why it did not compile; then there is no function */
+    kli_module module;   /* NULL if someone else owns the function */
+    _Atomic(kli_function *) function;
+    _Atomic uint64_t settings_version;
+    const kli_variant *variant;
+    const uint32_t *parameter_sizes;
+    size_t parameter_count; /* SIZE_MAX if unknown */
+    kli_symbol_place *symbols;
+    atomic_bool kept; /* a graph or the caller may hold its code, so it is never unloaded */
+    _Atomic uint64_t last_used;
+} kli_binary;
+
+typedef struct kli_choices {
+    kli_retired retired;
+    kli_arena arena;
+    uint64_t settings_version;
+    kli_ranking ranking;
+    _Atomic(kli_variant *) *variants; /* of each candidate, once used */
+    kli_variant *pinned;              /* by KERNEL_LAUNCHER_CONFIG */
+} kli_choices;
+
+/* The latest value that the host gave a symbol, to replay into each new binary. */
+typedef struct kli_shadow {
+    char *bytes;
+    size_t size;
+    const char *captured; /* a lasting copy, if it was set inside a graph capture */
+} kli_shadow;
+
+typedef struct kli_resident {
+    struct kli_resident *next;
+    kli_context *context;
+    kli_variant *default_variant;
+    _Atomic(kli_choices *) choices;
+    kli_map variants, binaries;
+    kli_shadow *shadows;
+    _Atomic uint64_t clock; /* orders the binaries' last uses */
+    atomic_bool default_checked, shadows_checked;
+} kli_resident;
+
+typedef struct kli_setting {
+    bool is_set;
+    int value;
+} kli_setting;
+
+typedef enum kli_origin {
+    KLI_GENERATED,
+    KLI_CREATED,
+    KLI_WRAPPED,
+    KLI_LOOP
+} kli_origin;
+
+struct kl_kernel {
+    size_t slot; /* indexes each thread's memos; reused after a kernel is destroyed */
+    kli_model model;
+    kli_code code;
+    const char *source_hash;
+    kli_origin origin;
+    bool has_parameters; /* else only the compiled function says what it takes */
+    kl_function wrapped;
+    _Atomic(kli_resident *) residents;
+
+    pthread_mutex_t lock;
+    kli_arena arena;
+    kli_retired_list retired;
+    kli_strings strings; /* handed out to callers, each stored once */
+    kli_setting attributes[KLI_ATTRIBUTE_COUNT];
+    _Atomic uint64_t settings_version;
+};
+
+/* One call's choice of code and shape. */
+typedef struct kli_call {
+    kl_kernel *kernel;
+    const kl_policy *policy;
+    kli_gpu_context gpu;
+    kli_resident *resident;
+    kli_env env; /* `args` is NULL for a call without arguments */
+    int64_t problem[3];
+
+    kli_variant *variant;
+    kl_match match;
+    const kli_record *record;
+    kli_binary *binary; /* NULL for an empty problem */
+    kl_shape shape;
+} kli_call;
+
+/* kernel.c */
+
+/* Takes over the arena, which holds what the spec and the code point to. Frees it on failure. */
+kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *code,
+                         kl_kernel **kernel);
+kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel **kernel);
+void kli_kernel_free(kl_kernel *kernel);
+
+/* Puts the kernel's name before the last error's message, unless `status` is KL_OK. */
+kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status);
+
+/* Under the kernel's lock. NULL if out of memory. */
+const char *kli_kernel_intern(kl_kernel *kernel, const char *string);
+
+/* registry.c */
+kl_status kli_registry_add(kl_kernel *kernel);
+void kli_registry_remove(const kl_kernel *kernel);
+
+/* resident.c; all need a read section */
+kl_status kli_resident_get(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **resident);
+void kli_resident_free(kl_kernel *kernel, kli_resident *resident);
+kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices **choices);
+kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
+                          kli_variant **variant);
+kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const char *text,
+                             kli_variant **variant);
+
+/* compile.c: the image for the call's variant, from the disk cache or NVRTC */
+kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image);
+
+/* binary.c */
+
+/* Sets the call's binary, loading it if needed. */
+kl_status kli_binary_get(kli_call *call);
+void kli_binary_destroy(kli_retired *retired);
+
+/* Under the kernel's lock, in the binary's context. */
+kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary);
+
+/* What in a policy changes the code; zero if nothing. */
+kli_hash kli_policy_code_hash(const kl_policy *policy);
+
+static inline bool kli_policy_changes_code(const kl_policy *policy) {
+    return policy->headers || policy->options || policy->source_callback;
+}
+
+/* symbols.c; under the kernel's lock */
+kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_binary *binary);
+void kli_symbols_warn_unset(const kl_kernel *kernel, kli_resident *resident);
+kl_status kli_symbol_set(kl_kernel *kernel, const kl_policy *policy, size_t symbol,
+                         const void *values, size_t size); /* takes the lock itself */
+
+/* select.c */
+
+/* Chooses the variant and the binary, and the shape if `with_shape`. Needs a read section. */
+kl_status kli_select(kli_call *call, bool with_shape);
+
+/* spec_shape.c */
+kl_status kli_call_shape(kli_call *call);
+
+/* Gives a shaper the spec's shared memory, cluster and cooperation, where it has none of its own.
+ */
+kl_status kli_call_fill_shaper(const kli_call *call, kli_shaper *shaper);
+
+/* launch.c */
+
+/* Finds the context and begins a read section, which a successful begin pairs with an end. */
+kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *policy,
+                         const void *const *args);
+kl_status kli_call_end(kli_call *call, kl_status status);
+
+/* `typed` is NULL, or the same arguments, to check against the compiled function. */
+typedef struct kli_typed_args {
+    const kl_arg *items;
+    size_t count;
+} kli_typed_args;
+
+kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
+                     const void *const *args, const kli_typed_args *typed);
+
+/* args.c */
+kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *binary);
+
+/* Selects for a public call, and runs `use`, if any, while the result is valid. */
+typedef kl_status (*kli_call_user)(kli_call *call, void *user);
+kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,
+                        bool with_shape, kli_call_user use, void *user);
+
+#endif

@@ -1,0 +1,270 @@
+/* The launch path. Each thread remembers its recent launches of each kernel, keyed on all that
+ * selection reads, so that a repeat is a comparison and a driver call. */
+#include <stdlib.h>
+
+#include "base/settings.h"
+#include "launch/kernel.h"
+#include "launch/policy.h"
+
+enum {
+    KEY_WORDS = 8,
+    PLAN_BITS = 4
+};
+
+typedef struct key {
+    uint64_t words[KEY_WORDS]; /* the context, the policy, then the arguments */
+    size_t count;
+    uint64_t mix;
+} key;
+
+typedef struct plan {
+    uint64_t generation; /* 0 in an empty one */
+    uint64_t words[KEY_WORDS];
+    kl_function function; /* NULL where there is nothing to launch */
+    bool is_plain;        /* no cluster, and not cooperative */
+    bool may_be_freed;    /* so the binary is used only inside a read section */
+    kl_shape shape;
+    kli_binary *binary;
+    kli_resident *resident;
+} plan;
+
+struct kli_memo {
+    plan plans[1 << PLAN_BITS];
+};
+
+static uint64_t hash_policy(const kl_policy *policy) {
+    kli_hash hash = kli_policy_code_hash(policy);
+    if (policy->config)
+        kli_hash_add_string(&hash, policy->config);
+    if (policy->shape)
+        kli_hash_add(&hash, policy->shape, KLI_SIZE_THROUGH(kl_shape, cooperative));
+    if (kli_dim3_given(policy->block_size))
+        kli_hash_add(&hash, &policy->block_size, sizeof policy->block_size);
+    return hash.low;
+}
+
+static inline uint64_t policy_word(const kl_policy *policy) {
+    bool selects = policy->config || policy->shape || kli_dim3_given(policy->block_size) ||
+                   kli_policy_changes_code(policy);
+    return (selects ? hash_policy(policy) : 0) + policy->max_binaries;
+}
+
+static inline uint64_t field_word(const kli_field *field, const void *const *args) {
+    const char *bytes = (const char *)args[field->parameter] + field->offset;
+    uint64_t word;
+    uint32_t half;
+    if (field->size == sizeof half) {
+        memcpy(&half, bytes, sizeof half);
+        return half;
+    }
+    if (field->size == sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        return word;
+    }
+    kli_hash hash = {0};
+    kli_hash_add(&hash, bytes, field->size);
+    return hash.low;
+}
+
+static inline uint64_t mixed(uint64_t mix, uint64_t word) {
+    __extension__ unsigned __int128 product =
+        (unsigned __int128)(mix ^ word ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline void make_key(const kl_kernel *kernel, uint64_t context, uint64_t policy,
+                            const void *const *args, key *k) {
+    k->words[0] = context;
+    k->words[1] = policy;
+    k->count = 2;
+    k->mix = mixed(context, policy);
+    const kli_field *field = kernel->model.fields.items;
+    for (size_t left = kernel->model.fields.count; left; left--, field++) {
+        uint64_t word = field_word(field, args);
+        k->mix = mixed(k->mix, word);
+        if (k->count < KEY_WORDS)
+            k->words[k->count++] = word;
+        else
+            k->words[KEY_WORDS - 1] = k->mix;
+    }
+}
+
+static inline bool matches(const plan *p, const key *k) {
+    uint64_t difference = 0;
+    for (size_t i = 0; i < k->count; i++)
+        difference |= p->words[i] ^ k->words[i];
+    return difference == 0;
+}
+
+static struct kli_memo *add_memo(kli_thread *thread, size_t slot) {
+    if (slot >= thread->memo_capacity) {
+        size_t capacity = 2 * slot + 8;
+        struct kli_memo **memos = realloc(thread->memos, capacity * sizeof(struct kli_memo *));
+        if (!memos)
+            return NULL;
+        memset(memos + thread->memo_capacity, 0,
+               (capacity - thread->memo_capacity) * sizeof(struct kli_memo *));
+        thread->memos = memos;
+        thread->memo_capacity = capacity;
+    }
+    return thread->memos[slot] = calloc(1, sizeof(struct kli_memo));
+}
+
+static kl_status refuse_host(void) {
+    return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                    "CUDA kernels run on the device only, and the location is the host");
+}
+
+/* The call's kernel, policy and context are set. */
+static kl_status begin(kli_call *call, kli_thread *thread, const void *const *args) {
+    kli_read_begin(thread);
+    kl_status status = kli_resident_get(call->kernel, &call->gpu, &call->resident);
+    if (status != KL_OK) {
+        kli_read_end(thread);
+        return kli_kernel_error(call->kernel, status);
+    }
+    call->env = (kli_env){
+        .device = &call->resident->context->device, .args = args, .problem = call->problem};
+    call->binary = NULL;
+    return KL_OK;
+}
+
+kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *policy,
+                         const void *const *args) {
+    kli_thread *thread = kli_thread_get();
+    KLI_NEED(thread);
+    *call = (kli_call){.kernel = kernel, .policy = policy};
+    if (kli_runs_on_host(policy->location))
+        return kli_kernel_error(kernel, refuse_host());
+    KLI_TRY(kli_kernel_error(
+        kernel, kli_gpu_find_context(policy->stream, kli_policy_device(policy), &call->gpu)));
+    return begin(call, thread, args);
+}
+
+kl_status kli_call_end(kli_call *call, kl_status status) {
+    kl_kernel *kernel = call->kernel;
+    kli_read_end(kli_this_thread);
+    if (kernel->retired && pthread_mutex_trylock(&kernel->lock) == 0) {
+        kli_reclaim(&kernel->retired, false);
+        pthread_mutex_unlock(&kernel->lock);
+    }
+    if (call->resident->context->discarded)
+        kli_context_sweep(call->resident->context);
+    return status == KL_OK ? KL_OK : kli_kernel_error(kernel, status);
+}
+
+/* For a binary that may be freed: notes the use, and keeps it for good if a graph takes it. */
+static inline void note_use(const plan *p, kl_stream stream) {
+    kli_binary *binary = p->binary;
+    uint64_t now = atomic_load_explicit(&p->resident->clock, memory_order_relaxed);
+    if (atomic_load_explicit(&binary->last_used, memory_order_relaxed) != now) {
+        atomic_store_explicit(&p->resident->clock, now + 1, memory_order_relaxed);
+        atomic_store_explicit(&binary->last_used, now + 1, memory_order_relaxed);
+    }
+    if (stream && kli_gpu_is_capturing(stream))
+        binary->kept = true;
+}
+
+typedef struct request {
+    kl_kernel *kernel;
+    const kl_policy *policy;
+    kl_stream stream;
+    const void *const *args;
+    const kli_typed_args *typed;
+    kli_gpu_context gpu;
+} request;
+
+static inline kl_status follow(const request *r, const plan *p) {
+    if (!p->function)
+        return KL_OK;
+    if (r->typed)
+        KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
+    if (p->may_be_freed)
+        note_use(p, r->stream);
+    kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
+    bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
+    return kli_gpu_launch(&r->gpu, p->function, &p->shape, is_plain ? NULL : &extras, r->stream,
+                          r->args + r->kernel->model.first_argument);
+}
+
+static kl_status make_plan(kli_call *call, plan *p) {
+    kl_kernel *kernel = call->kernel;
+    KLI_TRY(kli_select(call, true));
+    p->function = NULL;
+    p->may_be_freed = false;
+    if (!call->binary || !call->shape.grid.x || !call->shape.grid.y || !call->shape.grid.z)
+        return KL_OK;
+    if (kernel->model.symbol_count && !call->resident->shadows_checked) {
+        pthread_mutex_lock(&kernel->lock);
+        kli_symbols_warn_unset(kernel, call->resident);
+        pthread_mutex_unlock(&kernel->lock);
+    }
+    /* With no limit in force, launches do not pay for asking whether a graph takes the code. Such a
+     * binary is instead never freed, unless its kernel can be destroyed. */
+    bool is_limited =
+        kernel->model.baked.count || call->policy->max_binaries || kernel->origin == KLI_CREATED;
+    p->may_be_freed = is_limited && !call->binary->kept;
+    if (!is_limited && !call->binary->kept)
+        call->binary->kept = true;
+    p->function = call->binary->function->handle;
+    p->shape = call->shape;
+    p->is_plain = !call->shape.cooperative && !call->shape.cluster.x;
+    p->binary = call->binary;
+    p->resident = call->resident;
+    return KL_OK;
+}
+
+static __attribute__((noinline)) kl_status plan_and_follow(const request *r, kli_thread *thread,
+                                                           const key *k, plan *p) {
+    kl_policy on_stream;
+    kli_call call;
+    call.kernel = r->kernel;
+    call.policy = r->policy;
+    call.gpu = r->gpu;
+    if (r->policy->stream != r->stream && r->kernel->model.symbol_count) {
+        on_stream = *r->policy;
+        on_stream.stream = r->stream;
+        call.policy = &on_stream;
+    }
+    p->generation = 0;
+    KLI_TRY(begin(&call, thread, r->args));
+    uint64_t generation = kli_generation;
+    kl_status status = make_plan(&call, p);
+    if (status == KL_OK) {
+        memcpy(p->words, k->words, sizeof p->words);
+        p->generation = generation;
+        status = follow(r, p);
+    }
+    return kli_call_end(&call, status);
+}
+
+kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
+                     const void *const *args, const kli_typed_args *typed) {
+    request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
+    if (kli_runs_on_host(r.policy->location))
+        return kli_kernel_error(kernel, refuse_host());
+    kl_status status = kli_gpu_find_context(stream, kli_policy_device(r.policy), &r.gpu);
+    if (!KLI_LIKELY(status == KL_OK))
+        return kli_kernel_error(kernel, status);
+    kli_thread *thread = kli_thread_get();
+    KLI_NEED(thread);
+    struct kli_memo *memo =
+        kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
+    if (!KLI_LIKELY(memo))
+        KLI_NEED(memo = add_memo(thread, kernel->slot));
+
+    key k;
+    make_key(kernel, r.gpu.id, policy ? policy_word(policy) : 0, args, &k);
+    plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
+    if (!matches(p, &k))
+        return plan_and_follow(&r, thread, &k, p);
+    /* The section begins first: whoever frees a binary raises the generation before looking at it.
+     */
+    if (p->may_be_freed)
+        kli_read_begin(thread);
+    if (!KLI_LIKELY(p->generation == kli_generation))
+        return plan_and_follow(&r, thread, &k, p);
+    status = follow(&r, p);
+    kli_read_end(thread);
+    return KLI_LIKELY(status == KL_OK) ? KL_OK : kli_kernel_error(kernel, status);
+}

@@ -1,0 +1,187 @@
+/* A kernel's state in one context: its wisdom, and the configurations in use. */
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "launch/kernel.h"
+#include "model/config.h"
+
+static kl_status hash_unless_baked(const kli_expr *expr, const kli_env *env, kli_hash *hash) {
+    kli_scratch scratch;
+    kli_value value = kli_int(0);
+    if (expr && !(expr->reads & KLI_READS_LAUNCH))
+        KLI_TRY(kli_eval(expr, env, &scratch, &value));
+    kli_value_hash(value, hash);
+    return KL_OK;
+}
+
+/* Attributes count too: they are set on a function, so other values need another copy of it. */
+static kl_status hash_code(const kli_model *model, const kli_env *env, kli_hash *hash) {
+    KLI_EACH (macro, model->macros)
+        KLI_TRY(hash_unless_baked(macro->value, env, hash));
+    KLI_EACH (argument, model->template_args)
+        KLI_TRY(hash_unless_baked(*argument, env, hash));
+    for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++)
+        KLI_TRY(hash_unless_baked(model->attributes[i], env, hash));
+    return KL_OK;
+}
+
+static kl_status variant_locked(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
+                                kli_variant **variant) {
+    const kli_model *model = &kernel->model;
+    kli_hash hash = kli_config_hash(model, config);
+    if ((*variant = kli_map_get(&resident->variants, hash)))
+        return KL_OK;
+    kli_hash code_hash = {0};
+    kli_env env = {.config = config, .device = &resident->context->device};
+    KLI_TRY(hash_code(model, &env, &code_hash));
+    kli_value *copy = KLI_NEW(&kernel->arena, kli_value, model->tunables.count);
+    const char *text = kli_config_text(&kernel->arena, model, config);
+    KLI_NEED(copy && text && (*variant = KLI_NEW(&kernel->arena, kli_variant, 1)));
+    memcpy(copy, config, model->tunables.count * sizeof *copy);
+    **variant = (kli_variant){.config = copy, .text = text, .hash = hash, .code_hash = code_hash};
+    return kli_map_put(&resident->variants, hash, *variant, &kernel->retired);
+}
+
+kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
+                          kli_variant **variant) {
+    pthread_mutex_lock(&kernel->lock);
+    kl_status status = variant_locked(kernel, resident, config, variant);
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}
+
+static kl_status pinned_locked(kl_kernel *kernel, kli_resident *resident, const char *text,
+                               kli_variant **variant) {
+    kli_value config[KLI_MAX_TUNABLES];
+    kl_status status = kli_config_parse(&kernel->model, text, config);
+    if (status == KL_OK)
+        status = kli_config_check(&kernel->model, config, &resident->context->device);
+    if (status != KL_OK)
+        return KLI_FAIL(status, "the pinned configuration '%s': %s", text, kl_last_error());
+    return variant_locked(kernel, resident, config, variant);
+}
+
+kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const char *text,
+                             kli_variant **variant) {
+    kli_hash spelling = {.low = 1};
+    kli_hash_add_string(&spelling, text);
+    if ((*variant = kli_map_get(&resident->variants, spelling)))
+        return KL_OK;
+    pthread_mutex_lock(&kernel->lock);
+    kl_status status = pinned_locked(kernel, resident, text, variant);
+    if (status == KL_OK)
+        status = kli_map_put(&resident->variants, spelling, *variant, &kernel->retired);
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}
+
+static kli_resident *find_resident(const kl_kernel *kernel, uint64_t context_id) {
+    kli_resident *resident = kernel->residents;
+    while (resident && resident->context->gpu.id != context_id)
+        resident = resident->next;
+    return resident;
+}
+
+static kl_status add_resident(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **out) {
+    kli_resident *resident = KLI_NEW(&kernel->arena, kli_resident, 1);
+    KLI_NEED(resident &&
+             (resident->shadows = KLI_NEW(&kernel->arena, kli_shadow, kernel->model.symbol_count)));
+    KLI_TRY(kli_context_get(gpu, &resident->context));
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_config_default(&kernel->model, config);
+    KLI_TRY(variant_locked(kernel, resident, config, &resident->default_variant));
+    resident->next = kernel->residents;
+    kernel->residents = *out = resident;
+    return KL_OK;
+}
+
+kl_status kli_resident_get(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **resident) {
+    if (KLI_LIKELY(*resident = find_resident(kernel, gpu->id)))
+        return KL_OK;
+    pthread_mutex_lock(&kernel->lock);
+    kl_status status =
+        (*resident = find_resident(kernel, gpu->id)) ? KL_OK : add_resident(kernel, gpu, resident);
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}
+
+static void destroy_choices(kli_retired *retired) {
+    kli_arena_free(&((kli_choices *)retired)->arena);
+    free(retired);
+}
+
+void kli_resident_free(kl_kernel *kernel, kli_resident *resident) {
+    size_t position = 0;
+    for (kli_binary *binary; (binary = kli_map_next(&resident->binaries, &position));)
+        kli_binary_destroy(&binary->retired);
+    kli_map_free(&resident->binaries);
+    kli_map_free(&resident->variants);
+    if (resident->choices)
+        destroy_choices(&resident->choices->retired);
+    for (size_t i = 0; i < kernel->model.symbol_count; i++)
+        free(resident->shadows[i].bytes);
+}
+
+static kl_status read_choices(kl_kernel *kernel, kli_resident *resident, kli_choices *choices) {
+    const kli_model *model = &kernel->model;
+    kli_settings settings = kli_settings_now();
+    if (!model->tunables.count)
+        return KL_OK;
+    const char *pin;
+    KLI_TRY(kli_config_find_pin(&choices->arena, model, settings.pins, &pin));
+    if (pin)
+        return pinned_locked(kernel, resident, pin, &choices->pinned);
+
+    kli_strings folders = {0};
+    KLI_TRY(kli_split(&choices->arena, settings.wisdom, KLI_FOLDER_SEPARATORS, &folders));
+    KLI_NEED(KLI_PUSH(&choices->arena, folders, "."));
+    kli_wisdom wisdom = {.arena = &choices->arena, .model = model, .strict = settings.strict};
+    KLI_EACH (folder, folders)
+        KLI_TRY(kli_wisdom_read(&wisdom, *folder));
+    kli_device device = resident->context->device;
+    if (settings.gpu_name)
+        *stpncpy(device.name, settings.gpu_name, sizeof device.name - 1) = '\0';
+    KLI_TRY(kli_ranking_build(&wisdom, &device, kernel->source_hash, &choices->ranking));
+    KLI_NEED(choices->variants =
+                 kli_alloc(&choices->arena, choices->ranking.count, sizeof *choices->variants));
+
+    kl_log_level level = resident->choices ? KL_LOG_DEBUG : KL_LOG_INFO;
+    if (!choices->ranking.count)
+        kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
+                model->spec.tuning_key);
+    else if (choices->ranking.device_match != KL_MATCH_SIZE)
+        kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name, device.name,
+                choices->ranking.candidates[0].record->device_name);
+    return KL_OK;
+}
+
+static kl_status replace_choices(kl_kernel *kernel, kli_resident *resident) {
+    uint64_t version = kli_settings_version;
+    kli_choices *old = resident->choices;
+    if (old && old->settings_version == version)
+        return KL_OK;
+    kli_choices *choices = calloc(1, sizeof *choices);
+    KLI_NEED(choices);
+    choices->settings_version = version;
+    kl_status status = read_choices(kernel, resident, choices);
+    if (status != KL_OK) {
+        destroy_choices(&choices->retired);
+        return status;
+    }
+    resident->choices = choices;
+    if (old)
+        kli_retire(&kernel->retired, &old->retired, destroy_choices);
+    return KL_OK;
+}
+
+kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices **choices) {
+    *choices = resident->choices;
+    if (KLI_LIKELY(*choices && (*choices)->settings_version == kli_settings_version))
+        return KL_OK;
+    pthread_mutex_lock(&kernel->lock);
+    kl_status status = replace_choices(kernel, resident);
+    *choices = resident->choices;
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}

@@ -1,0 +1,115 @@
+/* Which configuration a call gets: the pinned one, else the best record that works, else the
+ * default. */
+#include "base/log.h"
+#include "base/settings.h"
+#include "launch/kernel.h"
+#include "model/config.h"
+
+/* If this many records do not compile, the source is at fault and the rest would not either. */
+enum {
+    MOST_COMPILE_FAILURES = 8
+};
+
+static const kli_expr *broken_at_launch(const kli_call *call, const kli_value *config) {
+    if (!call->kernel->model.has_launch_restrictions || !call->env.args)
+        return NULL;
+    kli_env env = call->env;
+    env.config = config;
+    return kli_config_broken(&call->kernel->model, &env, true);
+}
+
+static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
+    call->variant = variant;
+    call->env.config = variant->config;
+    KLI_TRY(kli_binary_get(call));
+    return with_shape ? kli_call_shape(call) : KL_OK;
+}
+
+static kl_status use_last_resort(kli_call *call, kli_variant *variant, kl_match match,
+                                 bool with_shape) {
+    const char *role = match == KL_MATCH_PINNED ? "pinned" : "default";
+    call->match = match;
+    call->record = NULL;
+    const kli_expr *broken = broken_at_launch(call, variant->config);
+    if (broken)
+        return KLI_FAIL(
+            KL_ERROR_CONFIG,
+            "with these arguments, the %s configuration {%s} breaks the restriction '%s'", role,
+            variant->text, broken->source);
+    if (match == KL_MATCH_DEFAULT && !call->resident->default_checked) {
+        kl_status status =
+            kli_config_check(&call->kernel->model, variant->config, call->env.device);
+        if (status != KL_OK)
+            return KLI_FAIL(status, "the default configuration {%s}: %s", variant->text,
+                            kl_last_error());
+        call->resident->default_checked = true;
+    }
+    return use(call, variant, with_shape);
+}
+
+static bool may_fall_back(kl_status status) {
+    return status == KL_ERROR_COMPILE || status == KL_ERROR_SHAPE || status == KL_ERROR_SPEC;
+}
+
+static kl_status note_fallback(const kli_call *call, kli_variant *variant) {
+    if (kli_settings_now().strict)
+        return KLI_FAIL(KL_ERROR_STRICT, "%s:%d: %s (an error under KERNEL_LAUNCHER_STRICT)",
+                        call->record->file, call->record->line, kl_last_error());
+    if (!variant || !atomic_exchange(&variant->warned, true))
+        kli_log(KL_LOG_WARNING, "%s: falling back from {%s} (%s:%d): %s",
+                call->kernel->model.spec.name, variant ? variant->text : "", call->record->file,
+                call->record->line, kl_last_error());
+    return KL_OK;
+}
+
+static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shape) {
+    kli_rank rank = {0};
+    int compile_failures = 0;
+    while (compile_failures < MOST_COMPILE_FAILURES &&
+           kli_ranking_next(&choices->ranking, call->problem, &rank)) {
+        call->record = rank.candidate->record;
+        call->match = kli_rank_match(&choices->ranking, rank);
+        if (broken_at_launch(call, call->record->config))
+            continue;
+        _Atomic(kli_variant *) *known =
+            &choices->variants[rank.candidate - choices->ranking.candidates];
+        kli_variant *variant = *known;
+        kl_status status = KL_OK;
+        if (!variant && (status = kli_variant_get(call->kernel, call->resident,
+                                                  call->record->config, &variant)) == KL_OK)
+            *known = variant;
+        if (status == KL_OK)
+            status = use(call, variant, with_shape);
+        if (!may_fall_back(status))
+            return status;
+        compile_failures += status == KL_ERROR_COMPILE;
+        KLI_TRY(note_fallback(call, variant));
+    }
+    return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+}
+
+kl_status kli_select(kli_call *call, bool with_shape) {
+    kl_kernel *kernel = call->kernel;
+    if (call->env.args)
+        KLI_TRY(kli_model_problem(&kernel->model, &call->env, call->problem));
+    else if (kernel->model.baked.count)
+        return KLI_FAIL(KL_ERROR_ARGUMENT,
+                        "this kernel bakes values in, so it needs a launch's arguments");
+    bool empty = call->env.args && (!call->problem[0] || !call->problem[1] || !call->problem[2]);
+    if (empty && with_shape)
+        return KL_OK;
+
+    kli_variant *pinned = NULL;
+    kli_choices *choices = NULL;
+    if (call->policy->config) {
+        KLI_TRY(kli_variant_pinned(kernel, call->resident, call->policy->config, &pinned));
+    } else {
+        KLI_TRY(kli_choices_get(kernel, call->resident, &choices));
+        pinned = choices->pinned;
+    }
+    if (pinned)
+        return use_last_resort(call, pinned, KL_MATCH_PINNED, with_shape);
+    if (!call->env.args || empty || !choices)
+        return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+    return use_wisdom(call, choices, with_shape);
+}

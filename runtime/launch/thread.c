@@ -1,0 +1,79 @@
+#include "launch/thread.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Thread_local kli_thread *kli_this_thread __attribute__((tls_model("initial-exec")));
+_Atomic uint64_t kli_epoch = 1;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kli_thread *threads;
+static pthread_key_t exit_key;
+
+static void destroy_thread(void *state) {
+    kli_thread *thread = state;
+    pthread_mutex_lock(&lock);
+    kli_thread **link = &threads;
+    while (*link != thread)
+        link = &(*link)->next;
+    *link = thread->next;
+    pthread_mutex_unlock(&lock);
+    for (size_t i = 0; i < thread->memo_capacity; i++)
+        free(thread->memos[i]);
+    free(thread->memos);
+    free(thread);
+    kli_this_thread = NULL;
+}
+
+static void create_exit_key(void) {
+    pthread_key_create(&exit_key, destroy_thread);
+}
+
+kli_thread *kli_thread_create(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    kli_thread *thread = aligned_alloc(_Alignof(kli_thread), sizeof *thread);
+    if (!thread || pthread_setspecific(exit_key, thread) != 0) {
+        free(thread);
+        return NULL;
+    }
+    memset(thread, 0, sizeof *thread);
+    pthread_mutex_lock(&lock);
+    thread->next = threads;
+    threads = thread;
+    pthread_mutex_unlock(&lock);
+    return kli_this_thread = thread;
+}
+
+void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *)) {
+    *retired = (kli_retired){*list, atomic_fetch_add(&kli_epoch, 1), destroy};
+    *list = retired;
+}
+
+static uint64_t oldest_section(void) {
+    uint64_t oldest = UINT64_MAX;
+    pthread_mutex_lock(&lock);
+    for (const kli_thread *thread = threads; thread; thread = thread->next) {
+        uint64_t epoch = thread->epoch;
+        if (epoch && epoch < oldest)
+            oldest = epoch;
+    }
+    pthread_mutex_unlock(&lock);
+    return oldest;
+}
+
+void kli_reclaim(kli_retired_list *list, bool all) {
+    uint64_t oldest = all ? UINT64_MAX : oldest_section();
+    kli_retired *kept = NULL;
+    for (kli_retired *retired = *list, *next; retired; retired = next) {
+        next = retired->next;
+        if (retired->epoch < oldest) {
+            retired->destroy(retired);
+        } else {
+            retired->next = kept;
+            kept = retired;
+        }
+    }
+    *list = kept;
+}

@@ -1,0 +1,65 @@
+/* Each thread's own state, which lets a warm launch go without a lock.
+ *
+ * A thread reads shared tables inside a read section. What a writer takes out of a table is
+ * retired, and freed only once every section that may have seen it has ended. */
+#ifndef KLI_THREAD_H
+#define KLI_THREAD_H
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "kl/policy.h"
+
+enum {
+    KLI_ANSWER_SLOTS = 64
+};
+
+/* A remembered occupancy answer. */
+typedef struct kli_answer {
+    kli_hash question;
+    int value;
+} kli_answer;
+
+typedef struct kli_thread {
+    _Alignas(64) _Atomic uint64_t epoch; /* when the read section began; 0 outside one */
+    struct kli_memo **memos;             /* by kernel slot; each is one allocation */
+    size_t memo_capacity;
+    struct kli_thread *next;
+    kli_answer answers[KLI_ANSWER_SLOTS];
+} kli_thread;
+
+extern _Thread_local kli_thread *kli_this_thread __attribute__((tls_model("initial-exec")));
+extern _Atomic uint64_t kli_epoch;
+
+kli_thread *kli_thread_create(void);
+
+/* NULL if out of memory. */
+static inline kli_thread *kli_thread_get(void) {
+    return KLI_LIKELY(kli_this_thread) ? kli_this_thread : kli_thread_create();
+}
+
+static inline void kli_read_begin(kli_thread *thread) {
+    atomic_store(&thread->epoch, atomic_load(&kli_epoch));
+}
+
+static inline void kli_read_end(kli_thread *thread) {
+    atomic_store_explicit(&thread->epoch, 0, memory_order_release);
+}
+
+/* The first member of whatever can be retired. */
+typedef struct kli_retired {
+    struct kli_retired *next;
+    uint64_t epoch;
+    void (*destroy)(struct kli_retired *retired);
+} kli_retired;
+
+/* The caller serialises changes to a list; anyone may test whether it is empty. */
+typedef _Atomic(kli_retired *) kli_retired_list;
+
+void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *));
+
+/* Destroys what no thread can still see; or all of it, when no thread uses the list's owner. */
+void kli_reclaim(kli_retired_list *list, bool all);
+
+#endif
