@@ -1,0 +1,76 @@
+# klgen_add_kernels(<target> <spec or source>...
+#                   [INCLUDE_DIRECTORIES <dir>...] [DEFINES <NAME[=VALUE]>...]
+#                   [OPTIONS <NVRTC option>...] [ARCHITECTURES <80 90a ...>] [NO_CHECK])
+#
+# Generates each file's stubs into the target, puts their headers on its include path, and links
+# it with libkl.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.22)
+
+function(klgen_add_kernels target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;ARCHITECTURES")
+  if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file")
+  endif()
+
+  set(flags)
+  set(folders)
+  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
+    if(NOT folder MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    endif()
+    # A generator expression may give several folders, or none.
+    list(APPEND flags "$<$<BOOL:${folder}>:-I$<JOIN:${folder},$<SEMICOLON>-I>>")
+    list(APPEND folders "${folder}")
+  endforeach()
+  list(TRANSFORM arg_DEFINES PREPEND "-D")
+  list(TRANSFORM arg_OPTIONS PREPEND "--option=")
+  list(TRANSFORM arg_ARCHITECTURES PREPEND "--arch=")
+  list(APPEND flags ${arg_DEFINES} ${arg_OPTIONS} ${arg_ARCHITECTURES})
+  if(arg_NO_CHECK)
+    list(APPEND flags --no-check)
+  endif()
+
+  get_target_property(target_folder ${target} BINARY_DIR)
+  set(out "${target_folder}/${target}.kl")
+  foreach(input IN LISTS arg_UNPARSED_ARGUMENTS)
+    cmake_path(ABSOLUTE_PATH input NORMALIZE)
+    cmake_path(GET input STEM LAST_ONLY stem)
+    cmake_path(GET input PARENT_PATH input_folder)
+    get_property(stems TARGET ${target} PROPERTY KLGEN_STEMS)
+    if(stem IN_LIST stems)
+      message(FATAL_ERROR "klgen_add_kernels: two files of ${target} would both generate ${stem}.kl.c")
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY KLGEN_STEMS "${stem}")
+    list(APPEND folders "${input_folder}")
+
+    set(outputs "${out}/${stem}.kl.c" "${out}/${stem}.kl.h")
+    add_custom_command(
+      OUTPUT ${outputs}
+      COMMAND klgen::klgen -o "${out}" --depfile "${out}/${stem}.kl.d" ${flags} "${input}"
+      DEPENDS "${input}" klgen::klgen
+      DEPFILE "${out}/${stem}.kl.d"
+      COMMENT "Generating ${stem}.kl.c for ${target}"
+      VERBATIM COMMAND_EXPAND_LISTS)
+    target_sources(${target} PRIVATE ${outputs})
+    if(NOT CMAKE_C_COMPILER_LOADED)
+      set_source_files_properties("${out}/${stem}.kl.c" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+    endif()
+    # A rule serves only the targets of its own folder.
+    if(NOT target_folder STREQUAL CMAKE_CURRENT_BINARY_DIR)
+      string(MAKE_C_IDENTIFIER "${target}_klgen_${stem}" driver)
+      add_custom_target(${driver} DEPENDS ${outputs})
+      add_dependencies(${target} ${driver})
+      set_source_files_properties(${outputs} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
+    endif()
+  endforeach()
+
+  # A generated header includes the kernel's C headers from these folders.
+  foreach(folder IN ITEMS "${out}" ${folders})
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+  endforeach()
+  # target_link_libraries would force one of its two forms on the caller.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES klgen::kl)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES klgen::kl)
+endfunction()

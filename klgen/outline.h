@@ -1,0 +1,138 @@
+/* A source and its headers as tokens, directives and top-level declarations ("items").
+ *
+ * This is not a C++ parser. It knows just enough to tell device code from host code and what
+ * names what; and unlike a compiler it sees every branch of an #if, and needs no host header. */
+#ifndef KLGEN_OUTLINE_H
+#define KLGEN_OUTLINE_H
+
+#include "diagnostics.h"
+#include "model/lexer.h"
+#include "model/sources.h"
+
+/* What a word says, itself or through the macros that it expands to. */
+enum {
+    SAYS_GLOBAL = 1,
+    SAYS_DEVICE = 2,
+    SAYS_CONSTANT = 4,
+    SAYS_SHARED = 8,
+    SAYS_HOST = 16,
+    SAYS_CONSTEXPR = 32,
+    SAYS_CONST = 64,
+    SAYS_STRUCTURE = 128, /* a macro with braces or semicolons */
+    SAYS_DEVICE_SIDE = SAYS_GLOBAL | SAYS_DEVICE | SAYS_CONSTANT | SAYS_SHARED
+};
+
+/* One for each distinct token text. */
+typedef struct word {
+    const char *text;
+    size_t index;
+    unsigned says;
+    bool is_keyword, is_class;
+    LIST(struct item *) items;       /* that declare it */
+    LIST(struct directive *) macros; /* that define it */
+} word;
+
+typedef struct token {
+    word *word;
+    kli_token_kind kind;
+    size_t begin, end;       /* offsets in the file's text */
+    int depth;               /* of brackets; a bracket itself counts as outside */
+    struct directive *guard; /* the #if, #elif or #else that it is under */
+} token;
+
+typedef LIST(token) tokens;
+
+typedef struct directive {
+    struct file *file;
+    const char *name; /* "define" */
+    size_t begin, end;
+    tokens tokens; /* after the name */
+    struct directive *guard;
+    struct directive *previous; /* of an #elif or #else: the branch before */
+    size_t index;
+} directive;
+
+typedef enum item_kind {
+    ITEM_FUNCTION,
+    ITEM_VARIABLE,
+    ITEM_TYPE,   /* also typedefs, aliases and using-declarations */
+    ITEM_ALWAYS, /* namespace braces, using-directives, pragma operators */
+    ITEM_ASSERTION,
+    ITEM_MACRO, /* a macro that expands to whole declarations */
+    ITEM_NEVER  /* explicit instantiations */
+} item_kind;
+
+typedef struct item {
+    struct file *file;
+    size_t index;
+    item_kind kind;
+    size_t first, last; /* tokens */
+    size_t head;        /* the first token after any template <...> */
+    size_t open, close; /* of a function: its parameters' brackets; else 0 */
+    size_t body;        /* its opening brace, or 0 */
+    unsigned says;      /* of the words before the parameters or the body */
+    LIST(word *) names;
+    word *owner; /* the class of an out-of-line member */
+    bool is_operator, is_specialization;
+    LIST(struct item *) methods; /* of a class and its nested classes, in order */
+} item;
+
+typedef struct file {
+    kli_source_file source;
+    size_t index;
+    tokens tokens; /* outside directives */
+    LIST(directive *) directives;
+    LIST(item *) items;
+    LIST(directive *) included_by;
+} file;
+
+typedef struct outline {
+    LIST(file *) files;
+    table words;
+    size_t word_count, directive_count;
+    LIST(item *) items; /* of all files, methods aside */
+    size_t item_count;  /* with them */
+    bool has_host_code;
+} outline;
+
+outline *outline_read(const kli_sources *sources);
+
+/* Lexes loose C++ text from a spec. */
+tokens outline_lex(outline *o, const char *text);
+
+/* items.c: fills in the file's items. */
+void split_items(outline *o, file *f);
+
+/* Whether the tokens from `first` to `last` do what only host code can. */
+bool looks_like_host_code(const file *f, size_t first, size_t last);
+
+static inline bool token_is(const token *t, const char *text) {
+    return kli_equal(t->word->text, text);
+}
+
+static inline bool is_name(const token *t) {
+    return t->kind == KLI_TOKEN_NAME && !t->word->is_keyword;
+}
+
+static inline size_t item_begin(const item *i) {
+    return i->file->tokens.items[i->first].begin;
+}
+
+static inline size_t item_end(const item *i) {
+    return i->file->tokens.items[i->last].end;
+}
+
+/* The header of an #include, without its brackets; NULL for a computed one or another directive. */
+const char *included_header(const directive *d);
+
+/* Not const; a pointer to const is mutable. */
+bool is_mutable_variable(const item *i);
+
+file *outline_file(const outline *o, const char *name);
+item *item_at(const file *f, size_t offset);
+place place_in(const file *f, size_t offset);
+
+/* The first kernel item that declares the last part of a qualified name; NULL if none does. */
+item *find_kernel_item(const outline *o, const char *function);
+
+#endif

@@ -1,0 +1,55 @@
+/* klgen's memory and tables. It is a short-lived program: all it allocates lasts until it exits,
+ * and running out of memory ends it. For the main thread only. */
+#ifndef KLGEN_UTIL_H
+#define KLGEN_UTIL_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+extern kli_arena heap;
+
+_Noreturn void out_of_memory(void);
+
+static inline void *must(const void *allocation) {
+    if (!allocation)
+        out_of_memory();
+    return (void *)allocation;
+}
+
+#define NEW(type, count) ((type *)must(KLI_NEW(&heap, type, count)))
+#define FORMAT(...) ((const char *)must(kli_format(&heap, __VA_ARGS__)))
+#define LIST KLI_LIST
+#define EACH KLI_EACH
+#define PUSH(list, ...) (KLI_PUSH(&heap, list, __VA_ARGS__) ? (void)0 : out_of_memory())
+#define LAST(list) ((list).items[(list).count - 1])
+#define TEXT ((kli_text){.arena = &heap})
+
+const char *copy_of(const char *start, size_t length);
+const char *string_of(const kli_text *text);
+const char *joined(const kli_strings *strings, const char *separator);
+const char *replaced(const char *text, const char *from, const char *to);
+
+/* With each run of other characters as one underscore, and none at either end. */
+const char *as_identifier(const char *text);
+
+/* As a string in the expression language. */
+const char *as_expression(const char *string);
+
+const char *folder_of(const char *path);
+const char *path_in(const char *folder, const char *name);
+
+/* The file's name without its folder and extension. */
+const char *stem_of(const char *path);
+
+/* From strings to pointers. A zeroed table is empty. */
+typedef struct table {
+    struct table_slot *slots;
+    size_t count, capacity;
+} table;
+
+/* The key's value, which is NULL for a new key. The table keeps the pointer to the key. */
+void **table_at(table *t, const char *key, size_t length);
+void *table_get(const table *t, const char *key);
+
+#endif
