@@ -91,12 +91,12 @@ static bool has_setter(const kernel *k, const char *name) {
     return false;
 }
 
-static void warn_about_state(const kernel *k, const parse *p, const item *i) {
+static void warn_about_variable(const kernel *k, const reach *code, const parse *p, const item *i) {
     if ((i->says & SAYS_DEVICE_SIDE) != SAYS_DEVICE || !is_mutable_variable(i) ||
         is_skipped(p, i->file, item_begin(i)))
         return;
     EACH (name, i->names)
-        if (!(*name)->is_class && !has_setter(k, (*name)->text))
+        if (!(*name)->is_class && reach_marks(code, (*name)->text) && !has_setter(k, (*name)->text))
             report(place_in(i->file, item_begin(i)), "warning",
                    "each binary has its own '%s', so its value does not carry over to another "
                    "kernel or "
@@ -110,6 +110,9 @@ void check_agreement(const kernel *k, const reach *code, const parse *p) {
             check_directive(k, p, *d);
     EACH (macro, k->model.macros)
         check_clashes(k, code, p, macro);
+}
+
+void warn_about_state(const kernel *k, const reach *code, const parse *p) {
     EACH (i, code->items)
-        warn_about_state(k, p, *i);
+        warn_about_variable(k, code, p, *i);
 }

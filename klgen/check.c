@@ -149,5 +149,6 @@ int check_command(const settings *s) {
         EACH (k, u->kernels)
             passed &= check_kernel(s, *k);
     }
+    await_compiler();
     return passed ? 0 : 1;
 }

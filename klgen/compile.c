@@ -22,7 +22,7 @@ static void *load(void *toolkit) {
     return NULL;
 }
 
-static void await_loader(void) {
+void await_compiler(void) {
     if (is_loading)
         pthread_join(loader, NULL);
     is_loading = false;
@@ -30,7 +30,6 @@ static void await_loader(void) {
 
 void preload_compiler(void) {
     is_loading = pthread_create(&loader, NULL, load, (void *)the_toolkit()) == 0;
-    atexit(await_loader);
 }
 
 bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *config,
@@ -76,7 +75,7 @@ static void *work(void *data) {
 }
 
 void run_compile_jobs(compile_jobs *jobs) {
-    await_loader();
+    await_compiler();
     queue q = {jobs, the_toolkit(), 0};
     cpu_set_t cores;
     size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;

@@ -17,6 +17,7 @@ typedef LIST(compile_job) compile_jobs;
 
 /* Starts loading NVRTC, which takes as long as reading a small source. */
 void preload_compiler(void);
+void await_compiler(void);
 
 /* False, with a note, if the kernel bakes in a value that has no example. */
 bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *config,

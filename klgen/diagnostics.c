@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     WIDEST_LINE = 200
@@ -59,8 +60,10 @@ void report(place at, const char *kind, const char *format, ...) {
     *seen = out.bytes;
 }
 
+/* exit() would run the destructors of NVRTC, which another thread may still be loading. */
 void fail(void) {
-    exit(1);
+    fflush(stdout);
+    _exit(1);
 }
 
 void require(place at, kl_status status) {

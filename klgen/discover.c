@@ -70,7 +70,7 @@ bool has_error_in(const parse *p, const bool *items, const parse_error **error) 
         const item *i = candidate->file ? item_at(candidate->file, candidate->offset) : NULL;
         /* Outside any declaration it is a directive's, such as an #error. */
         bool bears = i ? items[i->index] && i->kind != ITEM_ALWAYS && i->kind != ITEM_MACRO
-                       : candidate->file != NULL;
+                       : candidate->file && !strstr(candidate->message, "file not found");
         if (i && i->kind == ITEM_MACRO)
             bears = items[i->index] && (i->says & SAYS_GLOBAL);
         if (i && i->kind == ITEM_FUNCTION && !(i->says & (SAYS_GLOBAL | SAYS_CONSTEXPR)))
@@ -173,6 +173,9 @@ static _Noreturn void explain_absence(const parse *p, const char *function, plac
         items[i->index] = true;
     if (i && has_error_in(p, items, &error))
         FATAL(place_in(error->file, error->offset), "%s", error->message);
+    if (i && p->errors.count && p->errors.items[0].file)
+        FATAL(place_in(p->errors.items[0].file, p->errors.items[0].offset),
+              "%s; this hides the kernel '%s'", p->errors.items[0].message, function);
     const word *named = table_get(&p->o->words, function);
     if (!i && named && named->items.count)
         FATAL(at, "'%s' is not a __global__ function", function);

@@ -38,6 +38,7 @@ static const struct {
 } brought_along[] = {
     {"cuComplex.h", "cu*Complex make_cu*Complex"},
     {"cuda_fp16.h", "__half __half2 half2"},
+    {"cuda_device_runtime_api.h", "cudaGraphSetConditional"},
 };
 
 static bool matches_any(const char *text, const char *patterns) {

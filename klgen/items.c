@@ -23,8 +23,9 @@ static bool is_any(const splitter *s, size_t i, const char *texts) {
 }
 
 static size_t closing(const splitter *s, size_t open) {
+    const char *closer = is(s, open, "(") ? ")" : is(s, open, "[") ? "]" : "}";
     size_t i = open + 1;
-    while (i + 1 < s->end && !(s->t[i].depth <= s->t[open].depth && is_any(s, i, ") ] }")))
+    while (i + 1 < s->end && !(s->t[i].depth <= s->t[open].depth && is(s, i, closer)))
         i++;
     return i < s->end ? i : s->end - 1;
 }

@@ -107,6 +107,10 @@ static void visit_item(reach *r, const item *i) {
         visit_signature(r, i);
         return;
     }
+    EACH (d, i->file->directives)
+        if (!r->signatures_only && (*d)->begin > item_begin(i) && (*d)->begin < item_end(i) &&
+            kli_equal((*d)->name, "pragma"))
+            visit(r, (*d)->tokens.items, 1, (*d)->tokens.count, (*d)->tokens.count);
     size_t next = i->first;
     EACH (m, i->methods) {
         const item *method = *m;
@@ -118,9 +122,17 @@ static void visit_item(reach *r, const item *i) {
         visit_range(r, i->file, next, fate == METHOD_DECLARED ? method->close : method->first);
         next = method->last + 1;
     }
-    /* A namespace's own name is no use of it. */
-    if (i->kind != ITEM_ALWAYS || !token_is(&i->file->tokens.items[i->last], "{"))
-        visit_range(r, i->file, next, i->last + 1);
+    /* Declaring a namespace or a variable is no use of it. */
+    const token *t = i->file->tokens.items;
+    if (i->kind == ITEM_ALWAYS && token_is(&t[i->last], "{"))
+        return;
+    for (size_t at = next; i->kind == ITEM_VARIABLE && i->names.count && at <= i->last; at++) {
+        if (t[at].word == LAST(i->names)) {
+            visit_range(r, i->file, next, at);
+            next = at + 1;
+        }
+    }
+    visit_range(r, i->file, next, i->last + 1);
 }
 
 static bool has_device_namesake(const word *w) {
@@ -171,8 +183,10 @@ static bool names_reached(const reach *r, const item *i, size_t end, bool all) {
 static bool is_used_unnamed(const reach *r, const item *i) {
     bool is_helper = !(i->says & SAYS_GLOBAL) && !is_host_only(i) && i->kind != ITEM_NEVER;
     bool may_be_device = is_helper && (is_device_code(i) || !r->o->has_host_code);
-    if (i->kind == ITEM_ALWAYS)
-        return true;
+    const token *t = &i->file->tokens.items[i->first];
+    if (i->kind == ITEM_ALWAYS) /* but not `using namespace std::chrono` */
+        return !(i->last > i->first + 3 && token_is(t, "using") && token_is(t + 2, "std") &&
+                 token_is(t + 3, "::"));
     if (i->kind == ITEM_ASSERTION)
         return !r->signatures_only && names_reached(r, i, i->last, true);
     if (i->kind == ITEM_MACRO)

@@ -86,7 +86,7 @@ static kli_strings spec_texts(const kernel *k, const kli_model *model) {
 }
 
 static reach *reach_code(const kernel *k, const parse *found, const declaration *d,
-                         const kli_strings *texts) {
+                         bool with_overloads, const kli_strings *texts) {
     reach *r = reach_from(k->unit->outline, false, texts);
     reach_item(r, d->item);
     /* Its specialisations and its twins in other branches of an #if; not those in other namespaces.
@@ -97,12 +97,33 @@ static reach *reach_code(const kernel *k, const parse *found, const declaration 
         const item *i = name->items.items[n];
         bool is_other = false;
         EACH (other, found->kernels)
-            is_other |= other->item == i && !kli_equal(other->name, d->name);
+            is_other |= other->item == i && !(with_overloads && kli_equal(other->name, d->name));
         if ((i->says & SAYS_GLOBAL) && i->kind != ITEM_NEVER && !is_other)
             reach_item(r, i);
     }
     reach_close(r);
     return r;
+}
+
+/* Only the compiler can tell which overload the arguments mean. */
+static const declaration *choose_overload(kernel *k, const parse *found, const declaration *d,
+                                          const kli_strings *texts) {
+    size_t overloads = 0;
+    EACH (other, found->kernels)
+        overloads += kli_equal(other->name, d->name);
+    if (overloads == 1)
+        return d;
+    parse *p = read_signature(k, reach_code(k, found, d, true, texts), texts);
+    CXCursor function = referenced_below(p->answers[0], CXCursor_FunctionDecl);
+    CXCursor pattern = clang_getSpecializedCursorTemplate(function);
+    size_t offset;
+    const file *f = file_at(
+        p, clang_getCursorLocation(clang_Cursor_isNull(pattern) ? function : pattern), &offset);
+    parse_free(p);
+    EACH (other, found->kernels)
+        if (f && other->item == item_at(f, offset))
+            return other;
+    return d;
 }
 
 /* The value of an expression that must not depend on anything but the entry. */
@@ -308,9 +329,13 @@ void resolve_kernel(kernel *k) {
 
     build_model(k, &unknown, &draft);
     kli_strings texts = spec_texts(k, &draft);
-    const reach *code = reach_code(k, found, d, &texts);
+    d = choose_overload(k, found, d, &texts);
+    k->item = d->item;
+    const reach *code = reach_code(k, found, d, false, &texts);
     k->launches_kernels = code->launches_kernels;
     k->code.sources = k->spec.sources = compact_sources(code);
+    build_model(k, &unknown, &k->model);
+    check_agreement(k, code, found);
     parse *p = read_signature(k, code, &texts);
     add_size_inputs(k, &draft);
     add_tables(k);
@@ -318,7 +343,7 @@ void resolve_kernel(kernel *k) {
     add_library_headers(k, code);
     settle(k);
     check_default(k);
-    check_agreement(k, code, p);
+    warn_about_state(k, code, p);
     warn_missing_headers(p);
     parse_free(p);
 }

@@ -214,6 +214,9 @@ static void find_origin(const type_reader *reader, ctype *type, CXCursor declara
         {"driver_types.h", "driver_types.h"},
         {"cuda.h", "cuda.h"},
         {"cuda_fp16.hpp", "cuda_fp16.h"},
+        {"cuda_fp16.h", "cuda_fp16.h"},
+        {"cuda_bf16.h", "cuda_bf16.h"},
+        {"cuda_fp8.h", "cuda_fp8.h"},
         {"cuda_bf16.hpp", "cuda_bf16.h"},
         {"cuda_fp8.hpp", "cuda_fp8.h"},
     };

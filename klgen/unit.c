@@ -208,6 +208,10 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d) {
         new_scalar(count_named(p, brief, true) > 1 ? replaced(d->name, "::", "_") : brief, d->at);
     node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
     pragmas written = pragmas_of(d->item);
+    if (!d->item->body && d->item->kind == ITEM_FUNCTION) {
+        report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
+        return;
+    }
     if (count_named(p, d->name, false) > 1) {
         report(d->at, "note", "skipping '%s', which is overloaded: a spec's 'signature' picks one",
                d->name);

@@ -156,4 +156,7 @@ kli_program build_program(const kernel *k, const kli_model *model, const kli_val
 /* agreement.c: refuses what would let the code and the launch silently disagree. */
 void check_agreement(const kernel *k, const reach *code, const parse *p);
 
+/* Warns of each mutable __device__ variable that has no setter. */
+void warn_about_state(const kernel *k, const reach *code, const parse *p);
+
 #endif

@@ -11,7 +11,7 @@ kli_arena heap;
 
 void out_of_memory(void) {
     fputs("klgen: error: out of memory\n", stderr);
-    exit(1);
+    _Exit(1);
 }
 
 const char *copy_of(const char *start, size_t length) {

@@ -6,6 +6,7 @@
 
 #define KLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define KLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define KLI_COLD __attribute__((cold, noinline))
 #define KLI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* The arguments may include kl_last_error(), to add context to it. */

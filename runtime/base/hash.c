@@ -9,7 +9,7 @@
 #endif
 #include <xxhash.h>
 
-void kli_hash_add(kli_hash *hash, const void *bytes, size_t size) {
+__attribute__((noinline)) void kli_hash_add(kli_hash *hash, const void *bytes, size_t size) {
     XXH128_hash_t item = XXH3_128bits_withSeed(bytes, size, hash->low);
     *hash = (kli_hash){item.low64 ^ hash->high, item.high64 + hash->low};
 }

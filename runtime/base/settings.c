@@ -91,7 +91,7 @@ static void unlock_changed(void) {
     kl_wisdom_reload();
 }
 
-kli_settings kli_settings_now(void) {
+KLI_COLD kli_settings kli_settings_now(void) {
     lock_settings();
     kli_settings copy = settings;
     pthread_mutex_unlock(&lock);

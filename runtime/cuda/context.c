@@ -29,7 +29,7 @@ static kl_status find_primary(int device, kli_gpu_context *context) {
 }
 
 /* The thread has no context, or one that was reset. */
-static kl_status revive_current(kli_gpu_context *context) {
+KLI_COLD static kl_status revive_current(kli_gpu_context *context) {
     CUcontext current;
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
     if (!current) {

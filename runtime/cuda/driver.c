@@ -64,7 +64,7 @@ static kl_status start_driver(void) {
     return KL_OK;
 }
 
-kl_status kli_driver_open(void) {
+KLI_COLD kl_status kli_driver_open(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     kl_status status = kli_driver_ready ? KL_OK : start_driver();

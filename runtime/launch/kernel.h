@@ -15,12 +15,20 @@
 #include "model/program.h"
 #include "model/ranking.h"
 
+/* The part of a shape that no argument changes, once a launch has found it good. */
+typedef struct kli_tiling {
+    uint64_t serial; /* of the function that it was checked against */
+    kl_shape shape;
+    int64_t tile[3];
+} kli_tiling;
+
 typedef struct kli_variant {
     const kli_value *config;
     const char *text;
     kli_hash hash;      /* of the configuration */
     kli_hash code_hash; /* of what it gives the compiler, baked values aside */
     atomic_bool warned;
+    _Atomic(const kli_tiling *) tiling;
 } kli_variant;
 
 typedef struct kli_symbol_place {

@@ -96,7 +96,7 @@ static inline bool matches(const plan *p, const key *k) {
     return difference == 0;
 }
 
-static struct kli_memo *add_memo(kli_thread *thread, size_t slot) {
+KLI_COLD static struct kli_memo *add_memo(kli_thread *thread, size_t slot) {
     if (slot >= thread->memo_capacity) {
         size_t capacity = 2 * slot + 8;
         struct kli_memo **memos = realloc(thread->memos, capacity * sizeof(struct kli_memo *));
@@ -238,8 +238,9 @@ static __attribute__((noinline)) kl_status plan_and_follow(const request *r, kli
     return kli_call_end(&call, status);
 }
 
-kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
-                     const void *const *args, const kli_typed_args *typed) {
+__attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,
+                                              kl_stream stream, const void *const *args,
+                                              const kli_typed_args *typed) {
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (kli_runs_on_host(r.policy->location))
         return kli_kernel_error(kernel, refuse_host());

@@ -42,7 +42,7 @@ const kl_policy *kl_per_thread_policy(const kl_policy *policy) {
     return &copy;
 }
 
-static kl_location automatic_location(void) {
+KLI_COLD static kl_location automatic_location(void) {
     static _Atomic kl_location chosen;
     if (chosen == KL_LOCATION_DEFAULT) {
         bool has_gpu = kli_gpu_start() == KL_OK;

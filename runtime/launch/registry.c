@@ -59,7 +59,7 @@ static kl_status list_code(kli_arena *arena, const kl_spec *spec, kli_code *code
     return kli_code_add_options(arena, code, spec->options);
 }
 
-static kl_status make_kernel(kl_stub *stub) {
+KLI_COLD static kl_status make_kernel(kl_stub *stub) {
     if (stub->contract > KL_STUB_CONTRACT_1)
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "a stub of contract %u needs a newer libkl than this one, which runs %d",

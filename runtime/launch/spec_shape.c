@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "launch/kernel.h"
+#include "model/limits.h"
 
 static kl_status spec_shared_memory(const kli_shaper *shaper, const int64_t block[3],
                                     int64_t *bytes) {
@@ -109,6 +110,40 @@ static kl_status override_block(const kli_call *call, kl_dim3 size, kli_shaper *
                     own[0], own[1], own[2], call->variant->text, tie);
 }
 
+/* Most kernels divide the problem by a tile, and nothing else in their shape follows the launch. */
+static bool only_grid_varies(const kli_call *call, const kli_shaper *shaper) {
+    const kli_model *model = &call->kernel->model;
+    unsigned reads = model->block.reads | model->divisor.reads |
+                     (model->shared_memory ? model->shared_memory->reads : 0);
+    return !(reads & KLI_READS_LAUNCH) && !model->cluster.axes[0] && !shaper->cluster[0] &&
+           !shaper->cooperative && !model->baked.count && !kli_policy_changes_code(call->policy) &&
+           !kli_dim3_given(call->policy->block_size);
+}
+
+/* Once for each variant: after a change of settings, its launches take the general way. */
+static void remember_tiling(const kli_call *call, const kli_shaper *shaper, const int64_t tile[3]) {
+    pthread_mutex_lock(&call->kernel->lock);
+    kli_tiling *tiling =
+        call->variant->tiling ? NULL : KLI_NEW(&call->kernel->arena, kli_tiling, 1);
+    if (tiling) {
+        *tiling = (kli_tiling){
+            shaper->function->serial,
+            {.block = kli_dim3_of(shaper->block), .shared_memory = (size_t)shaper->shared},
+            {tile[0], tile[1], tile[2]}};
+        call->variant->tiling = tiling;
+    }
+    pthread_mutex_unlock(&call->kernel->lock);
+}
+
+static kl_status apply_tiling(kli_call *call, const kli_tiling *tiling) {
+    int64_t grid[3];
+    for (size_t axis = 0; axis < 3; axis++)
+        grid[axis] = kli_div_ceil(call->problem[axis], tiling->tile[axis]);
+    call->shape = tiling->shape;
+    call->shape.grid = kli_dim3_of(grid);
+    return kli_check_grid(call->env.device, grid);
+}
+
 static kl_status spec_grid(const kli_call *call, kli_shaper *shaper) {
     const kli_model *model = &call->kernel->model;
     kli_env env = call->env;
@@ -126,13 +161,20 @@ static kl_status spec_grid(const kli_call *call, kli_shaper *shaper) {
         if (divisor[0] < 1 || divisor[1] < 1 || divisor[2] < 1)
             return KLI_FAIL(KL_ERROR_SHAPE, "grid_divisor must be at least 1 on every axis");
     }
-    kli_shape_cover(shaper, call->problem, model->divisor.axes[0] ? divisor : shaper->block);
+    const int64_t *tile = model->divisor.axes[0] ? divisor : shaper->block;
+    if (!call->variant->tiling && only_grid_varies(call, shaper))
+        remember_tiling(call, shaper, tile);
+    kli_shape_cover(shaper, call->problem, tile);
     return KL_OK;
 }
 
 kl_status kli_call_shape(kli_call *call) {
     const kl_shape *given = call->policy->shape;
     kl_dim3 block = given ? given->block : call->policy->block_size;
+    const kli_tiling *tiling = call->variant->tiling;
+    if (tiling && !given && !kli_dim3_given(block) &&
+        tiling->serial == call->binary->function->serial)
+        return apply_tiling(call, tiling);
     kli_shaper shaper = {0};
     if (given) {
         if (kli_dim3_given(call->policy->block_size))

@@ -30,7 +30,7 @@ static void create_exit_key(void) {
     pthread_key_create(&exit_key, destroy_thread);
 }
 
-kli_thread *kli_thread_create(void) {
+KLI_COLD kli_thread *kli_thread_create(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
     kli_thread *thread = aligned_alloc(_Alignof(kli_thread), sizeof *thread);

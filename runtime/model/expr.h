@@ -73,7 +73,7 @@ typedef struct kli_field {
     uint32_t parameter, offset, size;
     uint8_t type; /* a kl_type */
     uint8_t first_bit, bit_count;
-    bool is_array;
+    bool is_array, is_plain_int;
 } kli_field;
 
 typedef struct kli_expr {
@@ -134,8 +134,30 @@ typedef struct kli_scratch {
 /* A string result lives as long as the tree, the configuration and `scratch`. */
 kl_status kli_eval(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
                    kli_value *value);
-kl_status kli_eval_integer(const kli_expr *expr, const kli_env *env, int64_t *integer);
+kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env, int64_t *integer);
 kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds);
+
+/* Reads the commonest leaves in place; false for any other expression. */
+static inline bool kli_integer_leaf(const kli_expr *expr, const kli_env *env, int64_t *integer) {
+    if (expr->op == KLI_OP_FIELD && expr->field.is_plain_int) {
+        int32_t value;
+        memcpy(&value, (const char *)env->args[expr->field.parameter] + expr->field.offset,
+               sizeof value);
+        *integer = value;
+        return true;
+    }
+    if (expr->op > KLI_OP_TUNABLE)
+        return false;
+    const kli_value *value =
+        expr->op == KLI_OP_CONSTANT ? &expr->constant : &env->config[expr->index];
+    *integer = value->integer;
+    return value->kind == KLI_INT;
+}
+
+static inline kl_status kli_eval_integer(const kli_expr *expr, const kli_env *env,
+                                         int64_t *integer) {
+    return kli_integer_leaf(expr, env, integer) ? KL_OK : kli_eval_whole_number(expr, env, integer);
+}
 
 /* Appends the value as the kernel sees it. */
 kl_status kli_eval_code(const kli_expr *expr, const kli_env *env, kli_text *text);

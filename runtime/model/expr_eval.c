@@ -311,12 +311,14 @@ static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch 
     default:
         break;
     }
-    kli_value a;
-    kli_value b;
-    KLI_TRY(evaluate(expr->operands[0], env, scratch, &a));
+    kli_value a = kli_int(0);
+    kli_value b = kli_int(0);
+    if (!kli_integer_leaf(expr->operands[0], env, &a.integer))
+        KLI_TRY(evaluate(expr->operands[0], env, scratch, &a));
     if (expr->operand_count == 1)
         return apply_unary(expr, a, value);
-    KLI_TRY(evaluate(expr->operands[1], env, scratch, &b));
+    if (!kli_integer_leaf(expr->operands[1], env, &b.integer))
+        KLI_TRY(evaluate(expr->operands[1], env, scratch, &b));
     return apply_binary(expr, a, b, scratch, value);
 }
 
@@ -326,7 +328,7 @@ kl_status kli_eval(const kli_expr *expr, const kli_env *env, kli_scratch *scratc
     return evaluate(expr, env, scratch, value);
 }
 
-kl_status kli_eval_integer(const kli_expr *expr, const kli_env *env, int64_t *integer) {
+kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env, int64_t *integer) {
     kli_scratch scratch;
     kli_value value;
     KLI_TRY(kli_eval(expr, env, &scratch, &value));

@@ -384,13 +384,8 @@ kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_optio
 }
 
 kl_status kli_eval_size(const kli_size_exprs *size, const kli_env *env, int64_t axes[3]) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        const kli_expr *expr = size->axes[axis];
-        if (expr->op == KLI_OP_CONSTANT && expr->constant.kind == KLI_INT)
-            axes[axis] = expr->constant.integer;
-        else
-            KLI_TRY(kli_eval_integer(expr, env, &axes[axis]));
-    }
+    for (size_t axis = 0; axis < 3; axis++)
+        KLI_TRY(kli_eval_integer(size->axes[axis], env, &axes[axis]));
     return KL_OK;
 }
 

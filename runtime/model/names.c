@@ -59,9 +59,14 @@ static kl_status resolve_field(kli_names *names, const char *name, const char *i
         size = (member.first_bit + member.bit_count + 7U) / 8;
     if (member.bit_count > 64 || (owner->size && member.offset + size > owner->size))
         return KLI_FAIL(KL_ERROR_SPEC, "'%s' lies outside '%s'", name, owner->name);
-    kli_field field = {
-        (uint32_t)parameter, (uint32_t)member.offset, (uint32_t)size, (uint8_t)member.type,
-        member.first_bit,    member.bit_count,        is_array};
+    kli_field field = {(uint32_t)parameter,
+                       (uint32_t)member.offset,
+                       (uint32_t)size,
+                       (uint8_t)member.type,
+                       member.first_bit,
+                       member.bit_count,
+                       is_array,
+                       member.type == KL_TYPE_INT32 && !is_array && !member.bit_count};
     kli_expr leaf = {.op = KLI_OP_FIELD, .reads = KLI_READS_ARGS, .field = field, .source = name};
     return kli_expr_leaf(names->scope.arena, leaf, expr);
 }

@@ -56,6 +56,7 @@ static kli_candidate make_candidate(const kli_model *model, const kli_record *re
         .record = record,
     };
     for (size_t axis = 0; axis < 3; axis++) {
+        candidate.problem[axis] = record->problem[axis];
         candidate.size[axis] = (double)record->problem[axis];
         candidate.inverse[axis] = 1 / candidate.size[axis];
         candidate.volume *= candidate.size[axis];
@@ -109,6 +110,25 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
     return kli_wisdom_complain(wisdom, first_dropped->file, first_dropped->line, kl_last_error());
 }
 
+/* The last group is filled up with copies of the last candidate. */
+static kl_status make_groups(kli_arena *arena, kli_ranking *ranking) {
+    size_t count = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
+    KLI_NEED(ranking->groups = KLI_NEW(arena, kli_group, count));
+    for (size_t i = 0; i < count * KLI_GROUP; i++) {
+        const kli_candidate *candidate =
+            &ranking->candidates[i < ranking->count ? i : ranking->count - 1];
+        kli_group *group = &ranking->groups[i / KLI_GROUP];
+        for (size_t axis = 0; axis < 3; axis++) {
+            group->size[axis][i % KLI_GROUP] = (float)candidate->size[axis];
+            group->inverse[axis][i % KLI_GROUP] = (float)candidate->inverse[axis];
+            group->tile[axis][i % KLI_GROUP] = (float)candidate->tile[axis];
+            if (axis >= ranking->axes && (candidate->size[axis] > 1 || candidate->tile[axis] > 1))
+                ranking->axes = axis + 1;
+        }
+    }
+    return KL_OK;
+}
+
 kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
                             kli_ranking *ranking) {
     size_t total = wisdom->records.count;
@@ -133,7 +153,7 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const 
             ranking->candidates[ranking->count++] =
                 make_candidate(wisdom->model, &wisdom->records.items[i], device, source_hash);
     qsort(ranking->candidates, count, sizeof(kli_candidate), compare_candidates);
-    return KL_OK;
+    return make_groups(wisdom->arena, ranking);
 }
 
 static inline bool is_before(kli_rank a, kli_rank b) {
@@ -145,65 +165,126 @@ static inline bool is_before(kli_rank a, kli_rank b) {
 }
 
 typedef struct search {
+    const kli_ranking *ranking;
     const int64_t *problem;
+    size_t axes;
     double size[3], inverse[3];
     kli_rank after, best;
 } search;
 
-static inline double larger(double a, double b) {
-    return a > b ? a : b;
-}
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+
+/* Covers the rounding of floats in a lower bound. */
+#define SLACK 1.001F
 
 /* A sum of |log ratio| orders as the product of the ratios does, which needs no logarithm. */
 static inline void consider(search *s, const kli_candidate *candidate) {
     kli_rank rank = {candidate, 1};
-    for (size_t axis = 0; axis < 3; axis++)
-        rank.cost *= larger(s->size[axis] * candidate->inverse[axis],
-                            candidate->size[axis] * s->inverse[axis]);
-    if (rank.cost < 1.000001 &&
-        memcmp(s->problem, candidate->record->problem, 3 * sizeof(int64_t)) == 0) {
-        rank.cost = 0;
-    } else {
-        if (rank.cost > s->best.cost)
-            return;
-        for (size_t axis = 0; axis < 3; axis++) {
-            int64_t tile = candidate->tile[axis];
-            int64_t excess = tile == 1 ? 0 : s->problem[axis] % tile;
-            if (excess)
-                rank.cost *= 1 + (double)(tile - excess) * s->inverse[axis];
-        }
+    int64_t difference = 0;
+    for (size_t axis = 0; axis < s->axes; axis++) {
+        int64_t tile = candidate->tile[axis];
+        int64_t padding = tile - 1 - (s->problem[axis] - 1) % tile;
+        double above = s->size[axis] * candidate->inverse[axis];
+        double below = candidate->size[axis] * s->inverse[axis];
+        rank.cost *= LARGER(above, below) * (1 + (double)padding * s->inverse[axis]);
+        difference |= s->problem[axis] ^ candidate->problem[axis];
     }
+    if (!difference)
+        rank.cost = 0;
     if ((!s->after.candidate || is_before(s->after, rank)) &&
         (!s->best.candidate || is_before(rank, s->best)))
         s->best = rank;
 }
 
+/* These loops have a fixed length and no branch, so that compilers vectorise them. */
+static inline void bound_costs(const search *s, const kli_group *group, float bounds[KLI_GROUP]) {
+    float paddings[KLI_GROUP];
+    for (size_t i = 0; i < KLI_GROUP; i++)
+        bounds[i] = paddings[i] = 1;
+    for (size_t axis = 0; axis < s->axes; axis++) {
+        float size = (float)s->size[axis];
+        float inverse = (float)s->inverse[axis];
+        for (size_t i = 0; i < KLI_GROUP; i++) {
+            float above = size * group->inverse[axis][i];
+            float below = group->size[axis][i] * inverse;
+            float tile = group->tile[axis][i];
+            bounds[i] *= LARGER(above, below);
+            paddings[i] *= LARGER(tile, size) * inverse;
+        }
+    }
+    /* Padding does not count at the exact size: the second term lets it in only away from that. */
+    for (size_t i = 0; i < KLI_GROUP; i++) {
+        float padded = bounds[i] * paddings[i];
+        float gate = (bounds[i] - SLACK) * 1e6F;
+        bounds[i] = SMALLER(padded, gate);
+    }
+}
+
+static inline uint32_t at_most(const float bounds[KLI_GROUP], float limit) {
+#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+    static const uint32_t bits[KLI_GROUP] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                             FOUR_BITS(24), FOUR_BITS(28)};
+    uint32_t set = 0;
+    for (size_t i = 0; i < KLI_GROUP; i++)
+        set |= bits[i] & -(uint32_t)(bounds[i] <= limit);
+    return set;
+}
+
+static inline float least_of(const float bounds[KLI_GROUP]) {
+    float least[4] = {bounds[0], bounds[1], bounds[2], bounds[3]};
+    for (size_t i = 4; i < KLI_GROUP; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            least[lane] = SMALLER(least[lane], bounds[i + lane]);
+    return SMALLER(SMALLER(least[0], least[1]), SMALLER(least[2], least[3]));
+}
+
+/* Costs the most promising candidates exactly, and then only those that could still beat them. */
+static inline void search_group(search *s, size_t index) {
+    const kli_candidate *first = s->ranking->candidates + index * KLI_GROUP;
+    size_t count = s->ranking->count - index * KLI_GROUP;
+    uint32_t left = count < KLI_GROUP ? (1U << count) - 1 : UINT32_MAX;
+    float bounds[KLI_GROUP];
+    bound_costs(s, &s->ranking->groups[index], bounds);
+    float limit = least_of(bounds);
+    for (int round = 0; round < 2; round++) {
+        uint32_t chosen = at_most(bounds, limit) & left;
+        for (left &= ~chosen; chosen; chosen &= chosen - 1)
+            consider(s, first + __builtin_ctz(chosen));
+        limit = (float)s->best.cost * SLACK;
+    }
+}
+
 bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
     if (!ranking->count)
         return false;
-    search s = {.problem = problem, .after = *rank, .best = {NULL, INFINITY}};
+    search s = {.ranking = ranking, .problem = problem, .after = *rank, .best = {NULL, INFINITY}};
+    s.axes = LARGER(ranking->axes, problem[2] > 1 ? 3U : problem[1] > 1 ? 2U : 1U);
     double volume = 1;
-    for (size_t axis = 0; axis < 3; axis++) {
+    for (size_t axis = 0; axis < s.axes; axis++) {
         s.size[axis] = (double)problem[axis];
         s.inverse[axis] = 1 / s.size[axis];
         volume *= s.size[axis];
     }
     const kli_candidate *all = ranking->candidates;
+    size_t groups = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
     size_t middle = 0;
-    for (size_t span = ranking->count; span > 1; span -= span / 2)
-        middle += all[middle + span / 2].volume <= volume ? span / 2 : 0;
+    for (size_t span = groups; span > 1; span -= span / 2)
+        middle += all[(middle + span / 2) * KLI_GROUP].volume <= volume ? span / 2 : 0;
 
     /* The ratio of volumes is a lower bound of the cost, so each walk outwards can stop early. */
-    const double slack = 1 + 1e-9;
-    for (size_t i = middle + 1; i-- > 0;) {
-        if (all[i].volume * larger(s.best.cost, 1) * slack < volume)
+    size_t low = middle;
+    size_t high = middle;
+    for (size_t next = middle;;) {
+        search_group(&s, next);
+        double reach = LARGER(s.best.cost, 1) * SLACK;
+        if (low > 0 && all[low * KLI_GROUP - 1].volume * reach >= volume)
+            next = --low;
+        else if (high + 1 < groups && all[(high + 1) * KLI_GROUP].volume <= volume * reach)
+            next = ++high;
+        else
             break;
-        consider(&s, &all[i]);
-    }
-    for (size_t i = middle + 1; i < ranking->count; i++) {
-        if (volume * larger(s.best.cost, 1) * slack < all[i].volume)
-            break;
-        consider(&s, &all[i]);
     }
     *rank = s.best;
     return s.best.candidate != NULL;

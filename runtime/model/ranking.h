@@ -7,13 +7,25 @@
 typedef struct kli_candidate {
     double volume;
     double size[3], inverse[3];
-    int64_t tile[3];
+    int64_t problem[3], tile[3];
     bool current; /* measured on this very source */
     const kli_record *record;
 } kli_candidate;
 
+enum {
+    KLI_GROUP = 32
+};
+
+/* Neighbouring candidates again, laid out for vector instructions to bound all their costs at once.
+ */
+typedef struct kli_group {
+    float size[3][KLI_GROUP], inverse[3][KLI_GROUP], tile[3][KLI_GROUP];
+} kli_group;
+
 typedef struct kli_ranking {
     kli_candidate *candidates; /* by volume */
+    kli_group *groups;
+    size_t axes; /* beyond these, every size and tile is 1 */
     size_t count;
     kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
 } kli_ranking;

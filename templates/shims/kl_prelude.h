@@ -1,6 +1,11 @@
 /* Precedes every kernel. */
 #pragma once
 namespace std {}
+/* nvcc defines these and NVRTC does not. */
+#ifndef __linux__
+#define __linux__ 1
+#define __unix__ 1
+#endif
 #if defined(__KLGEN__) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
 #define __kl_float_bits(bits) __builtin_bit_cast(float, bits)
 #define __kl_double_bits(bits) __builtin_bit_cast(double, bits)

@@ -54,7 +54,7 @@
 /* As in <cmath>, integers and mixed arguments are taken as doubles. NVRTC's own overloads find
  * them ambiguous. */
 template <class> struct __kl_number {};
-#define __KL_NUMBER(__type) template <> struct __kl_number<__type> { typedef double __real; };
+#define __KL_NUMBER(__type) template <> struct __kl_number<__type> { typedef double __result; };
 __KL_NUMBER(bool)
 __KL_NUMBER(char)
 __KL_NUMBER(signed char)
@@ -70,12 +70,12 @@ __KL_NUMBER(unsigned long long)
 __KL_NUMBER(float)
 __KL_NUMBER(double)
 #define __KL_UNARY(__f) \
-    template <class __A> __device__ typename __kl_number<__A>::__real __f(__A __a) { \
+    template <class __A> __device__ typename __kl_number<__A>::__result __f(__A __a) { \
         return __f((double)__a); \
     }
 #define __KL_BINARY(__f) \
-    template <class __A, class __B, class = typename __kl_number<__B>::__real> \
-    __device__ typename __kl_number<__A>::__real __f(__A __a, __B __b) { \
+    template <class __A, class __B, class = typename __kl_number<__B>::__result> \
+    __device__ typename __kl_number<__A>::__result __f(__A __a, __B __b) { \
         return __f((double)__a, (double)__b); \
     }
 __KL_UNARY(acos)

@@ -1,0 +1,53 @@
+klgen_find_library(klgen_criterion criterion/criterion.h libcriterion-dev NAMES criterion)
+add_compile_definitions(_GNU_SOURCE)
+
+add_library(test_support OBJECT support.c)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC klgen_criterion Threads::Threads m)
+target_include_directories(test_support PUBLIC ../runtime/include)
+
+add_library(fake_cuda SHARED fake_cuda/fake_cuda.c)
+target_include_directories(fake_cuda PUBLIC fake_cuda)
+target_link_libraries(fake_cuda PUBLIC klgen_cuda)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
+
+add_library(basic_kernels OBJECT)
+klgen_add_kernels(basic_kernels kernels/basic.yaml)
+add_library(argument_kernels OBJECT)
+klgen_add_kernels(argument_kernels kernels/arguments.yaml kernels/libraries.cu)
+target_link_libraries(argument_kernels PUBLIC klgen_cuda)
+# GCC remarks on passing over-aligned structs, whose ABI changed in its version 4.6.
+target_compile_options(argument_kernels PUBLIC -Wno-psabi)
+
+function(add_criterion_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name} --verbose)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>"
+               "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}"
+               "CUDA_INCLUDE=${KLGEN_CUDA_INCLUDE_DIR}")
+endfunction()
+
+add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
+add_criterion_test(launch_tests
+  SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/selection.c launch/shapes.c
+  LIBRARIES basic_kernels fake_cuda)
+add_criterion_test(generator_tests
+  SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+
+if(NOT KLGEN_SANITIZE)
+  foreach(generator "Unix Makefiles" Ninja)
+    string(MAKE_C_IDENTIFIER "consumer_${generator}" name)
+    add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run" "${generator}"
+             "$<TARGET_FILE_DIR:fake_cuda>" "-DCUDAToolkit_ROOT=${KLGEN_CUDA_ROOT}")
+  endforeach()
+  include(gpu/Suite.cmake)
+endif()
+
+get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
+foreach(example IN LISTS examples)
+  add_test(NAME ${example} COMMAND ${example})
+  set_tests_properties(${example} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "KERNEL_LAUNCHER_CACHE=off;KERNEL_LAUNCHER_WISDOM=${PROJECT_SOURCE_DIR}/examples/matmul/wisdom")
+endforeach()

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+add_subdirectory("${KLGEN_SOURCE}" klgen)
+
+# Before C is enabled, and for a target of another folder.
+add_subdirectory(cxx_only)
+target_link_libraries(in_cxx PRIVATE m)
+klgen_add_kernels(in_cxx kernels/scale.yaml kernels/bare.cu INCLUDE_DIRECTORIES include DEFINES REAL=double)
+
+enable_language(C)
+add_library(library STATIC library.c)
+target_link_libraries(library m)
+klgen_add_kernels(library kernels/scale.yaml INCLUDE_DIRECTORIES include DEFINES REAL=float
+                  OPTIONS --use_fast_math ARCHITECTURES 80 90a)
+add_executable(in_c main.c)
+target_link_libraries(in_c library)

@@ -1,0 +1,1 @@
+add_executable(in_cxx main.cpp)

@@ -1,0 +1,2 @@
+kernels:
+  scale: {problem_size: range.count, block_size: 32}

@@ -1,0 +1,54 @@
+# The GPU tests and the benchmarks, and their install as one folder that can be moved.
+
+if(NOT KLGEN_NVCC)
+  message(FATAL_ERROR "The tests compare with nvcc, which was not found; tests/run installs it")
+endif()
+find_library(KLGEN_CUDART cudart_static HINTS "${KLGEN_CUDA_ROOT}" PATH_SUFFIXES lib64 lib REQUIRED)
+add_library(cuda_runtime INTERFACE)
+target_link_libraries(cuda_runtime INTERFACE klgen_cuda "${KLGEN_CUDART}" stdc++ rt ${CMAKE_DL_LIBS} Threads::Threads)
+
+function(add_nvcc_object name)
+  add_custom_command(
+    OUTPUT ${name}.o
+    COMMAND "${KLGEN_NVCC}" -O2 -std=c++17 -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=sm_90
+            "-I${PROJECT_SOURCE_DIR}/runtime/include" ${ARGN} -MD -MF ${name}.d
+            -c "${CMAKE_CURRENT_SOURCE_DIR}/gpu/${name}.cu" -o ${name}.o
+    DEPENDS gpu/${name}.cu argument_kernels
+    DEPFILE ${name}.d
+    VERBATIM)
+  add_library(${name} STATIC ${name}.o)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${name} INTERFACE cuda_runtime)
+endfunction()
+
+add_nvcc_object(native)
+add_nvcc_object(native_caller --default-stream=per-thread -Xcompiler=-Wno-psabi
+                "-I${CMAKE_CURRENT_BINARY_DIR}/argument_kernels.kl" "-I${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+
+add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/fixture.c gpu/launches.c
+                   LIBRARIES basic_kernels argument_kernels native native_caller)
+set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU")
+
+add_library(bench_support OBJECT bench/bench.c)
+klgen_add_kernels(bench_support bench/bench.yaml)
+target_link_libraries(bench_support PUBLIC klgen_cuda Threads::Threads m ${CMAKE_DL_LIBS})
+foreach(name overhead warm first)
+  add_executable(bench_${name} bench/${name}.c)
+  target_link_libraries(bench_${name} PRIVATE bench_support)
+endforeach()
+target_link_libraries(bench_overhead PRIVATE fake_cuda)
+target_link_libraries(bench_warm PRIVATE native)
+
+set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
+get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
+install(TARGETS gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
+install(TARGETS kl LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
+install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
+if(examples)
+  install(TARGETS ${examples} RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION examples ${suite})
+endif()
+# The other machine has its own C library, compiler runtimes and driver.
+install(RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION lib ${suite}
+        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")
+install(DIRECTORY ../examples/matmul/wisdom DESTINATION . ${suite})
+install(PROGRAMS gpu/run DESTINATION . ${suite})
