@@ -92,6 +92,10 @@ static bool has_setter(const kernel *k, const char *name) {
 }
 
 static void warn_about_variable(const kernel *k, const reach *code, const parse *p, const item *i) {
+    if ((i->says & SAYS_CONSTANT) && i->head > i->first && is_mutable_variable(i))
+        report(place_in(i->file, item_begin(i)), "warning",
+               "a variable template gets no setter; declare a plain variable, with a macro for its "
+               "type");
     if ((i->says & SAYS_DEVICE_SIDE) != SAYS_DEVICE || !is_mutable_variable(i) ||
         is_skipped(p, i->file, item_begin(i)))
         return;

@@ -68,7 +68,7 @@ static c_type *name_type(c_types *types, const ctype *type, bool by_value) {
         *known = (c_type){FORMAT("kl_cuda_%s%s", as_identifier(bare), as_bits ? "_bits" : ""),
                           CUDAS, false};
     } else if (type->is_incomplete && kli_is_identifier(type->spelling)) {
-        *known = (c_type){FORMAT("struct %s", type->spelling), USERS, true};
+        *known = (c_type){FORMAT("%s %s", keyword_of(type), type->spelling), USERS, true};
         kli_text_format(&types->forwards, "%s;\n", known->name);
     } else if (find_in_c_header(types->unit, type, &known->name, &header)) {
         known->origin = USERS;
@@ -212,7 +212,7 @@ static const char *declare(c_types *types, ctype *type, const char *qualifiers, 
             types, type->target, qualifiers,
             FORMAT("%s[%s]", inner,
                    type->count || (indent && name[0] != '*') ? FORMAT("%zu", type->count) : ""),
-            indent, false);
+            indent, behind_pointer && element_of(type, NULL)->cuda_header);
     }
     if (type->kind == TYPE_POINTER) {
         ctype *target = element_of(type->target, NULL)->kind == TYPE_OPAQUE

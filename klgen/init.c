@@ -170,7 +170,10 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
     }
     const char *name =
         FORMAT("%s%s", replaced(d->name, "::", "_"), overloads > 1 ? FORMAT("_%zu", position) : "");
-    kli_text_format(out, "  %s:\n    function: %s\n", name, d->name);
+    kli_text_format(out,
+                    kli_is_one_of(name, "null Null NULL") ? "  '%s':\n    function: '%s'\n"
+                                                          : "  %s:\n    function: %s\n",
+                    name, d->name);
     kli_strings types = {0};
     cursors children = children_of(d->cursor);
     EACH (child, children)

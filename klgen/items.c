@@ -11,6 +11,7 @@ typedef struct splitter {
     const token *t;
     size_t end; /* of the scope being split */
     int depth;
+    size_t item_start;
 } splitter;
 
 static bool is(const splitter *s, size_t i, const char *text) {
@@ -30,15 +31,36 @@ static size_t closing(const splitter *s, size_t open) {
     return i < s->end ? i : s->end - 1;
 }
 
+static bool touches(const splitter *s, size_t i, const char *texts) {
+    return is_any(s, i + 1, texts) && s->t[i].end == s->t[i + 1].begin;
+}
+
+/* Whether the word was declared as an integer since `from`, as in template <int N>. */
+static bool is_integer_name(const splitter *s, size_t from, size_t i) {
+    for (size_t at = from + 1; at < i; at++)
+        if (s->t[at].word == s->t[i].word &&
+            is_any(s, at - 1, "int unsigned long short size_t bool auto"))
+            return true;
+    return false;
+}
+
 /* The > that matches a <; or `open` itself, if it was a comparison. */
 static size_t closing_angle(const splitter *s, size_t open) {
     int angles = 0;
-    for (size_t i = open; i < s->end && !is_any(s, i, "; {"); i++) {
-        if (is_any(s, i, "( ["))
+    for (size_t i = open; i < s->end && !is(s, i, ";"); i++) {
+        if (is(s, i, "{") && !is_any(s, closing(s, i) + 1, ", > & | )"))
+            break;
+        if (is_any(s, i, "( [ {"))
             i = closing(s, i);
-        angles += is(s, i, "<") - is(s, i, ">");
+        else if ((is(s, i, "<") && touches(s, i, "< =")) || (is(s, i, ">") && touches(s, i, "=")))
+            i++;
+        else if (is(s, i, "<"))
+            angles += i == open || (s->t[i - 1].kind == KLI_TOKEN_NAME &&
+                                    !is_integer_name(s, s->item_start, i - 1));
+        else
+            angles -= is(s, i, ">");
         if (angles == 0)
-            return i;
+            return is(s, i, ">") ? i : open;
     }
     return open;
 }
@@ -72,6 +94,13 @@ static void add_declarator(const splitter *s, item *it, size_t i) {
     it->owner = s->t[owner].word;
 }
 
+/* And not a declarator, as in T (*p)(int) or T (a)[4], or a variable's initialiser. */
+static bool opens_parameters(const splitter *s, size_t i) {
+    return i + 1 < s->end && !is_any(s, i + 1, "* & - +") && s->t[i + 1].kind != KLI_TOKEN_NUMBER &&
+           s->t[i + 1].kind != KLI_TOKEN_QUOTED &&
+           !(is(s, closing(s, i) + 1, "[") && !is(s, closing(s, i) + 2, "["));
+}
+
 /* Walks the head up to what ends it: `{`, `;`, `=` or a function's parameters. */
 static size_t read_head(const splitter *s, item *it) {
     size_t name = SIZE_MAX;
@@ -87,8 +116,12 @@ static size_t read_head(const splitter *s, item *it) {
         }
         if (is_any(s, i, "{ ; = :"))
             return i;
-        if (is(s, i, "(") && name != SIZE_MAX && !is_any(s, i + 1, "* &") && i + 1 < s->end &&
-            s->t[i + 1].kind != KLI_TOKEN_NUMBER && s->t[i + 1].kind != KLI_TOKEN_QUOTED) {
+        if (is(s, i, "__attribute__") && is_any(s, i + 3, "device global constant"))
+            it->says |= is(s, i + 3, "device")   ? SAYS_DEVICE
+                        : is(s, i + 3, "global") ? SAYS_GLOBAL
+                                                 : SAYS_CONSTANT;
+        if (is(s, i, "(") && name != SIZE_MAX && !(it->says & (SAYS_CONSTANT | SAYS_SHARED)) &&
+            opens_parameters(s, i)) {
             add_declarator(s, it, name);
             it->open = i;
             return i;
@@ -143,10 +176,11 @@ static size_t read_tagged_type(const splitter *s, item *it, size_t key, item *cl
         if (is_any(s, i, "( [ <"))
             i = is(s, i, "<") ? closing_angle(s, i) : closing(s, i);
     }
-    bool is_forward = name && name + 1 == i && is(s, i, ";");
+    bool ends_at_name = name && name + 1 == i;
     if (is(s, i, ":"))
         while (i < s->end && !is_any(s, i, "{ ;"))
-            i++;
+            i = is(s, i, "<") ? closing_angle(s, i) + 1 : i + 1;
+    bool is_forward = ends_at_name && is(s, i, ";");
     if (!is(s, i, "{") && !is_forward)
         return name ? name : key;
     it->kind = it->says & SAYS_DEVICE_SIDE ? it->kind : ITEM_TYPE;
@@ -156,7 +190,7 @@ static size_t read_tagged_type(const splitter *s, item *it, size_t key, item *cl
         it->is_specialization |= is(s, name + 1, "<");
     }
     if (is_forward)
-        return name;
+        return i - 1;
     it->body = i;
     splitter inside = *s;
     inside.end = closing(s, i);
@@ -169,7 +203,7 @@ static size_t read_tagged_type(const splitter *s, item *it, size_t key, item *cl
 }
 
 static void add_if_declared(const splitter *s, item *it, size_t i) {
-    if (is(s, i, "(") && is_any(s, i + 1, "* &")) {
+    if (is(s, i, "(") && (is_any(s, i + 1, "* &") || is(s, closing(s, i) + 1, "["))) {
         for (size_t j = i + 1, close = closing(s, i); j < close; j++)
             if (is_name(&s->t[j]) && is_any(s, j + 1, ") ["))
                 add_name(it, s->t[j].word);
@@ -177,6 +211,10 @@ static void add_if_declared(const splitter *s, item *it, size_t i) {
     }
     bool ends_declarator = is_any(s, i + 1, ", ; = [ { __attribute__ __align__") ||
                            (is(s, i + 1, "(") && is_plain_name(s, i) && !is_any(s, i + 2, "* &"));
+    /* A variable template's specialisation. */
+    if (it->head > it->first && is(s, i + 1, "<") &&
+        is_any(s, closing_angle(s, i + 1) + 1, "= ; {"))
+        ends_declarator = true;
     if (!is_name(&s->t[i]) || !ends_declarator)
         return;
     if (is(s, it->head, "using"))
@@ -205,6 +243,7 @@ static void read_declarators(const splitter *s, item *it, item *class_item) {
 
 /* KERNEL(name) { ... }: a macro stands where the function's name and parameters would. */
 static void read_function_from_macro(const splitter *s, item *it, size_t brace) {
+    it->open = brace - 1;
     for (size_t i = it->head; i < brace; i++) {
         if (is_name(&s->t[i]))
             add_name(it, s->t[i].word);
@@ -327,6 +366,7 @@ static void split_scope(splitter s, size_t first, item *class_item) {
             continue;
         }
         item *it = new_item(&s, ITEM_NEVER, i, i);
+        s.item_start = i;
         read_item(&s, it, class_item);
         if (!class_item)
             add_item(&s, it);
@@ -336,6 +376,35 @@ static void split_scope(splitter s, size_t first, item *class_item) {
     }
 }
 
+/* A file that is included inside a declaration is a piece of that, and not declarations itself. */
+static bool add_as_fragment(outline *o, file *f) {
+    splitter s = {o, f, f->tokens.items, f->tokens.count, 0, 0};
+    item *fragment = NULL;
+    EACH (include, f->included_by) {
+        const file *includer = (*include)->file;
+        item *outer = includer->is_fragment && includer->items.count
+                          ? includer->items.items[0]
+                          : item_at(includer, (*include)->begin);
+        f->is_fragment |= outer || includer->is_fragment;
+        if (!f->is_fragment || !f->tokens.count)
+            continue;
+        if (!fragment)
+            add_item(&s, fragment = new_item(&s, ITEM_FRAGMENT, 0, f->tokens.count - 1));
+        if (outer)
+            PUSH(outer->fragments, fragment);
+        else
+            fragment->kind = ITEM_ALWAYS;
+        /* It may hold an enum's enumerators. */
+        EACH (t, f->tokens)
+            if (outer && outer->kind == ITEM_TYPE && is_name(t) &&
+                token_is(&includer->tokens.items[outer->head], "enum"))
+                add_name(outer, t->word);
+    }
+    return f->is_fragment;
+}
+
 void split_items(outline *o, file *f) {
-    split_scope((splitter){o, f, f->tokens.items, f->tokens.count, 0}, 0, NULL);
+    if (add_as_fragment(o, f))
+        return;
+    split_scope((splitter){o, f, f->tokens.items, f->tokens.count, 0, 0}, 0, NULL);
 }

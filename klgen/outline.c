@@ -201,7 +201,6 @@ outline *outline_read(const kli_sources *sources) {
     }
     spread_meanings(o);
     EACH (f, o->files) {
-        split_items(o, *f);
         EACH (d, (*f)->directives) {
             const char *header = included_header(*d);
             file *included = header ? outline_file(o, header) : NULL;
@@ -209,6 +208,8 @@ outline *outline_read(const kli_sources *sources) {
                 PUSH(included->included_by, *d);
         }
     }
+    EACH (f, o->files)
+        split_items(o, *f);
     EACH (i, o->items) {
         o->has_host_code = o->has_host_code || is_host_function(*i);
         if ((*i)->owner && !(*i)->owner->is_class)

@@ -58,8 +58,9 @@ typedef enum item_kind {
     ITEM_TYPE,   /* also typedefs, aliases and using-declarations */
     ITEM_ALWAYS, /* namespace braces, using-directives, pragma operators */
     ITEM_ASSERTION,
-    ITEM_MACRO, /* a macro that expands to whole declarations */
-    ITEM_NEVER  /* explicit instantiations */
+    ITEM_MACRO,    /* a macro that expands to whole declarations */
+    ITEM_FRAGMENT, /* a whole file that is included inside another item */
+    ITEM_NEVER     /* explicit instantiations */
 } item_kind;
 
 typedef struct item {
@@ -74,6 +75,7 @@ typedef struct item {
     LIST(word *) names;
     word *owner; /* the class of an out-of-line member */
     bool is_operator, is_specialization;
+    LIST(struct item *) fragments;
     LIST(struct item *) methods; /* of a class and its nested classes, in order */
 } item;
 
@@ -84,6 +86,7 @@ typedef struct file {
     LIST(directive *) directives;
     LIST(item *) items;
     LIST(directive *) included_by;
+    bool is_fragment;
 } file;
 
 typedef struct outline {
@@ -120,6 +123,10 @@ static inline size_t item_begin(const item *i) {
 
 static inline size_t item_end(const item *i) {
     return i->file->tokens.items[i->last].end;
+}
+
+static inline bool has_empty_body(const item *i) {
+    return i->body == i->close + 1 && i->last == i->body + 1;
 }
 
 /* The header of an #include, without its brackets; NULL for a computed one or another directive. */

@@ -193,7 +193,7 @@ static bool is_kernel_pragma(const directive *d) {
     return kli_equal(d->name, "pragma") && d->tokens.count && token_is(d->tokens.items, "kernel");
 }
 
-pragmas read_pragmas(const item *kernel) {
+pragmas read_pragmas(unit *u, const item *kernel) {
     pragmas found = {NULL, new_node(NODE_MAP, (place){0})};
     if (!kernel)
         return found;
@@ -203,6 +203,9 @@ pragmas read_pragmas(const item *kernel) {
         if ((*d)->begin < after ||
             (*d)->begin > t[kernel->open ? kernel->open : kernel->first].begin ||
             !is_kernel_pragma(*d))
+            continue;
+        if ((*d)->guard != t[kernel->first].guard &&
+            is_skipped(discover(u, NULL, NULL), kernel->file, (*d)->begin))
             continue;
         cursor c = {*d, 1};
         if (!found.entry)
@@ -224,7 +227,7 @@ void check_pragma_places(const outline *o) {
         EACH (d, (*f)->directives) {
             while (next < (*f)->items.count && item_end((*f)->items.items[next]) < (*d)->begin)
                 next++;
-            if (is_kernel_pragma(*d) &&
+            if (is_kernel_pragma(*d) && !(*d)->guard &&
                 (next == (*f)->items.count || !((*f)->items.items[next]->says & SAYS_GLOBAL)))
                 FATAL(place_in(*f, (*d)->begin),
                       "#pragma kernel must stand just before a __global__ function");

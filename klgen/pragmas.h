@@ -2,8 +2,7 @@
 #ifndef KLGEN_PRAGMAS_H
 #define KLGEN_PRAGMAS_H
 
-#include "node.h"
-#include "outline.h"
+#include "unit.h"
 
 typedef struct pragmas {
     node *entry;     /* as a spec would have it; NULL if the kernel has no pragmas */
@@ -11,7 +10,7 @@ typedef struct pragmas {
 } pragmas;
 
 /* Reads those between the kernel and the declaration before it. The item may be NULL. */
-pragmas read_pragmas(const item *kernel);
+pragmas read_pragmas(unit *u, const item *kernel);
 
 /* Refuses one that no kernel follows. */
 void check_pragma_places(const outline *o);

@@ -24,10 +24,17 @@ static void restore_item(const reach *r, char *text, const item *i) {
         method_fate fate = fate_of(r->o, i, *m);
         if (fate == METHOD_KEPT)
             continue;
-        size_t from = fate == METHOD_DROPPED ? item_begin(*m) : t[(*m)->close].end;
-        blank(text, from, item_end(*m));
-        if (fate == METHOD_DECLARED)
+        if (fate == METHOD_DROPPED) {
+            blank(text, item_begin(*m), item_end(*m));
+            continue;
+        }
+        if (!has_empty_body(*m) && (*m)->last > (*m)->close) {
+            blank(text, t[(*m)->close].end, item_end(*m));
             text[item_end(*m) - 1] = ';';
+        }
+        for (size_t at = (*m)->first; fate == METHOD_HOLLOWED && at < (*m)->close; at++)
+            if (at < (*m)->head || at > (*m)->open || (t[at].word->says & SAYS_HOST))
+                blank(text, t[at].begin, t[at].end);
     }
 }
 

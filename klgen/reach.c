@@ -59,23 +59,43 @@ static bool is_device_code(const item *i) {
     return !is_host_only(i) && (i->says & (SAYS_DEVICE_SIDE | SAYS_CONSTEXPR));
 }
 
+/* Having any virtual function changes a class's layout, and so does having any constructor or
+ * destructor: a derived class may then use its padding. */
+enum {
+    MAKES_VIRTUAL = 1,
+    MAKES_NON_POD = 2
+};
+
+static unsigned effect_on_layout(const item *class_item, const item *method) {
+    const token *t = method->file->tokens.items;
+    unsigned effect = 0;
+    for (size_t i = method->head; i < method->open; i++) {
+        effect |= token_is(&t[i], "virtual") ? MAKES_VIRTUAL | MAKES_NON_POD : 0;
+        EACH (name, class_item->names)
+            effect |= i + 1 == method->open && t[i].word == *name ? MAKES_NON_POD : 0;
+    }
+    return effect;
+}
+
 /* Without an annotation, code is the host's in a source that has host code, as for nvcc; in any
  * other it is the device's, as for NVRTC. */
-method_fate fate_of(const outline *o, const item *class_item, const item *method) {
+static method_fate own_fate(const outline *o, const item *class_item, const item *method) {
     if (is_device_code(method) || !o->has_host_code)
         return METHOD_KEPT;
-    const token *t = method->file->tokens.items;
-    bool shapes_layout = false;
-    for (size_t i = method->head; i < method->open; i++) {
-        shapes_layout |= token_is(&t[i], "virtual") || token_is(&t[i], "~");
-        EACH (name, class_item->names)
-            shapes_layout |= i + 1 == method->open && t[i].word == *name;
-    }
-    if (!shapes_layout || is_host_only(method) ||
+    if (!effect_on_layout(class_item, method) || is_host_only(method) ||
         looks_like_host_code(method->file, method->first, method->close))
         return METHOD_DROPPED;
-    bool is_empty = method->body == method->close + 1 && method->last == method->body + 1;
-    return !method->body || is_empty ? METHOD_KEPT : METHOD_DECLARED;
+    return !method->body || has_empty_body(method) ? METHOD_KEPT : METHOD_DECLARED;
+}
+
+method_fate fate_of(const outline *o, const item *class_item, const item *method) {
+    method_fate fate = own_fate(o, class_item, method);
+    unsigned lost = fate == METHOD_DROPPED ? effect_on_layout(class_item, method) : 0;
+    EACH (other, class_item->methods)
+        if (lost && *other != method &&
+            ((*other)->first < method->first || own_fate(o, class_item, *other) != METHOD_DROPPED))
+            lost &= ~effect_on_layout(class_item, *other);
+    return lost ? METHOD_HOLLOWED : fate;
 }
 
 /* A kernel's signature: its parameters, and the defaults of its template parameters. */
@@ -103,6 +123,10 @@ static void visit_signature(reach *r, const item *i) {
 
 static void visit_item(reach *r, const item *i) {
     visit_file_guards(r, i->file);
+    EACH (fragment, i->fragments)
+        if (!r->signatures_only || i->kind != ITEM_FUNCTION || (i->says & SAYS_CONSTEXPR) ||
+            (*fragment)->file->included_by.items[0]->begin < i->file->tokens.items[i->close].begin)
+            reach_item(r, *fragment);
     if (r->signatures_only && i->kind == ITEM_FUNCTION && !(i->says & SAYS_CONSTEXPR)) {
         visit_signature(r, i);
         return;
@@ -119,7 +143,10 @@ static void visit_item(reach *r, const item *i) {
             fate = METHOD_DROPPED;
         if (fate == METHOD_KEPT)
             continue;
-        visit_range(r, i->file, next, fate == METHOD_DECLARED ? method->close : method->first);
+        visit_range(r, i->file, next,
+                    fate == METHOD_DECLARED   ? method->close
+                    : fate == METHOD_HOLLOWED ? method->open
+                                              : method->first);
         next = method->last + 1;
     }
     /* Declaring a namespace or a variable is no use of it. */
@@ -181,7 +208,8 @@ static bool names_reached(const reach *r, const item *i, size_t end, bool all) {
 
 /* Some items are used without being named. */
 static bool is_used_unnamed(const reach *r, const item *i) {
-    bool is_helper = !(i->says & SAYS_GLOBAL) && !is_host_only(i) && i->kind != ITEM_NEVER;
+    bool is_helper = !(i->says & SAYS_GLOBAL) && !is_host_only(i) && i->kind != ITEM_NEVER &&
+                     i->kind != ITEM_FRAGMENT;
     bool may_be_device = is_helper && (is_device_code(i) || !r->o->has_host_code);
     const token *t = &i->file->tokens.items[i->first];
     if (i->kind == ITEM_ALWAYS) /* but not `using namespace std::chrono` */
@@ -191,7 +219,9 @@ static bool is_used_unnamed(const reach *r, const item *i) {
         return !r->signatures_only && names_reached(r, i, i->last, true);
     if (i->kind == ITEM_MACRO)
         return is_helper && (may_be_device || !looks_like_host_code(i->file, i->first, i->last));
-    if (i->is_operator && !i->owner)
+    bool is_customisation = i->kind == ITEM_FUNCTION && i->names.count &&
+                            kli_is_one_of(i->names.items[0]->text, "begin end get");
+    if ((i->is_operator || is_customisation) && !i->owner)
         return may_be_device && (!r->signatures_only || (i->says & SAYS_CONSTEXPR));
     if (i->is_specialization && i->kind == ITEM_TYPE && i->body &&
         names_reached(r, i, i->body, false))

@@ -33,12 +33,13 @@ void reach_close(reach *r);
 
 unsigned reach_marks(const reach *r, const char *text);
 
-/* Whether a method is kept whole, is cut to its declaration, or is dropped. */
 typedef enum method_fate {
     METHOD_KEPT,
-    METHOD_DECLARED,
+    METHOD_DECLARED, /* without its body */
+    METHOD_HOLLOWED, /* without its parameters too: it is only there for the class's layout */
     METHOD_DROPPED
 } method_fate;
+
 method_fate fate_of(const outline *o, const item *class_item, const item *method);
 
 /* headers.c */

@@ -1,4 +1,6 @@
 /* Asks libclang what one instance of a kernel takes. A type is never guessed. */
+#include <stdlib.h>
+
 #include "model/config.h"
 #include "unit.h"
 
@@ -51,6 +53,14 @@ static size_t pack_position(CXCursor function, size_t *length) {
     return position;
 }
 
+static const char *unused_name(CXCursor function, const char *name) {
+    for (unsigned i = 0; (int)i < clang_Cursor_getNumArguments(function); i++)
+        if (kli_equal(take_string(clang_getCursorSpelling(clang_Cursor_getArgument(function, i))),
+                      name))
+            return unused_name(function, FORMAT("%s_", name));
+    return name;
+}
+
 static void read_arguments(const kernel *k, type_reader *reader, CXCursor function, signature *s) {
     size_t pack_length;
     size_t pack = pack_position(function, &pack_length);
@@ -72,9 +82,9 @@ static void read_arguments(const kernel *k, type_reader *reader, CXCursor functi
             if (!kli_is_identifier(p.name))
                 FATAL(p.at, "'%s' cannot be the name of an argument", p.name);
         } else if (!*p.name) {
-            p.name = FORMAT("arg%u", i);
+            p.name = unused_name(function, FORMAT("arg%u", i));
         } else if (i >= pack && i - pack < pack_length) {
-            p.name = FORMAT("%s%zu", p.name, i - pack);
+            p.name = unused_name(function, FORMAT("%s%zu", p.name, i - pack));
         }
         PUSH(s->parameters, p);
     }
@@ -177,6 +187,7 @@ static parse *read_one(const probe *pr, const kli_program *program, signature *s
     const kernel *k = pr->k;
     const node *inputs = as_map(node_get(k->entry, "inputs"), "inputs");
     parse_request request = request_for(k->unit, pr->with_rest, program->text, &k->code);
+    request.architecture = (int)k->device.attributes[KLI_COMPUTE_CAPABILITY];
     PUSH(request.questions, FORMAT("auto @ = %s;", program->names.items[0]));
     EACH (type, inputs->values)
         PUSH(request.questions, FORMAT("using @ = %s;", scalar_text(*type, "an input's type")));
@@ -326,6 +337,34 @@ static void try_tunables(const probe *pr, uint64_t visible, table *tried) {
     }
 }
 
+static void try_architectures(const probe *pr, const kli_program *program) {
+    const kli_strings *all = &pr->k->unit->settings->architectures;
+    for (size_t i = 1; i < all->count && reach_marks(pr->reach, "__CUDA_ARCH__"); i++) {
+        kernel elsewhere = *pr->k;
+        elsewhere.device = kli_nominal_device("", (int)strtol(all->items[i], NULL, 10));
+        probe other = *pr;
+        other.k = &elsewhere;
+        signature found;
+        parse_free(read_one(&other, program, &found));
+        compare(&pr->k->signature, &found, pr->k, "__CUDA_ARCH__");
+    }
+}
+
+static void warn_about_host_macros(const probe *pr, const parse *p) {
+    EACH (f, pr->reach->o->files)
+        EACH (d, (*f)->directives)
+            EACH (t, (*d)->tokens)
+                if (token_is(t, "__GNUC__") && pr->reach->seen_directives[(*d)->index] &&
+                    !strstr(copy_of((*f)->source.text + (*d)->begin, (*d)->end - (*d)->begin),
+                            "__CUDACC__") &&
+                    ((*d)->begin == 0 || !is_skipped(p, *f, (*d)->begin - 1)))
+                    report(place_in(*f, t->begin), "warning",
+                           "nvcc defines __GNUC__ and NVRTC does not, so the types of '%s' may "
+                           "differ from "
+                           "nvcc's; test __CUDACC__ too",
+                           pr->k->name);
+}
+
 parse *read_signature(kernel *k, const reach *code, const kli_strings *texts) {
     probe pr = {.k = k,
                 .code = code,
@@ -345,6 +384,8 @@ parse *read_signature(kernel *k, const reach *code, const kli_strings *texts) {
     if (text)
         *table_at(&tried, text, strlen(text)) = &tried;
     try_tunables(&pr, visible, &tried);
+    try_architectures(&pr, &program);
+    warn_about_host_macros(&pr, p);
     if (unknown.was_used) {
         kli_model shifted;
         build_model(k, &(stand_in){.kernel = k, .shift = 1}, &shifted);

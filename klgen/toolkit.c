@@ -29,10 +29,3 @@ int toolkit_version(void) {
         FATAL((place){.file = path}, "the header does not define CUDART_VERSION");
     return version = (int)strtol(at + strlen(definition), NULL, 10);
 }
-
-bool toolkit_has_header(const char *name) {
-    EACH (folder, the_toolkit()->includes)
-        if (kli_is_file(path_in(*folder, name)))
-            return true;
-    return false;
-}

@@ -9,6 +9,5 @@ const kli_toolkit *the_toolkit(void);
 
 /* 13000 for 13.0. */
 int toolkit_version(void);
-bool toolkit_has_header(const char *name);
 
 #endif

@@ -173,7 +173,7 @@ static void add_inherited_fields(type_reader *reader, ctype *record, CXCursor de
 }
 
 static void read_record(type_reader *reader, ctype *record, CXType type, CXCursor declaration) {
-    record->is_union = declaration.kind == CXCursor_UnionDecl;
+
     cursors members = children_of(declaration);
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
     if (!clang_Cursor_isNull(pattern) && !clang_Cursor_isNull(clang_getCursorDefinition(pattern))) {
@@ -244,6 +244,7 @@ static ctype *read_named(type_reader *reader, CXType qualified) {
         return *slot;
     ctype *made = *slot = new_type(type.kind == CXType_Enum ? TYPE_ENUM : TYPE_RECORD, type);
     made->is_unnamed = strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous");
+    made->is_union = declaration.kind == CXCursor_UnionDecl;
     made->is_incomplete = clang_Type_getSizeOf(type) < 0;
     find_origin(reader, made, declaration);
     /* A template that is only pointed to is not instantiated until something asks for its size. */

@@ -51,7 +51,7 @@ static void add_headers(unit *u, const node *entry) {
         const char *include;
         require((*header)->at, kli_sources_add_header(&u->sources, u->folder, spelling, &include));
         const char *bare = *include == '<' ? copy_of(include + 1, strlen(include) - 2) : NULL;
-        if (bare && !kli_find_shim(bare) && !toolkit_has_header(bare))
+        if (bare && !kli_is_library_header(bare))
             FATAL((*header)->at,
                   "cannot find the header '%s' beside the spec, on the -I path or in the toolkit",
                   bare);
@@ -59,17 +59,13 @@ static void add_headers(unit *u, const node *entry) {
     }
 }
 
-/* Users pass the toolkit's own folder with -I, and its headers must not be embedded then. */
-static bool is_library(const char *spelling) {
-    return kli_find_shim(spelling) || toolkit_has_header(spelling);
-}
-
 unit *unit_open(const settings *s, const char *path) {
+    the_toolkit();
     unit *u = NEW(unit, 1);
     *u = (unit){.settings = s,
                 .path = path,
                 .folder = folder_of(path),
-                .sources = {.arena = &heap, .is_library = is_library}};
+                .sources = {.arena = &heap, .is_library = kli_is_library_header}};
     u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");
@@ -151,21 +147,21 @@ static node *defaults_of(const unit *u) {
 }
 
 /* The kernel whose pragmas declare an instance of that name; else NULL. */
-static const item *instance_owner(const outline *o, const char *name) {
-    EACH (i, o->items)
+static const item *instance_owner(unit *u, const char *name) {
+    EACH (i, u->outline->items)
         if (((*i)->says & SAYS_GLOBAL) && (*i)->names.count &&
-            node_get(read_pragmas(*i).instances, name))
+            node_get(read_pragmas(u, *i).instances, name))
             return *i;
     return NULL;
 }
 
 /* A kernel's pragmas may be on its declaration or on its definition. */
-static pragmas pragmas_of(const item *kernel_item) {
-    pragmas found = read_pragmas(kernel_item);
-    if (!found.entry && kernel_item && kernel_item->names.count && !kernel_item->body)
+static pragmas pragmas_of(unit *u, const item *kernel_item) {
+    pragmas found = read_pragmas(u, kernel_item);
+    if (kernel_item && kernel_item->names.count)
         EACH (other, kernel_item->names.items[0]->items)
-            if (!found.entry && (*other)->body)
-                found = read_pragmas(*other);
+            if (!found.entry && !(*other)->body != !kernel_item->body)
+                found = read_pragmas(u, *other);
     return found;
 }
 
@@ -175,7 +171,7 @@ static void add_listed_kernel(unit *u, const node *name, node *own) {
     const char *function_name = function ? scalar_text(function, "function") : name->text;
     const item *i = find_kernel_item(u->outline, function_name);
     if (!i && !function)
-        i = instance_owner(u->outline, name->text);
+        i = instance_owner(u, name->text);
     /* Only a parse tells namespaces, and branches of an #if, apart. */
     if (i && i->names.count) {
         const parse *p =
@@ -190,7 +186,7 @@ static void add_listed_kernel(unit *u, const node *name, node *own) {
                 i = d->item;
         }
     }
-    pragmas written = pragmas_of(i);
+    pragmas written = pragmas_of(u, i);
     add_kernel(u, name, over_pragmas(&written, name->text, entry));
 }
 
@@ -207,7 +203,7 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d) {
     node *name =
         new_scalar(count_named(p, brief, true) > 1 ? replaced(d->name, "::", "_") : brief, d->at);
     node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
-    pragmas written = pragmas_of(d->item);
+    pragmas written = pragmas_of(u, d->item);
     if (!d->item->body && d->item->kind == ITEM_FUNCTION) {
         report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
         return;

@@ -38,12 +38,9 @@ static enum CXChildVisitResult find_definition(CXCursor cursor, CXCursor parent,
 }
 
 /* NULL unless any number of C files could include the header, more than once. */
-static CXTranslationUnit parse_as_c(const unit *u, const char *header) {
+static CXTranslationUnit parse_as(const char *language, const unit *u, const char *header) {
     kli_strings options = {0};
-    require((place){0},
-            kli_split(&heap,
-                      "-xc -std=gnu11 -Werror=implicit-int -Werror=implicit-function-declaration",
-                      " ", &options));
+    require((place){0}, kli_split(&heap, language, " ", &options));
     EACH (folder, u->sources.folders)
         PUSH(options, FORMAT("-I%s", *folder));
     kli_code code = unit_code(u, NULL);
@@ -69,6 +66,18 @@ static CXTranslationUnit parse_as_c(const unit *u, const char *header) {
     return is_unusable ? NULL : parsed;
 }
 
+/* The generated header may be compiled as C++ too, by a compiler that is not nvcc. */
+static CXTranslationUnit parse_for_hosts(const unit *u, const file *header) {
+    if (strstr(header->source.text, "__cplusplus")) {
+        CXTranslationUnit as_cxx = parse_as("-xc++ -std=gnu++17", u, header->source.identity);
+        if (!as_cxx)
+            return NULL;
+        clang_disposeTranslationUnit(as_cxx);
+    }
+    return parse_as("-xc -std=gnu11 -Werror=implicit-int -Werror=implicit-function-declaration", u,
+                    header->source.identity);
+}
+
 static bool has_same_layout(CXType in_c, const ctype *type) {
     EACH (field, type->fields)
         if (*field->name &&
@@ -87,7 +96,7 @@ bool find_in_c_header(const unit *u, const ctype *type, const char **name, const
     const char *path = type->file->source.identity;
     void **known = table_at(&parsed_headers, path, strlen(path));
     if (!*known)
-        *known = strpbrk(path, "\"\n") ? NULL : parse_as_c(u, path);
+        *known = strpbrk(path, "\"\n") ? NULL : parse_for_hosts(u, type->file);
     if (!*known || *known == &unusable) {
         *known = &unusable;
         return false;

@@ -24,7 +24,7 @@ target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURC
 target_link_libraries(kl PRIVATE kl_core klgen_cuda)
 # Threads call back into the library as they end, so it must never be unloaded.
 target_link_options(kl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
-                    LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+                    LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
 set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
 set_target_properties(kl kl_core PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)

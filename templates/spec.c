@@ -22,6 +22,6 @@ static const kl_spec kl_spec_of_${name} = {
     /* grid_divisor */ ${grid_divisor},
     /* grid_size */ ${grid_size},
     /* cluster_size */ ${cluster_size},
-    /* shared_memory */ ${shared_memory},
     /* cooperative */ ${cooperative},
+    /* shared_memory */ ${shared_memory},
 };

@@ -11,6 +11,13 @@ enum {
     LARGEST_BLOCK = 1 << 20
 };
 
+/* So that AddressSanitizer sees an overrun. */
+#ifdef __SANITIZE_ADDRESS__
+#define ONE_BLOCK_EACH true
+#else
+#define ONE_BLOCK_EACH false
+#endif
+
 struct kli_arena_block {
     struct kli_arena_block *next;
     _Alignas(max_align_t) char bytes[];
@@ -25,7 +32,7 @@ void *kli_alloc(kli_arena *arena, size_t count, size_t size) {
         size_t capacity = arena->capacity ? 2 * arena->capacity : FIRST_BLOCK;
         if (capacity > LARGEST_BLOCK)
             capacity = LARGEST_BLOCK;
-        if (capacity < bytes)
+        if (capacity < bytes || ONE_BLOCK_EACH)
             capacity = bytes;
         struct kli_arena_block *block = malloc(sizeof *block + capacity);
         if (!block)

@@ -7,6 +7,8 @@
 #define KLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define KLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define KLI_COLD __attribute__((cold, noinline))
+/* Kept out of the launch path, which is otherwise flattened into one function. */
+#define KLI_APART __attribute__((noinline))
 #define KLI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* The arguments may include kl_last_error(), to add context to it. */

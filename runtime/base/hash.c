@@ -4,12 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
+
 #ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
 #endif
 #include <xxhash.h>
 
-__attribute__((noinline)) void kli_hash_add(kli_hash *hash, const void *bytes, size_t size) {
+KLI_APART void kli_hash_add(kli_hash *hash, const void *bytes, size_t size) {
     XXH128_hash_t item = XXH3_128bits_withSeed(bytes, size, hash->low);
     *hash = (kli_hash){item.low64 ^ hash->high, item.high64 + hash->low};
 }

@@ -11,6 +11,7 @@
 
 _Atomic uint64_t kli_settings_version = 1;
 _Atomic uint64_t kli_generation = 1;
+_Atomic uint64_t kli_include_version;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kli_settings settings;
@@ -107,8 +108,10 @@ static kl_status configure_text(const char **setting, const char *text) {
     const char *copy;
     lock_settings();
     kl_status status = intern(text, &copy);
-    if (status == KL_OK)
+    if (status == KL_OK) {
+        kli_include_version += setting == &settings.include && *setting != copy;
         *setting = copy;
+    }
     unlock_changed();
     return status;
 }

@@ -21,7 +21,11 @@ kli_settings kli_settings_now(void);
 /* Rises when a setting changes or wisdom is to be read again. Never 0. */
 extern _Atomic uint64_t kli_settings_version;
 
-/* Rises with that, and whenever else a remembered launch may have become wrong. Never 0. */
+/* Rises when the include folders change. */
+extern _Atomic uint64_t kli_include_version;
+
+/* Rises with the settings' version, and whenever else a remembered launch may have become wrong.
+ * Never 0. */
 extern _Atomic uint64_t kli_generation;
 
 #endif

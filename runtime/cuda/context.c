@@ -118,6 +118,15 @@ bool kli_gpu_is_capturing(kl_stream stream) {
             status != CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
+uint64_t kli_gpu_capture_id(kl_stream stream) {
+    CUstreamCaptureStatus status;
+    cuuint64_t id = 0;
+    if (!kli_gpu_is_capturing(stream))
+        return 0;
+    kli_cu.StreamGetCaptureInfo(stream, &status, &id, NULL, NULL, NULL);
+    return id + 1;
+}
+
 kl_stream kl_per_thread_stream(kl_stream stream) {
     return stream ? stream : CU_STREAM_PER_THREAD;
 }

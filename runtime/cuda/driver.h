@@ -27,6 +27,8 @@
     X(CtxGetDevice, CUdevice *)                                                                    \
     X(StreamGetCtx, CUstream, CUcontext *)                                                         \
     X(StreamIsCapturing, CUstream, CUstreamCaptureStatus *)                                        \
+    X(StreamGetCaptureInfo, CUstream, CUstreamCaptureStatus *, cuuint64_t *, void *, void *,       \
+      void *)                                                                                      \
     X(StreamCreate, CUstream *, unsigned)                                                          \
     X(StreamDestroy, CUstream)                                                                     \
     X(StreamSynchronize, CUstream)                                                                 \

@@ -49,7 +49,7 @@ kl_status kli_gpu_attributes(kl_function function, kl_attributes *attributes) {
     int v[KLI_COUNT(names)];
     KLI_TRY(get_all(function, names, KLI_COUNT(names), v));
     *attributes = (kl_attributes){v[0],         v[1], (size_t)v[2], (size_t)v[3], (size_t)v[4],
-                                  (size_t)v[5], v[6], v[7],         v[8]};
+                                  (size_t)v[5], v[6], v[7],         v[8],         {0}};
     return KL_OK;
 }
 

@@ -48,6 +48,9 @@ kl_status kli_gpu_launch(const kli_gpu_context *context, kl_function function,
 /* Also true where the driver cannot tell. */
 bool kli_gpu_is_capturing(kl_stream stream);
 
+/* Tells one graph capture from another; 0 outside any. */
+uint64_t kli_gpu_capture_id(kl_stream stream);
+
 /* The calls below run in a context that was entered. */
 
 kl_status kli_gpu_describe(kli_device *device);

@@ -1,7 +1,9 @@
 #include "cuda/toolkit.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -13,7 +15,6 @@ enum {
 };
 
 static kli_arena arena;
-static kli_toolkit found;
 
 static kl_status add_root(kli_strings *folders, const char *root) {
     static const char *const inside[] = {"lib64", "lib"};
@@ -60,7 +61,7 @@ static kl_status find_headers(const char *library_folder, kli_toolkit *toolkit) 
     return KL_OK;
 }
 
-static kl_status search(int newest_major) {
+static kl_status search(int newest_major, kli_toolkit *found) {
     kli_strings folders = {0};
     KLI_TRY(list_library_folders(&folders));
     KLI_EACH (folder, folders) {
@@ -73,7 +74,7 @@ static kl_status search(int newest_major) {
             KLI_TRY(find_headers(*folder, &toolkit));
             for (const kl_source *shim = kli_shims; shim->name; shim++)
                 kli_hash_add_string(&toolkit.identity, shim->text);
-            found = toolkit;
+            *found = toolkit;
             return KL_OK;
         }
     }
@@ -86,12 +87,17 @@ static kl_status search(int newest_major) {
 
 kl_status kli_toolkit_find(int newest_major, const kli_toolkit **toolkit) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static kli_toolkit by_major[KLI_ANY_CUDA + 1];
+    static bool has_found_any;
+    newest_major = newest_major < KLI_ANY_CUDA ? newest_major : KLI_ANY_CUDA;
+    kli_toolkit *found = &by_major[newest_major];
     pthread_mutex_lock(&lock);
-    kl_status status = found.nvrtc ? KL_OK : search(newest_major);
-    if (status != KL_OK)
+    kl_status status = found->nvrtc ? KL_OK : search(newest_major, found);
+    has_found_any |= status == KL_OK;
+    if (!has_found_any)
         kli_arena_free(&arena);
     pthread_mutex_unlock(&lock);
-    *toolkit = &found;
+    *toolkit = found;
     return status;
 }
 
@@ -130,6 +136,19 @@ bool kli_is_toolkit_header(const char *spelling) {
     return false;
 }
 
+bool kli_toolkit_has_header(const char *name) {
+    const kli_toolkit *toolkit;
+    if (kli_toolkit_find(KLI_ANY_CUDA, &toolkit) != KL_OK)
+        return false;
+    KLI_EACH (folder, toolkit->includes) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s/%s", *folder, name) < (int)sizeof path &&
+            kli_is_file(path))
+            return true;
+    }
+    return false;
+}
+
 bool kli_is_library_header(const char *spelling) {
-    return kli_find_shim(spelling) || kli_is_toolkit_header(spelling);
+    return kli_find_shim(spelling) || kli_toolkit_has_header(spelling);
 }

@@ -4,7 +4,8 @@
 #include "model/limits.h"
 
 enum {
-    DEFAULT_BAKED_BINARIES = 64
+    DEFAULT_BAKED_BINARIES = 64,
+    REMEMBERED_FAILURES = 64
 };
 
 kli_hash kli_policy_code_hash(const kl_policy *policy) {
@@ -21,6 +22,7 @@ kli_hash kli_policy_code_hash(const kl_policy *policy) {
 /* Keyed on the baked values, not on the arguments that they come from: `n > 1000` has two. */
 static kl_status key_of(const kli_call *call, kli_hash *key) {
     *key = call->variant->code_hash;
+    key->high += kli_include_version;
     KLI_EACH (baked, call->kernel->model.baked) {
         kli_scratch scratch;
         kli_value value;
@@ -63,7 +65,7 @@ kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary) {
 
 void kli_binary_destroy(kli_retired *retired) {
     kli_binary *binary = (kli_binary *)retired;
-    if (binary->module && !binary->kept)
+    if (binary->module && !(binary->fate & KLI_KEPT))
         kli_context_discard(binary->context, binary->module);
     kli_arena arena = binary->arena;
     kli_arena_free(&arena);
@@ -92,7 +94,7 @@ static kl_status load(const kli_call *call, const kli_image *image, kli_binary *
         size_t count;
         kli_gpu_parameter_sizes(handle, sizes, KLI_MAX_PARAMETERS, &count);
         KLI_TRY(keep_sizes(binary, sizes, count));
-        binary->kept = true;
+        kli_binary_keep(binary);
     }
     kli_function *function = KLI_NEW(&binary->arena, kli_function, 1);
     KLI_NEED(function);
@@ -101,12 +103,49 @@ static kl_status load(const kli_call *call, const kli_image *image, kli_binary *
     return kli_binary_apply_settings(call->kernel, binary);
 }
 
+/* Makes room for one more binary, or one more failure. What is kept does not count, and the limit
+ * rises by those that this call found unfit, or one launch's candidates would evict each other. */
+static kl_status evict(const kli_call *call, size_t limit, bool failures) {
+    kl_kernel *kernel = call->kernel;
+    kli_map *binaries = &call->resident->binaries;
+    for (;;) {
+        kli_binary *oldest = NULL;
+        size_t count = 0;
+        size_t position = 0;
+        for (kli_binary *binary; (binary = kli_map_next(binaries, &position));) {
+            if (binary->fate || failures != (binary->failure != NULL))
+                continue;
+            count++;
+            if (!oldest || binary->last_used < oldest->last_used)
+                oldest = binary;
+        }
+        if (!oldest || count < limit + call->unfit)
+            break;
+        if (!atomic_compare_exchange_strong(&oldest->fate, &(unsigned){0}, KLI_EVICTED))
+            continue;
+        if (kli_map_put(binaries, oldest->key, NULL, &kernel->retired) != KL_OK) {
+            oldest->fate &= ~(unsigned)KLI_EVICTED;
+            return KL_ERROR_MEMORY;
+        }
+        kli_generation++;
+        kli_retire(&kernel->evicted, &oldest->retired, kli_binary_destroy);
+    }
+    kli_reclaim(&kernel->evicted, KLI_OTHER_THREADS);
+    return KL_OK;
+}
+
 static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_binary *binary) {
-    kli_image image;
+    kli_image image = {0};
     if (!call->kernel->wrapped)
         KLI_TRY(kli_compile(scratch, call, &image));
     if (call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
+    size_t limit = call->policy->max_binaries;
+    if (limit || call->kernel->model.baked.count)
+        KLI_TRY(evict(call, limit ? limit : DEFAULT_BAKED_BINARIES, false));
+    /* Unloading waits for the device, so it happens only where loading does that anyway. */
+    if (!call->kernel->wrapped)
+        kli_context_sweep(binary->context);
     kli_gpu_visit visit;
     KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
     kl_status status = load(call, call->kernel->wrapped ? NULL : &image, binary);
@@ -114,53 +153,24 @@ static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_
     return status;
 }
 
-/* Makes room for one more. Binaries that are kept do not count. */
-static kl_status evict(kl_kernel *kernel, kli_resident *resident, size_t limit) {
-    for (;;) {
-        kli_binary *oldest = NULL;
-        size_t count = 0;
-        size_t position = 0;
-        for (kli_binary *binary; (binary = kli_map_next(&resident->binaries, &position));) {
-            if (binary->kept)
-                continue;
-            count++;
-            if (!oldest || binary->last_used < oldest->last_used)
-                oldest = binary;
-        }
-        if (!oldest || count < limit)
-            return KL_OK;
-        KLI_TRY(kli_map_put(&resident->binaries, oldest->key, NULL, &kernel->retired));
-        kli_generation++;
-        kli_retire(&kernel->retired, &oldest->retired, kli_binary_destroy);
-    }
-}
-
 static kl_status add(kli_call *call, kli_hash key) {
-    kl_kernel *kernel = call->kernel;
     kli_resident *resident = call->resident;
     kli_arena arena = {0};
     kli_binary *binary = KLI_NEW(&arena, kli_binary, 1);
     KLI_NEED(binary);
-    *binary = (kli_binary){.arena = arena,
-                           .key = key,
-                           .context = resident->context,
-                           .variant = call->variant,
-                           .last_used = ++resident->clock};
+    *binary = (kli_binary){
+        .arena = arena, .key = key, .context = resident->context, .variant = call->variant};
     kli_arena scratch = {0};
     kl_status status = compile_and_load(&scratch, call, binary);
     kli_arena_free(&scratch);
     /* The same code would fail the same way again; other failures may pass. */
-    if (status == KL_ERROR_COMPILE && !binary->module)
-        status = (binary->failure = kli_strdup(&binary->arena, kl_last_error())) ? KL_OK
-                                                                                 : KLI_NO_MEMORY();
-
-    size_t limit = call->policy->max_binaries;
-    if (!limit && kernel->model.baked.count)
-        limit = DEFAULT_BAKED_BINARIES;
-    if (status == KL_OK && limit)
-        status = evict(kernel, resident, limit);
+    if (status == KL_ERROR_COMPILE && !binary->module) {
+        binary->failure = kli_strdup(&binary->arena, kl_last_error());
+        status = binary->failure ? evict(call, REMEMBERED_FAILURES, true) : KLI_NO_MEMORY();
+    }
+    binary->last_used = ++resident->clock;
     if (status == KL_OK)
-        status = kli_map_put(&resident->binaries, key, binary, &kernel->retired);
+        status = kli_map_put(&resident->binaries, key, binary, &call->kernel->retired);
     if (status != KL_OK)
         kli_binary_destroy(&binary->retired);
     else
@@ -173,7 +183,7 @@ static bool is_ready(const kli_call *call) {
                             call->binary->settings_version == call->kernel->settings_version);
 }
 
-static kl_status make_ready(kli_call *call, kli_hash key) {
+KLI_COLD static kl_status make_ready(kli_call *call, kli_hash key) {
     if (!(call->binary = kli_map_get(&call->resident->binaries, key)))
         return add(call, key);
     if (is_ready(call))
@@ -195,5 +205,7 @@ kl_status kli_binary_get(kli_call *call) {
         pthread_mutex_unlock(&call->kernel->lock);
         KLI_TRY(status);
     }
+    if (!call->binary->fate)
+        kli_binary_touch(call->resident, call->binary);
     return call->binary->failure ? KLI_FAIL(KL_ERROR_COMPILE, "%s", call->binary->failure) : KL_OK;
 }

@@ -127,7 +127,7 @@ kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape) {
     if (!shape)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_shape_build has nowhere to store the shape");
     KLI_TRY(kli_read_struct("kl_shape_request", request,
-                            KLI_SIZE_THROUGH(kl_shape_request, cooperative), &j.request,
+                            KLI_SIZE_THROUGH(kl_shape_request, cluster), &j.request,
                             sizeof j.request));
     KLI_TRY(check_request(&j.request));
     if (!j.request.kernel)

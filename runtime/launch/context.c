@@ -51,7 +51,7 @@ void kli_context_discard(kli_context *context, kli_module module) {
         continue;
 }
 
-void kli_context_sweep(kli_context *context) {
+KLI_COLD void kli_context_sweep(kli_context *context) {
     kli_gpu_visit visit;
     if (!context->discarded || kli_gpu_enter(&context->gpu, &visit) != KL_OK)
         return;

@@ -58,7 +58,7 @@ kl_status kl_kernel_max_active_blocks(kl_kernel *kernel, const kl_policy *policy
 }
 
 static kl_status read_function(kli_call *call, void *function) {
-    call->binary->kept = true;
+    kli_binary_keep(call->binary);
     *(kl_function *)function = call->binary->function->handle;
     return KL_OK;
 }
@@ -121,6 +121,10 @@ kl_status kl_kernel_set_attribute(kl_kernel *kernel, kl_attribute attribute, int
         KLI_TRY(kl_kernel_prepare(kernel, NULL, KL_NO_ARGS));
     pthread_mutex_lock(&kernel->lock);
     kli_setting previous = kernel->attributes[attribute];
+    if (previous.is_set && previous.value == value) {
+        pthread_mutex_unlock(&kernel->lock);
+        return KL_OK;
+    }
     kernel->attributes[attribute] = (kli_setting){true, value};
     kernel->settings_version++;
     kl_status status = apply_here(kernel);

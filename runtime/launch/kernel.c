@@ -8,7 +8,7 @@
 #include "launch/policy.h"
 #include "model/spec_copy.h"
 
-kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status) {
+KLI_COLD kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status) {
     if (status != KL_OK)
         kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());
     return status;
@@ -41,7 +41,8 @@ kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *c
 }
 
 void kli_kernel_free(kl_kernel *kernel) {
-    kli_reclaim(&kernel->retired, true);
+    kli_reclaim(&kernel->retired, KLI_NO_THREAD);
+    kli_reclaim(&kernel->evicted, KLI_NO_THREAD);
     for (kli_resident *resident = kernel->residents; resident; resident = resident->next)
         kli_resident_free(kernel, resident);
     pthread_mutex_destroy(&kernel->lock);
@@ -89,7 +90,7 @@ kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel *
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_create has nowhere to store the kernel");
     *kernel = NULL;
     kl_spec spec;
-    KLI_TRY(kli_read_struct("kl_spec", given, KLI_SIZE_THROUGH(kl_spec, cooperative), &spec,
+    KLI_TRY(kli_read_struct("kl_spec", given, KLI_SIZE_THROUGH(kl_spec, shared_memory), &spec,
                             sizeof spec));
     if (!spec.name || !spec.sources || !spec.sources[0].name)
         return KLI_FAIL(KL_ERROR_SPEC, "a kl_spec needs a name and a source");
@@ -127,8 +128,9 @@ kl_status kl_kernel_wrap(kl_function function, kl_kernel **kernel) {
 void kl_kernel_destroy(kl_kernel *kernel) {
     if (!kernel || kernel->origin == KLI_GENERATED)
         return;
-    kli_registry_remove(kernel);
+    /* Before the slot is free, or its next kernel could match plans of this one. */
     kli_generation++;
+    kli_registry_remove(kernel);
     kli_gpu_context gpu;
     kli_context *here = NULL;
     if (kernel->residents && kli_gpu_current_context(&gpu))

@@ -34,7 +34,13 @@ typedef struct kli_variant {
 typedef struct kli_symbol_place {
     void *address;
     size_t size;
+    uint64_t graph_write; /* the last write that a graph was given for it */
 } kli_symbol_place;
+
+enum {
+    KLI_KEPT = 1,   /* a graph or the caller may hold its code, so it is never unloaded */
+    KLI_EVICTED = 2 /* out of the table, and to be freed */
+};
 
 /* Once it is in a table, only its atomics change: new settings get a new `function`. */
 typedef struct kli_binary {
@@ -50,7 +56,7 @@ typedef struct kli_binary {
     const uint32_t *parameter_sizes;
     size_t parameter_count; /* SIZE_MAX if unknown */
     kli_symbol_place *symbols;
-    atomic_bool kept; /* a graph or the caller may hold its code, so it is never unloaded */
+    atomic_uint fate;
     _Atomic uint64_t last_used;
 } kli_binary;
 
@@ -67,7 +73,10 @@ typedef struct kli_choices {
 typedef struct kli_shadow {
     char *bytes;
     size_t size;
-    const char *captured; /* a lasting copy, if it was set inside a graph capture */
+    /* If it was set inside a graph capture: which, a lasting copy, and a number for that write. */
+    uint64_t capture;
+    const char *captured;
+    uint64_t graph_write;
 } kli_shadow;
 
 typedef struct kli_resident {
@@ -78,7 +87,8 @@ typedef struct kli_resident {
     kli_map variants, binaries;
     kli_shadow *shadows;
     _Atomic uint64_t clock; /* orders the binaries' last uses */
-    atomic_bool default_checked, shadows_checked;
+    atomic_size_t kept_freely;
+    atomic_bool default_checked, shadows_checked, has_captured_symbols;
 } kli_resident;
 
 typedef struct kli_setting {
@@ -105,8 +115,8 @@ struct kl_kernel {
 
     pthread_mutex_t lock;
     kli_arena arena;
-    kli_retired_list retired;
-    kli_strings strings; /* handed out to callers, each stored once */
+    kli_retired_list retired, evicted; /* tables and wisdom; binaries */
+    kli_strings strings;               /* handed out to callers, each stored once */
     kli_setting attributes[KLI_ATTRIBUTE_COUNT];
     _Atomic uint64_t settings_version;
 };
@@ -120,6 +130,7 @@ typedef struct kli_call {
     kli_env env; /* `args` is NULL for a call without arguments */
     int64_t problem[3];
 
+    size_t unfit; /* binaries that were loaded, and could not take the shape */
     kli_variant *variant;
     kl_match match;
     const kli_record *record;
@@ -163,6 +174,20 @@ kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image);
 kl_status kli_binary_get(kli_call *call);
 void kli_binary_destroy(kli_retired *retired);
 
+static inline void kli_binary_keep(kli_binary *binary) {
+    if (!(binary->fate & KLI_KEPT))
+        binary->fate |= KLI_KEPT;
+}
+
+/* Writes nothing while one binary is used again and again. */
+static inline void kli_binary_touch(kli_resident *resident, kli_binary *binary) {
+    uint64_t now = atomic_load_explicit(&resident->clock, memory_order_relaxed);
+    if (atomic_load_explicit(&binary->last_used, memory_order_relaxed) != now) {
+        atomic_store_explicit(&resident->clock, now + 1, memory_order_relaxed);
+        atomic_store_explicit(&binary->last_used, now + 1, memory_order_relaxed);
+    }
+}
+
 /* Under the kernel's lock, in the binary's context. */
 kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary);
 
@@ -173,11 +198,14 @@ static inline bool kli_policy_changes_code(const kl_policy *policy) {
     return policy->headers || policy->options || policy->source_callback;
 }
 
-/* symbols.c; under the kernel's lock */
+/* symbols.c */
+
+/* Under the kernel's lock. */
 kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_binary *binary);
-void kli_symbols_warn_unset(const kl_kernel *kernel, kli_resident *resident);
+
+kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream);
 kl_status kli_symbol_set(kl_kernel *kernel, const kl_policy *policy, size_t symbol,
-                         const void *values, size_t size); /* takes the lock itself */
+                         const void *values, size_t size);
 
 /* select.c */
 

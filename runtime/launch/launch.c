@@ -8,7 +8,8 @@
 
 enum {
     KEY_WORDS = 8,
-    PLAN_BITS = 4
+    PLAN_BITS = 4,
+    FREELY_KEPT_VALUES = 8
 };
 
 typedef struct key {
@@ -126,6 +127,7 @@ static kl_status begin(kli_call *call, kli_thread *thread, const void *const *ar
     call->env = (kli_env){
         .device = &call->resident->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
+    call->unfit = 0;
     return KL_OK;
 }
 
@@ -145,24 +147,11 @@ kl_status kli_call_end(kli_call *call, kl_status status) {
     kl_kernel *kernel = call->kernel;
     kli_read_end(kli_this_thread);
     if (kernel->retired && pthread_mutex_trylock(&kernel->lock) == 0) {
-        kli_reclaim(&kernel->retired, false);
+        kli_reclaim(&kernel->retired, KLI_EVERY_THREAD);
         pthread_mutex_unlock(&kernel->lock);
     }
-    if (call->resident->context->discarded)
-        kli_context_sweep(call->resident->context);
-    return status == KL_OK ? KL_OK : kli_kernel_error(kernel, status);
-}
 
-/* For a binary that may be freed: notes the use, and keeps it for good if a graph takes it. */
-static inline void note_use(const plan *p, kl_stream stream) {
-    kli_binary *binary = p->binary;
-    uint64_t now = atomic_load_explicit(&p->resident->clock, memory_order_relaxed);
-    if (atomic_load_explicit(&binary->last_used, memory_order_relaxed) != now) {
-        atomic_store_explicit(&p->resident->clock, now + 1, memory_order_relaxed);
-        atomic_store_explicit(&binary->last_used, now + 1, memory_order_relaxed);
-    }
-    if (stream && kli_gpu_is_capturing(stream))
-        binary->kept = true;
+    return status == KL_OK ? KL_OK : kli_kernel_error(kernel, status);
 }
 
 typedef struct request {
@@ -179,33 +168,39 @@ static inline kl_status follow(const request *r, const plan *p) {
         return KL_OK;
     if (r->typed)
         KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
-    if (p->may_be_freed)
-        note_use(p, r->stream);
+    if (p->may_be_freed) {
+        kli_binary_touch(p->resident, p->binary);
+        if (kli_gpu_is_capturing(r->stream))
+            kli_binary_keep(p->binary);
+    }
     kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
     bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
     return kli_gpu_launch(&r->gpu, p->function, &p->shape, is_plain ? NULL : &extras, r->stream,
                           r->args + r->kernel->model.first_argument);
 }
 
-static kl_status make_plan(kli_call *call, plan *p) {
-    kl_kernel *kernel = call->kernel;
+/* A binary that may be freed costs each launch the question whether a graph takes it. Without a
+ * limit in the policy, that is spared by keeping a kernel's configurations, and its first few baked
+ * values, for good. A kernel that can be destroyed always pays. */
+static bool is_kept_freely(const kli_call *call) {
+    const kl_kernel *kernel = call->kernel;
+    if (call->policy->max_binaries || kernel->origin == KLI_CREATED)
+        return false;
+    return !kernel->model.baked.count || (call->resident->kept_freely < FREELY_KEPT_VALUES &&
+                                          call->resident->kept_freely++ < FREELY_KEPT_VALUES);
+}
+
+static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     KLI_TRY(kli_select(call, true));
     p->function = NULL;
     p->may_be_freed = false;
     if (!call->binary || !call->shape.grid.x || !call->shape.grid.y || !call->shape.grid.z)
         return KL_OK;
-    if (kernel->model.symbol_count && !call->resident->shadows_checked) {
-        pthread_mutex_lock(&kernel->lock);
-        kli_symbols_warn_unset(kernel, call->resident);
-        pthread_mutex_unlock(&kernel->lock);
-    }
-    /* With no limit in force, launches do not pay for asking whether a graph takes the code. Such a
-     * binary is instead never freed, unless its kernel can be destroyed. */
-    bool is_limited =
-        kernel->model.baked.count || call->policy->max_binaries || kernel->origin == KLI_CREATED;
-    p->may_be_freed = is_limited && !call->binary->kept;
-    if (!is_limited && !call->binary->kept)
-        call->binary->kept = true;
+    if (call->kernel->model.symbol_count)
+        KLI_TRY(kli_symbols_before_launch(call, stream));
+    if (!call->binary->fate && is_kept_freely(call))
+        kli_binary_keep(call->binary);
+    p->may_be_freed = call->binary->fate != KLI_KEPT;
     p->function = call->binary->function->handle;
     p->shape = call->shape;
     p->is_plain = !call->shape.cooperative && !call->shape.cluster.x;
@@ -214,22 +209,17 @@ static kl_status make_plan(kli_call *call, plan *p) {
     return KL_OK;
 }
 
-static __attribute__((noinline)) kl_status plan_and_follow(const request *r, kli_thread *thread,
-                                                           const key *k, plan *p) {
-    kl_policy on_stream;
+static __attribute__((noinline, flatten)) kl_status
+plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
     kli_call call;
     call.kernel = r->kernel;
     call.policy = r->policy;
     call.gpu = r->gpu;
-    if (r->policy->stream != r->stream && r->kernel->model.symbol_count) {
-        on_stream = *r->policy;
-        on_stream.stream = r->stream;
-        call.policy = &on_stream;
-    }
+
     p->generation = 0;
     KLI_TRY(begin(&call, thread, r->args));
     uint64_t generation = kli_generation;
-    kl_status status = make_plan(&call, p);
+    kl_status status = make_plan(&call, r->stream, p);
     if (status == KL_OK) {
         memcpy(p->words, k->words, sizeof p->words);
         p->generation = generation;

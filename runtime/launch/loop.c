@@ -15,6 +15,8 @@ bool kl_loop_on_host(const kl_policy *policy) {
 
 static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const *captures,
                         const kl_arg *args, size_t count, kl_kernel **kernel) {
+    if (loop->contract != 1)
+        return KLI_FAIL(KL_ERROR_UNSUPPORTED, "this KL_PARALLEL_FOR needs a newer libkl");
     kl_parameter *parameters = KLI_NEW(arena, kl_parameter, count + 1);
     KLI_NEED(parameters);
     parameters[0] = (kl_parameter){.name = "kl_begin", .type = KL_TYPE_INT64};
@@ -41,6 +43,8 @@ static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const
         /* Fused multiply-adds would round differently from the host. */
         .options = KL_STRINGS("--fmad=false", loop->is_c ? "-DKL_LOOP_IN_C" : NULL),
         .parameters = parameters,
+        /* A policy's block may be a single thread. */
+        .defines = KL_LIST(kl_definition, {"KL_LOOP_STRIDES", "kl_count > device.max_grid_dim_x"}),
         .problem_size = {"kl_count"},
         .block_size = {"256"},
         .grid_size = {"min(div_ceil(kl_count, block.x), device.max_grid_dim_x)"},

@@ -14,7 +14,7 @@ static void destroy_table(kli_retired *retired) {
     free(retired);
 }
 
-kl_status kli_map_put(kli_map *map, kli_hash key, void *value, kli_retired_list *retired) {
+KLI_COLD kl_status kli_map_put(kli_map *map, kli_hash key, void *value, kli_retired_list *retired) {
     kli_map_table *old = *map;
     size_t capacity = 4;
     while (old && capacity < 2 * (old->count + 1))

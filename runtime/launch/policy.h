@@ -6,7 +6,8 @@
 #include "cuda/gpu.h"
 
 /* Copies a struct that begins with its size, taking what it lacks as zero. A size of 0 stands for
- * `first_size`, the struct's size in the first release. */
+ * `first_size`, the struct's size in the first release. Such a struct must not end in padding,
+ * where a later field would read an older caller's garbage. */
 kl_status kli_read_struct(const char *name, const void *given, size_t first_size, void *own,
                           size_t own_size);
 
@@ -19,9 +20,8 @@ static inline kl_status kli_policy_read(const kl_policy **policy, kl_policy *cop
     if (!*policy) {
         *policy = &kli_default_policy;
     } else if ((*policy)->size != sizeof *copy) {
-        KLI_TRY(kli_read_struct("kl_policy", *policy,
-                                KLI_SIZE_THROUGH(kl_policy, programmatic_launch), copy,
-                                sizeof *copy));
+        KLI_TRY(kli_read_struct("kl_policy", *policy, KLI_SIZE_THROUGH(kl_policy, max_binaries),
+                                copy, sizeof *copy));
         *policy = copy;
     }
     return KL_OK;

@@ -43,16 +43,16 @@ static kl_status variant_locked(kl_kernel *kernel, kli_resident *resident, const
     return kli_map_put(&resident->variants, hash, *variant, &kernel->retired);
 }
 
-kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
-                          kli_variant **variant) {
+KLI_COLD kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident,
+                                   const kli_value *config, kli_variant **variant) {
     pthread_mutex_lock(&kernel->lock);
     kl_status status = variant_locked(kernel, resident, config, variant);
     pthread_mutex_unlock(&kernel->lock);
     return status;
 }
 
-static kl_status pinned_locked(kl_kernel *kernel, kli_resident *resident, const char *text,
-                               kli_variant **variant) {
+KLI_COLD static kl_status pinned_locked(kl_kernel *kernel, kli_resident *resident, const char *text,
+                                        kli_variant **variant) {
     kli_value config[KLI_MAX_TUNABLES];
     kl_status status = kli_config_parse(&kernel->model, text, config);
     if (status == KL_OK)
@@ -83,7 +83,8 @@ static kli_resident *find_resident(const kl_kernel *kernel, uint64_t context_id)
     return resident;
 }
 
-static kl_status add_resident(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **out) {
+KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_gpu_context *gpu,
+                                       kli_resident **out) {
     kli_resident *resident = KLI_NEW(&kernel->arena, kli_resident, 1);
     KLI_NEED(resident &&
              (resident->shadows = KLI_NEW(&kernel->arena, kli_shadow, kernel->model.symbol_count)));
@@ -156,7 +157,7 @@ static kl_status read_choices(kl_kernel *kernel, kli_resident *resident, kli_cho
     return KL_OK;
 }
 
-static kl_status replace_choices(kl_kernel *kernel, kli_resident *resident) {
+KLI_COLD static kl_status replace_choices(kl_kernel *kernel, kli_resident *resident) {
     uint64_t version = kli_settings_version;
     kli_choices *old = resident->choices;
     if (old && old->settings_version == version)

@@ -4,10 +4,11 @@
 #include "base/settings.h"
 #include "launch/kernel.h"
 #include "model/config.h"
+#include "model/limits.h"
 
-/* If this many records do not compile, the source is at fault and the rest would not either. */
+/* If this many configurations fail, the source or the call is at fault and the rest would too. */
 enum {
-    MOST_COMPILE_FAILURES = 8
+    MOST_FAILURES = 8
 };
 
 static const kli_expr *broken_at_launch(const kli_call *call, const kli_value *config) {
@@ -25,8 +26,8 @@ static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
     return with_shape ? kli_call_shape(call) : KL_OK;
 }
 
-static kl_status use_last_resort(kli_call *call, kli_variant *variant, kl_match match,
-                                 bool with_shape) {
+KLI_APART static kl_status use_last_resort(kli_call *call, kli_variant *variant, kl_match match,
+                                           bool with_shape) {
     const char *role = match == KL_MATCH_PINNED ? "pinned" : "default";
     call->match = match;
     call->record = NULL;
@@ -51,7 +52,7 @@ static bool may_fall_back(kl_status status) {
     return status == KL_ERROR_COMPILE || status == KL_ERROR_SHAPE || status == KL_ERROR_SPEC;
 }
 
-static kl_status note_fallback(const kli_call *call, kli_variant *variant) {
+KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *variant) {
     if (kli_settings_now().strict)
         return KLI_FAIL(KL_ERROR_STRICT, "%s:%d: %s (an error under KERNEL_LAUNCHER_STRICT)",
                         call->record->file, call->record->line, kl_last_error());
@@ -64,9 +65,9 @@ static kl_status note_fallback(const kli_call *call, kli_variant *variant) {
 
 static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shape) {
     kli_rank rank = {0};
-    int compile_failures = 0;
-    while (compile_failures < MOST_COMPILE_FAILURES &&
-           kli_ranking_next(&choices->ranking, call->problem, &rank)) {
+    const kli_variant *failed[MOST_FAILURES];
+    size_t failures = 0;
+    while (failures < MOST_FAILURES && kli_ranking_next(&choices->ranking, call->problem, &rank)) {
         call->record = rank.candidate->record;
         call->match = kli_rank_match(&choices->ranking, rank);
         if (broken_at_launch(call, call->record->config))
@@ -78,14 +79,28 @@ static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shap
         if (!variant && (status = kli_variant_get(call->kernel, call->resident,
                                                   call->record->config, &variant)) == KL_OK)
             *known = variant;
+        bool has_failed = false;
+        for (size_t i = 0; i < failures; i++)
+            has_failed |= variant && failed[i] == variant;
+        if (has_failed)
+            continue;
         if (status == KL_OK)
             status = use(call, variant, with_shape);
         if (!may_fall_back(status))
             return status;
-        compile_failures += status == KL_ERROR_COMPILE;
+        failed[failures++] = variant;
+        call->unfit += status == KL_ERROR_SHAPE;
         KLI_TRY(note_fallback(call, variant));
     }
     return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+}
+
+/* No configuration could mend this, so none is compiled to find out. */
+static kl_status check_policy_block(const kli_call *call) {
+    int64_t block[3];
+    kli_dim3_read(call->policy->shape ? call->policy->shape->block : call->policy->block_size,
+                  block);
+    return kli_check_block(call->env.device, block);
 }
 
 kl_status kli_select(kli_call *call, bool with_shape) {
@@ -98,6 +113,9 @@ kl_status kli_select(kli_call *call, bool with_shape) {
     bool empty = call->env.args && (!call->problem[0] || !call->problem[1] || !call->problem[2]);
     if (empty && with_shape)
         return KL_OK;
+
+    if (with_shape && (call->policy->shape || kli_dim3_given(call->policy->block_size)))
+        KLI_TRY(check_policy_block(call));
 
     kli_variant *pinned = NULL;
     kli_choices *choices = NULL;

@@ -136,9 +136,9 @@ static void remember_tiling(const kli_call *call, const kli_shaper *shaper, cons
 }
 
 static kl_status apply_tiling(kli_call *call, const kli_tiling *tiling) {
-    int64_t grid[3];
-    for (size_t axis = 0; axis < 3; axis++)
-        grid[axis] = kli_div_ceil(call->problem[axis], tiling->tile[axis]);
+    const int64_t grid[3] = {kli_div_ceil(call->problem[0], tiling->tile[0]),
+                             kli_div_ceil(call->problem[1], tiling->tile[1]),
+                             kli_div_ceil(call->problem[2], tiling->tile[2])};
     call->shape = tiling->shape;
     call->shape.grid = kli_dim3_of(grid);
     return kli_check_grid(call->env.device, grid);
@@ -168,13 +168,10 @@ static kl_status spec_grid(const kli_call *call, kli_shaper *shaper) {
     return KL_OK;
 }
 
-kl_status kli_call_shape(kli_call *call) {
+KLI_APART static kl_status work_out_shape(kli_call *call) {
     const kl_shape *given = call->policy->shape;
     kl_dim3 block = given ? given->block : call->policy->block_size;
-    const kli_tiling *tiling = call->variant->tiling;
-    if (tiling && !given && !kli_dim3_given(block) &&
-        tiling->serial == call->binary->function->serial)
-        return apply_tiling(call, tiling);
+
     kli_shaper shaper = {0};
     if (given) {
         if (kli_dim3_given(call->policy->block_size))
@@ -192,4 +189,12 @@ kl_status kli_call_shape(kli_call *call) {
     if (!given)
         KLI_TRY(spec_grid(call, &shaper));
     return kli_shape_finish(&shaper, &call->shape);
+}
+
+kl_status kli_call_shape(kli_call *call) {
+    const kli_tiling *tiling = call->variant->tiling;
+    bool is_overridden = call->policy->shape || kli_dim3_given(call->policy->block_size);
+    if (tiling && !is_overridden && tiling->serial == call->binary->function->serial)
+        return apply_tiling(call, tiling);
+    return work_out_shape(call);
 }

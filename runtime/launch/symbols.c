@@ -1,16 +1,15 @@
 /* __constant__ and __device__ variables. Each binary has its own, so a value is written to all
- * that are loaded, and kept to replay into those that come later. */
+ * that are loaded, and kept to replay into those that come later. Where the length depends on the
+ * configuration, each binary takes as much as it holds. */
 #include <stdlib.h>
 
 #include "base/log.h"
+
 #include "launch/kernel.h"
 #include "launch/policy.h"
 
-static kl_status check_size(const kl_symbol *symbol, size_t size, size_t room) {
-    if (size > room)
-        return KLI_FAIL(KL_ERROR_ARGUMENT, "%zu bytes do not fit in the %zu of symbol '%s'", size,
-                        room, symbol->name);
-    return KL_OK;
+static size_t fitting(size_t size, const kli_symbol_place *place) {
+    return size < place->size ? size : place->size;
 }
 
 kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_binary *binary) {
@@ -23,44 +22,84 @@ kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_b
         if (model->spec.symbols[i].use == KL_SYMBOL_UNUSED)
             continue;
         KLI_TRY(kli_gpu_find_symbol(binary->module, *lowered++, &place->address, &place->size));
-        if (!shadow->size)
-            continue;
-        KLI_TRY(check_size(&model->spec.symbols[i], shadow->size, place->size));
-        KLI_TRY(kli_gpu_copy_aside(place->address, shadow->bytes, shadow->size));
-        /* The graph that sets the symbol in the other binaries must set it in this one too. */
-        if (shadow->captured && kli_gpu_is_capturing(call->policy->stream)) {
-            binary->kept = true;
+        if (shadow->size)
             KLI_TRY(
-                kli_gpu_copy(place->address, shadow->captured, shadow->size, call->policy->stream));
-        }
+                kli_gpu_copy_aside(place->address, shadow->bytes, fitting(shadow->size, place)));
     }
     return KL_OK;
 }
 
-void kli_symbols_warn_unset(const kl_kernel *kernel, kli_resident *resident) {
-    if (atomic_exchange(&resident->shadows_checked, true))
-        return;
-    for (size_t i = 0; i < kernel->model.symbol_count; i++) {
-        const kl_symbol *symbol = &kernel->model.spec.symbols[i];
-        if (symbol->use == KL_SYMBOL_REQUIRED && !resident->shadows[i].size)
+static kl_status write_symbol(kli_binary *binary, size_t index, const kli_shadow *shadow,
+                              size_t size, kl_stream stream) {
+    kli_symbol_place *place = &binary->symbols[index];
+    if (shadow->capture) {
+        kli_binary_keep(binary);
+        place->graph_write = shadow->graph_write;
+    }
+    return kli_gpu_copy(place->address, shadow->capture ? shadow->captured : shadow->bytes,
+                        fitting(size, place), stream);
+}
+
+/* A graph that sets a symbol must also set it in a binary that was loaded after that. */
+static kl_status catch_up(const kli_call *call, kl_stream stream) {
+    for (size_t i = 0; i < call->kernel->model.symbol_count; i++) {
+        const kli_shadow *shadow = &call->resident->shadows[i];
+        if (!shadow->capture || call->binary->symbols[i].graph_write == shadow->graph_write ||
+            shadow->capture != kli_gpu_capture_id(stream))
+            continue;
+        kli_gpu_visit visit;
+        KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+        kl_status status = write_symbol(call->binary, i, shadow, shadow->size, stream);
+        kli_gpu_leave(visit);
+        KLI_TRY(status);
+    }
+    return KL_OK;
+}
+
+static void warn_unset(const kli_model *model, const kli_shadow *shadows) {
+    for (size_t i = 0; i < model->symbol_count; i++)
+        if (model->spec.symbols[i].use == KL_SYMBOL_REQUIRED && !shadows[i].size)
             kli_log(KL_LOG_WARNING,
                     "%s: symbol '%s' was never set in this context, so it is all zeros",
-                    kernel->model.spec.name, symbol->name);
-    }
+                    model->spec.name, model->spec.symbols[i].name);
+}
+
+KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream) {
+    kli_resident *resident = call->resident;
+    if (resident->shadows_checked &&
+        !(resident->has_captured_symbols && kli_gpu_is_capturing(stream)))
+        return KL_OK;
+    pthread_mutex_lock(&call->kernel->lock);
+    if (!atomic_exchange(&resident->shadows_checked, true))
+        warn_unset(&call->kernel->model, resident->shadows);
+    kl_status status = catch_up(call, stream);
+    pthread_mutex_unlock(&call->kernel->lock);
+    return status;
 }
 
 /* A graph reads its copies each time it runs, so these outlive even the kernel. */
 static const char *lasting_copy(const char *bytes, size_t size) {
+    typedef struct copy {
+        const char *bytes;
+        size_t size;
+    } copy;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static kli_arena arena;
+    static KLI_LIST(copy) copies;
+    const char *found = NULL;
     pthread_mutex_lock(&lock);
-    const char *copy = kli_strndup(&arena, bytes, size);
+    KLI_EACH (known, copies)
+        if (known->size == size && memcmp(known->bytes, bytes, size) == 0)
+            found = known->bytes;
+    if (!found && (found = kli_strndup(&arena, bytes, size)) &&
+        !KLI_PUSH(&arena, copies, (copy){found, size}))
+        found = NULL;
     pthread_mutex_unlock(&lock);
-    return copy;
+    return found;
 }
 
 static kl_status update_shadow(kli_shadow *shadow, const void *values, size_t size,
-                               bool capturing) {
+                               uint64_t capture) {
     if (size > shadow->size) {
         char *larger = realloc(shadow->bytes, size);
         KLI_NEED(larger);
@@ -68,38 +107,34 @@ static kl_status update_shadow(kli_shadow *shadow, const void *values, size_t si
         shadow->size = size;
     }
     memcpy(shadow->bytes, values, size);
-    shadow->captured = capturing ? lasting_copy(shadow->bytes, shadow->size) : NULL;
-    return capturing && !shadow->captured ? KLI_NO_MEMORY() : KL_OK;
+    shadow->capture = 0;
+    if (capture)
+        KLI_NEED(shadow->captured = lasting_copy(shadow->bytes, shadow->size));
+    shadow->capture = capture;
+    shadow->graph_write++;
+    return KL_OK;
 }
 
 static kl_status set_everywhere(const kli_call *call, size_t index, const void *values,
                                 size_t size) {
-    const kl_symbol *symbol = &call->kernel->model.spec.symbols[index];
     kli_shadow *shadow = &call->resident->shadows[index];
-    const kli_map *binaries = &call->resident->binaries;
+    KLI_TRY(update_shadow(shadow, values, size, kli_gpu_capture_id(call->policy->stream)));
+    if (shadow->capture)
+        call->resident->has_captured_symbols = true;
     size_t position = 0;
-    for (const kli_binary *binary; (binary = kli_map_next(binaries, &position));)
+    for (kli_binary *binary; (binary = kli_map_next(&call->resident->binaries, &position));)
         if (binary->module)
-            KLI_TRY(check_size(symbol, size, binary->symbols[index].size));
-    bool capturing = kli_gpu_is_capturing(call->policy->stream);
-    KLI_TRY(update_shadow(shadow, values, size, capturing));
-    position = 0;
-    for (kli_binary *binary; (binary = kli_map_next(binaries, &position));) {
-        if (!binary->module)
-            continue;
-        if (capturing)
-            binary->kept = true;
-        KLI_TRY(kli_gpu_copy(binary->symbols[index].address,
-                             capturing ? shadow->captured : shadow->bytes, size,
-                             call->policy->stream));
-    }
+            KLI_TRY(write_symbol(binary, index, shadow, size, call->policy->stream));
     return KL_OK;
 }
 
 static kl_status set_in_context(const kli_call *call, size_t index, const void *values,
                                 size_t size) {
     const kl_symbol *symbol = &call->kernel->model.spec.symbols[index];
-    KLI_TRY(check_size(symbol, size, symbol->size ? symbol->size : PTRDIFF_MAX));
+    size_t room = symbol->size ? symbol->size : PTRDIFF_MAX;
+    if (size > room)
+        return KLI_FAIL(KL_ERROR_ARGUMENT, "%zu bytes do not fit in the %zu of symbol '%s'", size,
+                        room, symbol->name);
     if (!size || symbol->use == KL_SYMBOL_UNUSED)
         return KL_OK;
     if (!values)

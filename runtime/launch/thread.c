@@ -51,20 +51,22 @@ void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kl
     *list = retired;
 }
 
-static uint64_t oldest_section(void) {
+static uint64_t oldest_section(const kli_thread *ignored) {
     uint64_t oldest = UINT64_MAX;
     pthread_mutex_lock(&lock);
     for (const kli_thread *thread = threads; thread; thread = thread->next) {
         uint64_t epoch = thread->epoch;
-        if (epoch && epoch < oldest)
+        if (thread != ignored && epoch && epoch < oldest)
             oldest = epoch;
     }
     pthread_mutex_unlock(&lock);
     return oldest;
 }
 
-void kli_reclaim(kli_retired_list *list, bool all) {
-    uint64_t oldest = all ? UINT64_MAX : oldest_section();
+KLI_COLD void kli_reclaim(kli_retired_list *list, kli_readers readers) {
+    uint64_t oldest = readers == KLI_NO_THREAD
+                          ? UINT64_MAX
+                          : oldest_section(readers == KLI_OTHER_THREADS ? kli_this_thread : NULL);
     kli_retired *kept = NULL;
     for (kli_retired *retired = *list, *next; retired; retired = next) {
         next = retired->next;

@@ -59,7 +59,13 @@ typedef _Atomic(kli_retired *) kli_retired_list;
 
 void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *));
 
-/* Destroys what no thread can still see; or all of it, when no thread uses the list's owner. */
-void kli_reclaim(kli_retired_list *list, bool all);
+typedef enum kli_readers {
+    KLI_EVERY_THREAD,
+    KLI_OTHER_THREADS,
+    KLI_NO_THREAD
+} kli_readers;
+
+/* Destroys what none of `readers` can still see. */
+void kli_reclaim(kli_retired_list *list, kli_readers readers);
 
 #endif

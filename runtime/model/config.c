@@ -121,8 +121,8 @@ const kli_expr *kli_config_broken(const kli_model *model, const kli_env *env, bo
     return NULL;
 }
 
-kl_status kli_config_check(const kli_model *model, const kli_value *config,
-                           const kli_device *device) {
+KLI_COLD kl_status kli_config_check(const kli_model *model, const kli_value *config,
+                                    const kli_device *device) {
     kli_env env = {.config = config, .device = device};
     const kli_expr *broken = kli_config_broken(model, &env, false);
     if (broken)

@@ -280,8 +280,8 @@ static kl_status apply_binary(const kli_expr *expr, kli_value a, kli_value b, kl
     return failure ? NO_VALUE(expr, failure) : KL_OK;
 }
 
-static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
-                          kli_value *value) {
+KLI_APART static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                                    kli_value *value) {
     switch (expr->op) {
     case KLI_OP_CONSTANT:
         *value = expr->constant;
@@ -328,7 +328,8 @@ kl_status kli_eval(const kli_expr *expr, const kli_env *env, kli_scratch *scratc
     return evaluate(expr, env, scratch, value);
 }
 
-kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env, int64_t *integer) {
+KLI_APART kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env,
+                                          int64_t *integer) {
     kli_scratch scratch;
     kli_value value;
     KLI_TRY(kli_eval(expr, env, &scratch, &value));
@@ -339,7 +340,14 @@ kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env, int64_
     return KL_OK;
 }
 
-kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds) {
+KLI_APART kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds) {
+    int64_t a;
+    int64_t b;
+    if (expr->op >= KLI_OP_EQUAL && kli_integer_leaf(expr->operands[0], env, &a) &&
+        kli_integer_leaf(expr->operands[1], env, &b)) {
+        *holds = compare(expr->op, a<b, a == b, a> b);
+        return KL_OK;
+    }
     kli_scratch scratch;
     scratch.used = 0;
     return truth_of(expr, env, &scratch, holds);

@@ -10,7 +10,7 @@ typedef enum kli_token_kind {
     KLI_TOKEN_NAME,
     KLI_TOKEN_NUMBER,
     KLI_TOKEN_QUOTED,     /* a string or a character */
-    KLI_TOKEN_HEADER,     /* "name" or <name> after #include */
+    KLI_TOKEN_HEADER,     /* "name" or <name> after #include or __has_include( */
     KLI_TOKEN_SYMBOL,     /* one character, or :: -> ## ... <<< */
     KLI_TOKEN_HASH,       /* starts a directive */
     KLI_TOKEN_END_OF_LINE /* ends a directive; has no text */
@@ -25,7 +25,7 @@ typedef struct kli_token {
 /* Start with {.at = text}. */
 typedef struct kli_lexer {
     const char *at;
-    bool mid_line, header_follows;
+    bool mid_line, header_follows, after_has_include;
     size_t directive_tokens; /* so far; 0 outside a directive */
 } kli_lexer;
 

@@ -7,6 +7,7 @@
 
 static inline kl_status check_axes(const kli_device *device, const char *what,
                                    const int64_t axes[3], int64_t least, size_t first_limit) {
+#pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
         int64_t limit = device->attributes[first_limit + axis];
         if (axes[axis] < least)

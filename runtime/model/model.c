@@ -384,6 +384,7 @@ kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_optio
 }
 
 kl_status kli_eval_size(const kli_size_exprs *size, const kli_env *env, int64_t axes[3]) {
+#pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++)
         KLI_TRY(kli_eval_integer(size->axes[axis], env, &axes[axis]));
     return KL_OK;

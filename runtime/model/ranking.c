@@ -113,6 +113,7 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
 /* The last group is filled up with copies of the last candidate. */
 static kl_status make_groups(kli_arena *arena, kli_ranking *ranking) {
     size_t count = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
+    ranking->is_linear = true;
     KLI_NEED(ranking->groups = KLI_NEW(arena, kli_group, count));
     for (size_t i = 0; i < count * KLI_GROUP; i++) {
         const kli_candidate *candidate =
@@ -122,8 +123,8 @@ static kl_status make_groups(kli_arena *arena, kli_ranking *ranking) {
             group->size[axis][i % KLI_GROUP] = (float)candidate->size[axis];
             group->inverse[axis][i % KLI_GROUP] = (float)candidate->inverse[axis];
             group->tile[axis][i % KLI_GROUP] = (float)candidate->tile[axis];
-            if (axis >= ranking->axes && (candidate->size[axis] > 1 || candidate->tile[axis] > 1))
-                ranking->axes = axis + 1;
+            ranking->is_linear &=
+                axis == 0 || (candidate->problem[axis] == 1 && candidate->tile[axis] == 1);
         }
     }
     return KL_OK;
@@ -167,7 +168,6 @@ static inline bool is_before(kli_rank a, kli_rank b) {
 typedef struct search {
     const kli_ranking *ranking;
     const int64_t *problem;
-    size_t axes;
     double size[3], inverse[3];
     kli_rank after, best;
 } search;
@@ -179,10 +179,11 @@ typedef struct search {
 #define SLACK 1.001F
 
 /* A sum of |log ratio| orders as the product of the ratios does, which needs no logarithm. */
-static inline void consider(search *s, const kli_candidate *candidate) {
+static inline void consider(search *s, size_t axes, const kli_candidate *candidate) {
     kli_rank rank = {candidate, 1};
     int64_t difference = 0;
-    for (size_t axis = 0; axis < s->axes; axis++) {
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < axes; axis++) {
         int64_t tile = candidate->tile[axis];
         int64_t padding = tile - 1 - (s->problem[axis] - 1) % tile;
         double above = s->size[axis] * candidate->inverse[axis];
@@ -197,26 +198,31 @@ static inline void consider(search *s, const kli_candidate *candidate) {
         s->best = rank;
 }
 
-/* These loops have a fixed length and no branch, so that compilers vectorise them. */
-static inline void bound_costs(const search *s, const kli_group *group, float bounds[KLI_GROUP]) {
-    float paddings[KLI_GROUP];
-    for (size_t i = 0; i < KLI_GROUP; i++)
-        bounds[i] = paddings[i] = 1;
-    for (size_t axis = 0; axis < s->axes; axis++) {
-        float size = (float)s->size[axis];
-        float inverse = (float)s->inverse[axis];
-        for (size_t i = 0; i < KLI_GROUP; i++) {
-            float above = size * group->inverse[axis][i];
-            float below = group->size[axis][i] * inverse;
-            float tile = group->tile[axis][i];
-            bounds[i] *= LARGER(above, below);
-            paddings[i] *= LARGER(tile, size) * inverse;
-        }
+/* The loops over a group have a fixed length and no branch, so that compilers vectorise them. */
+static inline void bound_costs(const search *s, size_t axes, const kli_group *group,
+                               float bounds[KLI_GROUP]) {
+    float size[3];
+    float inverse[3];
+    float inverse_volume = 1;
+    for (size_t axis = 0; axis < axes; axis++) {
+        size[axis] = (float)s->size[axis];
+        inverse[axis] = (float)s->inverse[axis];
+        inverse_volume *= inverse[axis];
     }
-    /* Padding does not count at the exact size: the second term lets it in only away from that. */
     for (size_t i = 0; i < KLI_GROUP; i++) {
-        float padded = bounds[i] * paddings[i];
-        float gate = (bounds[i] - SLACK) * 1e6F;
+        float ratio = 1;
+        float padding = inverse_volume;
+#pragma GCC unroll 3
+        for (size_t axis = 0; axis < axes; axis++) {
+            float above = size[axis] * group->inverse[axis][i];
+            float below = group->size[axis][i] * inverse[axis];
+            float tile = group->tile[axis][i];
+            ratio *= LARGER(above, below);
+            padding *= LARGER(tile, size[axis]);
+        }
+        /* Padding does not count at the exact size: the gate lets it in only away from that. */
+        float padded = ratio * padding;
+        float gate = (ratio - SLACK) * 1e6F;
         bounds[i] = SMALLER(padded, gate);
     }
 }
@@ -241,28 +247,27 @@ static inline float least_of(const float bounds[KLI_GROUP]) {
 }
 
 /* Costs the most promising candidates exactly, and then only those that could still beat them. */
-static inline void search_group(search *s, size_t index) {
+static inline void search_group(search *s, size_t axes, size_t index) {
     const kli_candidate *first = s->ranking->candidates + index * KLI_GROUP;
     size_t count = s->ranking->count - index * KLI_GROUP;
     uint32_t left = count < KLI_GROUP ? (1U << count) - 1 : UINT32_MAX;
     float bounds[KLI_GROUP];
-    bound_costs(s, &s->ranking->groups[index], bounds);
+    bound_costs(s, axes, &s->ranking->groups[index], bounds);
     float limit = least_of(bounds);
     for (int round = 0; round < 2; round++) {
         uint32_t chosen = at_most(bounds, limit) & left;
         for (left &= ~chosen; chosen; chosen &= chosen - 1)
-            consider(s, first + __builtin_ctz(chosen));
+            consider(s, axes, first + __builtin_ctz(chosen));
         limit = (float)s->best.cost * SLACK;
     }
 }
 
-bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
-    if (!ranking->count)
-        return false;
+static inline bool find_next(const kli_ranking *ranking, size_t axes, const int64_t problem[3],
+                             kli_rank *rank) {
     search s = {.ranking = ranking, .problem = problem, .after = *rank, .best = {NULL, INFINITY}};
-    s.axes = LARGER(ranking->axes, problem[2] > 1 ? 3U : problem[1] > 1 ? 2U : 1U);
     double volume = 1;
-    for (size_t axis = 0; axis < s.axes; axis++) {
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < axes; axis++) {
         s.size[axis] = (double)problem[axis];
         s.inverse[axis] = 1 / s.size[axis];
         volume *= s.size[axis];
@@ -277,7 +282,7 @@ bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_
     size_t low = middle;
     size_t high = middle;
     for (size_t next = middle;;) {
-        search_group(&s, next);
+        search_group(&s, axes, next);
         double reach = LARGER(s.best.cost, 1) * SLACK;
         if (low > 0 && all[low * KLI_GROUP - 1].volume * reach >= volume)
             next = --low;
@@ -288,4 +293,13 @@ bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_
     }
     *rank = s.best;
     return s.best.candidate != NULL;
+}
+
+/* Flattened, so that each count of axes gets code of its own. */
+__attribute__((flatten)) bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3],
+                                               kli_rank *rank) {
+    if (!ranking->count)
+        return false;
+    bool is_linear = ranking->is_linear && problem[1] == 1 && problem[2] == 1;
+    return is_linear ? find_next(ranking, 1, problem, rank) : find_next(ranking, 3, problem, rank);
 }

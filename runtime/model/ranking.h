@@ -25,7 +25,7 @@ typedef struct kli_group {
 typedef struct kli_ranking {
     kli_candidate *candidates; /* by volume */
     kli_group *groups;
-    size_t axes; /* beyond these, every size and tile is 1 */
+    bool is_linear; /* every size and tile is 1 beyond the first axis */
     size_t count;
     kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
 } kli_ranking;

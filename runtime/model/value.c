@@ -53,7 +53,7 @@ bool kli_value_equal(kli_value a, kli_value b) {
     return a.kind == KLI_STRING && b.kind == KLI_STRING && kli_equal(a.string, b.string);
 }
 
-void kli_value_hash(kli_value value, kli_hash *hash) {
+KLI_APART void kli_value_hash(kli_value value, kli_hash *hash) {
     hash->high += value.kind;
     if (value.kind == KLI_STRING)
         kli_hash_add_string(hash, value.string);

@@ -7,13 +7,20 @@
 
 #define KL_LOOP_HEAD(...) \
     extern "C" __global__ void kl_parallel_for(long long kl_begin, long long kl_count, __VA_ARGS__)
+/* One item a thread is the fastest. Only a range past the largest grid needs the loop. */
 #define KL_LOOP_BEGIN(index) \
     { \
-        for (long long kl_item = (long long)blockIdx.x * blockDim.x + threadIdx.x; \
-             kl_item < kl_count; kl_item += (long long)gridDim.x * blockDim.x) { \
+        long long kl_item = (long long)blockIdx.x * blockDim.x + threadIdx.x; \
+        while (kl_item < kl_count) { \
             const int64_t index = kl_begin + kl_item; \
             do {
-#define KL_LOOP_END } while (0); } }
+#define KL_LOOP_END \
+            } while (0); \
+            if (!KL_LOOP_STRIDES) \
+                break; \
+            kl_item += (long long)gridDim.x * blockDim.x; \
+        } \
+    }
 
 /* The body arrives with the host's macros expanded. */
 #define __builtin_inff() INFINITY

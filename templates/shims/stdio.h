@@ -1,5 +1,6 @@
 #pragma once
 #include <stddef.h>
+#define EOF (-1)
 namespace std {
 using ::printf;
 }

@@ -1,10 +1,9 @@
 /* The first launch of a process, from a ready context until the kernel has run. Each sample is a
- * new process, and the four kinds alternate. */
+ * new process, and the kinds alternate. */
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +18,7 @@ typedef enum kind {
     BARE_CUBIN,
     FIRST_EVER,
     SECOND_PROCESS,
+    WITHOUT_WISDOM,
     KINDS
 } kind;
 
@@ -65,7 +65,7 @@ static double sample(kind which, const char *source) {
     CUfunction function;
     int major;
     int minor;
-    int n = 256;
+    int n = 3; /* its record has the default's code */
     MUST(DRIVER(cuInit)(0) ? KL_ERROR_NO_DEVICE : KL_OK);
     MUST(DRIVER(cuDevicePrimaryCtxRetain)(&context, 0) || DRIVER(cuCtxSetCurrent)(context) ||
          DRIVER(cuMemAlloc)(&out, 1024));
@@ -76,10 +76,10 @@ static double sample(kind which, const char *source) {
     __typeof__(cuLaunchKernel) *launch = DRIVER(cuLaunchKernel);
     __typeof__(cuStreamSynchronize) *await = DRIVER(cuStreamSynchronize);
     size_t size = 0;
-    if (which == BARE_CUBIN)
-        transfer_cubin("rb", sizeof cubin);
 
     double start = now_ns();
+    if (which == BARE_CUBIN)
+        transfer_cubin("rb", sizeof cubin);
     if (which == BARE_COMPILE)
         size = compile(source, 10 * major + minor);
     if (which == BARE_COMPILE || which == BARE_CUBIN)
@@ -95,35 +95,48 @@ static double sample(kind which, const char *source) {
     return ms;
 }
 
-int main(void) {
-    enter_bench_folder();
-    double(*times)[ROUNDS] = mmap(NULL, KINDS * sizeof *times, PROT_READ | PROT_WRITE,
-                                  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    MUST(times == MAP_FAILED);
+static double in_new_process(kind which) {
+    char command[64];
+    char line[32] = "";
+    snprintf(command, sizeof command, "/proc/%d/exe %d", (int)getpid(), (int)which);
+    FILE *child = popen(command, "r");
+    MUST(!child);
+    bool answered = fgets(line, sizeof line, child) != NULL;
+    int status = pclose(child);
+    if (!answered || status != 0)
+        exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+    return strtod(line, NULL);
+}
+
+int main(int argc, char **argv) {
     static const char source[] = "template <int ITEMS> __global__ void count(int n, int *out) {"
                                  "int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n && i < "
                                  "256) out[i] = i * ITEMS; }";
+    if (argc > 1) {
+        printf("%f\n", sample((kind)strtol(argv[1], NULL, 10), source));
+        return 0;
+    }
+    enter_bench_folder();
+    double times[KINDS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         char cache[32];
         snprintf(cache, sizeof cache, "cache%d", round);
         setenv("KERNEL_LAUNCHER_CACHE", cache, 1);
         for (kind which = 0; which < KINDS; which++) {
-            int status;
-            if (fork() == 0) {
-                times[which][round] = sample(which, source);
-                _exit(0);
-            }
-            if (wait(&status) < 0 || status != 0)
-                return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+            MUST(which == WITHOUT_WISDOM && rename("count.wisdom", "aside"));
+            times[which][round] = in_new_process(which);
+            MUST(which == WITHOUT_WISDOM && rename("aside", "count.wisdom"));
         }
     }
     double ms[KINDS];
     for (kind which = 0; which < KINDS; which++)
         ms[which] = median(times[which], ROUNDS);
-    printf("first launch ever                %8.2f ms, %.2fx a bare compile, load and launch (%.2f "
-           "ms)\n",
+    printf("first launch ever: %.2f ms, %.2fx a bare compile, load and launch (%.2f ms)\n",
            ms[FIRST_EVER], ms[FIRST_EVER] / ms[BARE_COMPILE], ms[BARE_COMPILE]);
-    printf("first launch in a second process %8.2f ms, %.2fx a bare load and launch (%.2f ms)\n",
-           ms[SECOND_PROCESS], ms[SECOND_PROCESS] / ms[BARE_CUBIN], ms[BARE_CUBIN]);
+    for (kind which = SECOND_PROCESS; which <= WITHOUT_WISDOM; which++)
+        printf("first launch in a second process, %s records: %.3f ms, %.2fx a bare load and "
+               "launch (%.3f ms)\n",
+               which == SECOND_PROCESS ? "30" : "no", ms[which], ms[which] / ms[BARE_CUBIN],
+               ms[BARE_CUBIN]);
     return 0;
 }

@@ -22,7 +22,7 @@ typedef struct call {
 
 static __typeof__(cuLaunchKernel) *launch_kernel;
 static kl_stream stream;
-static kl_policy policy;
+static kl_policy policy, limited;
 static kl_kernel *created;
 static int *out;
 static call calls[BATCH];
@@ -49,6 +49,10 @@ static int by_stub_3d(call *c) {
 
 static int by_baked(call *c) {
     return (int)kl_launch_baked(stream, c->sizes[0], out);
+}
+
+static int by_limited(call *c) {
+    return (int)kl_launch_baked_with(&limited, c->sizes[0] + 1000, out);
 }
 
 static int by_automatic(call *c) {
@@ -199,11 +203,13 @@ int main(void) {
     compare("<<<>>>, default stream", kl_handle_count(), by_chevrons, SAME);
     MUST(cudaStreamCreate(&stream));
     policy = (kl_policy){.size = sizeof policy, .stream = stream};
+    limited = (kl_policy){.size = sizeof limited, .stream = stream, .max_binaries = 4};
     compare("cuLaunchKernel itself (the noise)", kl_handle_count(), by_driver, SAME);
     compare("stub", kl_handle_count(), by_stub, SAME);
     compare("<<<>>>", kl_handle_count(), by_chevrons, SAME);
     compare("one baked value", kl_handle_baked(), by_baked, SAME);
     compare("two baked values in turn", kl_handle_baked(), by_baked, TWO_IN_TURN);
+    compare("the same, under max_binaries", kl_handle_baked(), by_limited, TWO_IN_TURN);
     compare("block_size: auto, grid_size: saturate", kl_handle_automatic(), by_automatic, SAME);
     compare("kernel made at run time", created, by_created, SAME);
     compare("KL_PARALLEL_FOR", created, by_loop, SAME);

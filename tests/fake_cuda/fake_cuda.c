@@ -124,6 +124,12 @@ SIMPLE(FuncSetCacheConfig, (CUfunction function, CUfunc_cache config),
 SIMPLE(FuncSetSharedMemConfig, (CUfunction function, CUsharedconfig config),
        function->shared_config = (int)config)
 
+static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status,
+                                     cuuint64_t *id) {
+    *id = (cuuint64_t)(stream - streams);
+    return StreamIsCapturing(stream, status);
+}
+
 static CUresult Init(unsigned flags) {
     return fake.has_no_device || flags ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
@@ -333,6 +339,7 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(CtxGetDevice),
         ENTRY(StreamGetCtx),
         ENTRY(StreamIsCapturing),
+        ENTRY(StreamGetCaptureInfo),
         ENTRY(StreamCreate),
         ENTRY(StreamDestroy),
         ENTRY(StreamSynchronize),

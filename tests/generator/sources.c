@@ -112,6 +112,76 @@ BUILDS(crlf_bom_and_latin1,
        "\xEF\xBB\xBF#define A \\\r\n 1\r\n__global__ void k(int *x) { /* \xE9 */ *x = A; }",
        "\xEF\xBB\xBFkernels:\r\n\r\n  k:\r\n", "int *x")
 
+#define HOLDS(condition) "__global__ void k(int x) { static_assert(" condition ", \"\"); }\n"
+
+BUILDS(variable_template_specialisations,
+       "template <class T> constexpr int v = 1;\ntemplate <> constexpr int v<double> = "
+       "2;\ntemplate <class T> constexpr int v<T *> = 3;\n" HOLDS("v<double> == 2 && v<int *> == 3")
+           MAIN,
+       NULL, "int x")
+BUILDS(
+    comparisons_inside_angle_brackets,
+    "template <bool> struct If {}; template <> struct If<true> { using type = void; };\n"
+    "template <int N, class = void> struct S { static const int v = 1; };\n"
+    "template <int N> struct S<N, typename If<N <= 4>::type> { static const int v = 2; };\n"
+    "template <int N = 1 << 4, bool B = N < 2> __device__ typename If<N >= 5>::type f() {}\n" HOLDS(
+        "S<3>::v == 2") MAIN,
+    NULL, "int x")
+BUILDS(host_methods_that_shape_a_class,
+       "#include <string>\nstruct B { double d; char c; B(const std::string &s) { c = s[0]; } "
+       "};\nstruct D : B { char e; };\n"
+       "struct V { int n; __host__ virtual void print(std::string s) const { n + s.size(); } };\n"
+       "template <class T> struct A { T (items)[4]; };\n" HOLDS(
+           "sizeof(D) == 16 && sizeof(V) == 16 && sizeof(A<int>) == 16") MAIN,
+       NULL, "int x")
+BUILDS(ranges_and_attributes,
+       "struct R {}; __device__ int *begin(R) { return 0; } __device__ int *end(R) { return 0; "
+       "}\nenum class F : short;\n"
+       "__attribute__((device)) int f(float); template <class T> __device__ char "
+       "f(T);\n__constant__ float y(-1.f);\n"
+       "__global__ void k(F, int arg0) { for (int i : R()) y + i; static_assert(sizeof(f(1.f)) == "
+       "4, \"\"); }\n" MAIN,
+       NULL, "kl_set_k_y")
+
+Test(sources, includes_inside_declarations_and_has_include) {
+    write_file("values.inc", "1, 2, 3");
+    write_file("members.inc", "double extra;");
+    write_file("names.def", "X(RED) X(GREEN)");
+    write_file(
+        "body.inc",
+        "static_assert(values[2] == 3 && sizeof(P) == 16 && GREEN == 1, \"\");\nx[0] = 12345;");
+    write_file("optional.h", "#define REAL double");
+    const char *header =
+        builds("#if __has_include(\"optional.h\")\n#include \"optional.h\"\n#endif\n"
+               "constexpr int values[] = {\n#include \"values.inc\"\n};\nstruct P { int "
+               "a;\n#include \"members.inc\"\n};\n"
+               "#define X(name) name,\nenum Colour {\n#include \"names.def\"\n};\n"
+               "__global__ void k(REAL *x) {\n#include \"body.inc\"\n}\n" MAIN,
+               NULL);
+    CONTAINS(header, "double *x");
+    CONTAINS(read_file("k.kl.c"), "12345");
+}
+
+Test(sources, pragmas_follow_the_preprocessor) {
+    write_kernel(
+        "#ifdef BIG\n#pragma kernel block_size(512)\n#else\n#pragma kernel block_size(64)\n#endif\n"
+        "__global__ void k(int);\n__global__ void k(int n) {}",
+        NULL);
+    succeeds(klgen("-DBIG k.cu"));
+    CONTAINS(read_file("k.kl.c"), "{\"512\", NULL");
+    succeeds(klgen("k.cu"));
+    CONTAINS(read_file("k.kl.c"), "{\"64\", NULL");
+}
+
+Test(sources, types_that_depend_on_the_compiler_are_pointed_out) {
+    write_kernel("#if __CUDA_ARCH__ >= 800 || defined(__GNUC__)\ntypedef double T;\n#else\ntypedef "
+                 "float T;\n#endif\n__global__ void k(T *x) {}",
+                 NULL);
+    CONTAINS(succeeds(klgen("k.cu")), "warning: nvcc defines __GNUC__");
+    CONTAINS(klgen("--arch 75 --arch 90 k.cu").output,
+             "error: the type of 'x' changes with __CUDA_ARCH__");
+}
+
 Test(sources, only_the_device_part_is_embedded_with_its_line_numbers) {
     const char *padding = "\n\n\n\n\n\n\n\n\n\n\n\n";
     builds(text_of("%sstatic int host_secret() { return 1; }%s__global__ void k() { "
@@ -218,6 +288,6 @@ Test(sources, mangled_text_never_crashes_klgen) {
         outcome result = klgen(round % 2 ? "list k.cu" : "--no-check k.cu");
         cr_assert(result.status == 0 || (result.status == 1 && strstr(result.output, ": error: ") &&
                                          !strstr(result.output, "Sanitizer")),
-                  "%s\n%s", text, result.output);
+                  "round %d:\n%s", round, result.output);
     }
 }

@@ -110,8 +110,8 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* grid_divisor */ {"tile", NULL, NULL},
     /* grid_size */ {NULL, NULL, NULL},
     /* cluster_size */ {NULL, NULL, NULL},
-    /* shared_memory */ NULL,
     /* cooperative */ false,
+    /* shared_memory */ NULL,
 };
 
 static kl_stub kl_stubs[] = {

@@ -136,6 +136,7 @@ Test(launches, a_graph_sets_its_own_symbols) {
     OK(kl_set_lookup_table(stream, &(int){1}, 1));
     OK(kl_launch_lookup(stream, 0, out));
     OK(kl_set_lookup_table(stream, &(int){2}, 1));
+    OK(kl_prepare_lookup_with(POLICY(.config = "VARIANT=1"), 0, out));
     OK(kl_launch_lookup_with(POLICY(.stream = stream, .config = "VARIANT=1"), 0, out + 1));
     cudaGraphExec_t graph = end_capture(stream);
     OK(kl_set_lookup_table(stream, &(int){9}, 1));

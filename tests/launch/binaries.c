@@ -52,6 +52,47 @@ Test(binaries, what_a_graph_or_the_caller_holds_is_never_freed) {
     CONTAINS(captured->name, "Li51E");
 }
 
+Test(binaries, a_failed_record_does_not_evict_the_working_one) {
+    fake.max_threads = 512;
+    write_file("fill.wisdom", FILL_HEADER RECORD("32, 3", "100", 1) RECORD("1024, 4", "100", 2)
+                                  RECORD("32, 2", "100", 3));
+    for (int n = 100; n < 110; n++)
+        OK(kl_launch_fill_with(POLICY(.max_binaries = 1), n, NULL));
+    SAME(fake.loads, 2);
+    FAILS(kl_launch_fill_with(POLICY(.block_size = {2048, 1, 1}), 100, NULL), KL_ERROR_SHAPE,
+          "max_block_dim_x");
+    SAME(fake.loads, 2);
+}
+
+Test(binaries, preparing_counts_as_a_use) {
+    const kl_policy *policy = POLICY(.max_binaries = 2);
+    static const int values[] = {1, 2, 1, 3, 1};
+    for (size_t i = 0; i < 5; i++)
+        OK(kl_prepare_baked_with(policy, values[i], 0, NULL));
+    SAME(fake.loads, 3);
+}
+
+Test(binaries, a_symbol_of_varying_length_takes_what_it_holds) {
+    kl_spec spec = {
+        .name = "k",
+        .sources = KL_LIST(
+            kl_source,
+            {"k.cu", "__constant__ int w[N]; __global__ void k(int i, int *x) { *x = w[i]; }"}),
+        .tune = KL_LIST(kl_tunable, {.name = "N", .values = "1, 3"}),
+        .symbols = KL_LIST(kl_symbol, {.name = "w"}),
+        .grid_size = {"1"},
+        .block_size = {"1"}};
+    kl_kernel *kernel;
+    static const int values[] = {1, 2, 3};
+    OK(kl_kernel_create(&spec, &kernel));
+    OK(kl_kernel_launch(kernel, NULL, KL_ARGS(0, NULL)));
+    OK(kl_kernel_set_symbol(kernel, NULL, "w", values, sizeof values));
+    cr_assert_arr_eq(fake_symbol(LAST.function, "w"), values, sizeof(int));
+    OK(kl_kernel_launch(kernel, POLICY(.config = "N=3"), KL_ARGS(0, NULL)));
+    cr_assert_arr_eq(fake_symbol(LAST.function, "w"), values, sizeof values);
+    kl_kernel_destroy(kernel);
+}
+
 Test(binaries, symbols_hold_in_every_binary) {
     OK(kl_set_lookup_table(NULL, (int[]){1, 2, 3, 4}, 4));
     OK(kl_launch_lookup(NULL, 0, NULL));
@@ -124,8 +165,8 @@ Test(binaries, a_policy_can_add_code) {
           KL_ERROR_COMPILE, "from the header");
     write_file("include/extra.h", "#error from the folder");
     OK(kl_configure_include("include"));
-    FAILS(kl_launch_extensible_with(POLICY(.options = KL_STRINGS("-D", "WITH_EXTRA")), 1, NULL),
-          KL_ERROR_COMPILE, "from the folder");
+    FAILS(kl_launch_extensible_with(POLICY(.options = options), 1, NULL), KL_ERROR_COMPILE,
+          "from the folder");
     FAILS(kl_launch_extensible_with(POLICY(.options = KL_STRINGS("--no-such")), 1, NULL),
           KL_ERROR_COMPILE, "no-such");
     OK(kl_launch_extensible(NULL, 1, NULL));

@@ -17,6 +17,7 @@ extern "C" {
 /* What follows is the macro's machinery, not for direct use. */
 
 typedef struct kl_loop {
+    unsigned contract; /* 1 */
     const char *file;
     int line;
     const char *index, *body;
@@ -90,7 +91,7 @@ KL_LOOP_TYPES_(KL_LOOP_NAMES_)
             _Pragma("GCC diagnostic pop")                                                          \
             (status) = KL_OK;                                                                      \
         } else {                                                                                   \
-            static kl_loop kl_loop_ = {__FILE__, __LINE__, #index, KL_LOOP_TEXT_(__VA_ARGS__),     \
+            static kl_loop kl_loop_ = {1, __FILE__, __LINE__, #index, KL_LOOP_TEXT_(__VA_ARGS__),       \
                                        KL_LOOP_IS_C_, NULL};                                       \
             const char *const kl_captures_[] = {KL_EACH_(KL_LOOP_DECLARE_, KL_LOOP_OPEN_ captures)};\
             kl_arg kl_args_[] = {KL_ARG(kl_begin_), KL_ARG(kl_end_),                               \

@@ -35,8 +35,9 @@ typedef enum kl_location {
     KL_LOCATION_AUTO = 3 /* the device if there is one */
 } kl_location;
 
-/* The text of the file that an #include names, or NULL if the callback has none. libkl copies the
- * text, and remembers the answer for this kernel, callback and `user`. It must not call libkl. */
+/* The text of the file that an #include names, or NULL if the callback has none. libkl copies it.
+ * Binaries are remembered by callback and `user`, so the same pair must always give the same text.
+ * It must not call libkl. */
 typedef const char *(*kl_source_callback)(const char *name, void *user);
 
 /* Zero is the default of every field, and a NULL policy is all defaults. libkl keeps no pointer
@@ -54,10 +55,10 @@ typedef struct kl_policy {
     const char *const *options; /* NVRTC options after the spec's; ends with NULL */
     kl_source_callback source_callback;
     void *source_user;
-    size_t
-        max_binaries; /* kept per kernel and context; 0: 64 if the kernel bakes values, else all */
-    int priority;     /* as a stream's: lower runs first */
+    int priority;             /* as a stream's: lower runs first */
     bool programmatic_launch; /* may overlap the stream's previous kernel (compute capability 9) */
+    /* How many stay loaded, per kernel and context. 0: all configurations, and 72 baked values. */
+    size_t max_binaries;
 } kl_policy;
 
 /* `stream`, or the calling thread's default stream in place of NULL. */

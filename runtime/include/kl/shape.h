@@ -33,10 +33,10 @@ typedef struct kl_shape_request {
     kl_block_rule block_rule;
     kl_grid_rule grid_rule;
     size_t shared_memory; /* dynamic bytes; with neither this nor the next, the kernel's spec's */
-    size_t (*shared_memory_for)(int64_t threads_per_block, void *user);
+    size_t (*shared_memory_for)(int64_t threads_per_block, void *user); /* must not call libkl */
     void *user;
-    kl_dim3 cluster;
     bool cooperative;
+    kl_dim3 cluster;
 } kl_shape_request;
 
 KL_API kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape);

@@ -87,7 +87,7 @@ typedef enum kl_symbol_use {
 /* A __constant__ or __device__ variable that the host sets. */
 typedef struct kl_symbol {
     const char *name;
-    size_t size; /* in bytes; 0 if it depends on the configuration */
+    size_t size; /* in bytes; 0 if it varies, and each binary takes as much as it holds */
     kl_symbol_use use;
 } kl_symbol;
 
@@ -114,8 +114,8 @@ typedef struct kl_spec {
     const char *grid_divisor[3];
     const char *grid_size[3]; /* or {"saturate"} */
     const char *cluster_size[3];
-    const char *shared_memory;
     bool cooperative;
+    const char *shared_memory;
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */
