@@ -14,8 +14,9 @@
     X(GetErrorString)                                                                              \
     X(GetNumSupportedArchs)                                                                        \
     X(GetSupportedArchs)                                                                           \
-    X(CreateProgram) X(DestroyProgram) X(AddNameExpression) X(CompileProgram) X(GetProgramLogSize) \
-        X(GetProgramLog) X(GetLoweredName) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
+    X(CreateProgram)                                                                               \
+    X(DestroyProgram) X(AddNameExpression) X(CompileProgram) X(GetProgramLogSize) X(GetProgramLog) \
+        X(GetLoweredName) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
 
 enum {
     MOST_ARCHITECTURES = 64

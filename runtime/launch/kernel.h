@@ -18,7 +18,8 @@
 /* The part of a shape that no argument changes, once a launch has found it good. */
 typedef struct kli_tiling {
     uint64_t serial; /* of the function that it was checked against */
-    kl_shape shape;
+    kl_dim3 block;
+    size_t shared_memory;
     int64_t tile[3];
 } kli_tiling;
 

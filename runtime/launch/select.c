@@ -11,12 +11,11 @@ enum {
     MOST_FAILURES = 8
 };
 
-static const kli_expr *broken_at_launch(const kli_call *call, const kli_value *config) {
+static const kli_expr *broken_at_launch(kli_call *call, const kli_value *config) {
     if (!call->kernel->model.has_launch_restrictions || !call->env.args)
         return NULL;
-    kli_env env = call->env;
-    env.config = config;
-    return kli_config_broken(&call->kernel->model, &env, true);
+    call->env.config = config;
+    return kli_config_broken(&call->kernel->model, &call->env, true);
 }
 
 static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
@@ -86,7 +85,7 @@ static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shap
             continue;
         if (status == KL_OK)
             status = use(call, variant, with_shape);
-        if (!may_fall_back(status))
+        if (KLI_LIKELY(status == KL_OK) || !may_fall_back(status))
             return status;
         failed[failures++] = variant;
         call->unfit += status == KL_ERROR_SHAPE;

@@ -126,10 +126,10 @@ static void remember_tiling(const kli_call *call, const kli_shaper *shaper, cons
     kli_tiling *tiling =
         call->variant->tiling ? NULL : KLI_NEW(&call->kernel->arena, kli_tiling, 1);
     if (tiling) {
-        *tiling = (kli_tiling){
-            shaper->function->serial,
-            {.block = kli_dim3_of(shaper->block), .shared_memory = (size_t)shaper->shared},
-            {tile[0], tile[1], tile[2]}};
+        *tiling = (kli_tiling){shaper->function->serial,
+                               kli_dim3_of(shaper->block),
+                               (size_t)shaper->shared,
+                               {tile[0], tile[1], tile[2]}};
         call->variant->tiling = tiling;
     }
     pthread_mutex_unlock(&call->kernel->lock);
@@ -139,8 +139,11 @@ static kl_status apply_tiling(kli_call *call, const kli_tiling *tiling) {
     const int64_t grid[3] = {kli_div_ceil(call->problem[0], tiling->tile[0]),
                              kli_div_ceil(call->problem[1], tiling->tile[1]),
                              kli_div_ceil(call->problem[2], tiling->tile[2])};
-    call->shape = tiling->shape;
     call->shape.grid = kli_dim3_of(grid);
+    call->shape.block = tiling->block;
+    call->shape.shared_memory = tiling->shared_memory;
+    call->shape.cluster = (kl_dim3){0, 0, 0};
+    call->shape.cooperative = false;
     return kli_check_grid(call->env.device, grid);
 }
 
@@ -194,7 +197,7 @@ KLI_APART static kl_status work_out_shape(kli_call *call) {
 kl_status kli_call_shape(kli_call *call) {
     const kli_tiling *tiling = call->variant->tiling;
     bool is_overridden = call->policy->shape || kli_dim3_given(call->policy->block_size);
-    if (tiling && !is_overridden && tiling->serial == call->binary->function->serial)
+    if (KLI_LIKELY(tiling && !is_overridden && tiling->serial == call->binary->function->serial))
         return apply_tiling(call, tiling);
     return work_out_shape(call);
 }

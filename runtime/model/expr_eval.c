@@ -47,8 +47,8 @@ static int64_t dim3_axis(const int64_t *axes, size_t axis) {
     return left_out ? 1 : axes[axis];
 }
 
-static kl_status truth_of(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
-                          bool *truth) {
+KLI_APART static kl_status truth_of(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                                    bool *truth) {
     kli_value value;
     KLI_TRY(evaluate(expr, env, scratch, &value));
     if (!kli_is_number(value))
@@ -340,7 +340,7 @@ KLI_APART kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *e
     return KL_OK;
 }
 
-KLI_APART kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds) {
+kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds) {
     int64_t a;
     int64_t b;
     if (expr->op >= KLI_OP_EQUAL && kli_integer_leaf(expr->operands[0], env, &a) &&

@@ -12,7 +12,7 @@ kl_status kli_check_shared_memory(const kli_device *device, int64_t dynamic_byte
 
 /* For sizes of 0 or more and divisors of 1 or more. */
 static inline int64_t kli_div_ceil(int64_t size, int64_t divisor) {
-    return divisor == 1 || size == 0 ? size : (size - 1) / divisor + 1;
+    return size <= 1 ? size : (size - 1) / divisor + 1;
 }
 
 #endif

@@ -239,27 +239,33 @@ static inline uint32_t at_most(const float bounds[KLI_GROUP], float limit) {
 }
 
 static inline float least_of(const float bounds[KLI_GROUP]) {
-    float least[4] = {bounds[0], bounds[1], bounds[2], bounds[3]};
-    for (size_t i = 4; i < KLI_GROUP; i += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            least[lane] = SMALLER(least[lane], bounds[i + lane]);
-    return SMALLER(SMALLER(least[0], least[1]), SMALLER(least[2], least[3]));
+    float eight[8];
+    float four[4];
+    for (size_t i = 0; i < 8; i++) {
+        float first = SMALLER(bounds[i], bounds[i + 8]);
+        float second = SMALLER(bounds[i + 16], bounds[i + 24]);
+        eight[i] = SMALLER(first, second);
+    }
+    for (size_t i = 0; i < 4; i++)
+        four[i] = SMALLER(eight[i], eight[i + 4]);
+    float first = SMALLER(four[0], four[1]);
+    float second = SMALLER(four[2], four[3]);
+    return SMALLER(first, second);
 }
 
-/* Costs the most promising candidates exactly, and then only those that could still beat them. */
+/* Costs the most promising candidate exactly, and then only those that could still beat it. */
 static inline void search_group(search *s, size_t axes, size_t index) {
     const kli_candidate *first = s->ranking->candidates + index * KLI_GROUP;
     size_t count = s->ranking->count - index * KLI_GROUP;
     uint32_t left = count < KLI_GROUP ? (1U << count) - 1 : UINT32_MAX;
     float bounds[KLI_GROUP];
     bound_costs(s, axes, &s->ranking->groups[index], bounds);
-    float limit = least_of(bounds);
-    for (int round = 0; round < 2; round++) {
-        uint32_t chosen = at_most(bounds, limit) & left;
-        for (left &= ~chosen; chosen; chosen &= chosen - 1)
-            consider(s, axes, first + __builtin_ctz(chosen));
-        limit = (float)s->best.cost * SLACK;
-    }
+    uint32_t least = at_most(bounds, least_of(bounds)) & left;
+    if (least)
+        consider(s, axes, first + __builtin_ctz(least));
+    left &= at_most(bounds, (float)s->best.cost * SLACK) & ~(least & -least);
+    for (; left; left &= left - 1)
+        consider(s, axes, first + __builtin_ctz(left));
 }
 
 static inline bool find_next(const kli_ranking *ranking, size_t axes, const int64_t problem[3],
@@ -295,11 +301,30 @@ static inline bool find_next(const kli_ranking *ranking, size_t axes, const int6
     return s.best.candidate != NULL;
 }
 
-/* Flattened, so that each count of axes gets code of its own. */
-__attribute__((flatten)) bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3],
-                                               kli_rank *rank) {
-    if (!ranking->count)
-        return false;
+static inline bool dispatch(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
     bool is_linear = ranking->is_linear && problem[1] == 1 && problem[2] == 1;
     return is_linear ? find_next(ranking, 1, problem, rank) : find_next(ranking, 3, problem, rank);
+}
+
+/* Flattened, so that each count of axes and each width of vector gets code of its own. */
+__attribute__((flatten, noinline)) static bool
+next_on_any_cpu(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
+    return dispatch(ranking, problem, rank);
+}
+
+#ifdef __x86_64__
+__attribute__((flatten, target("avx2,bmi"))) static bool
+next_with_avx2(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
+    return dispatch(ranking, problem, rank);
+}
+#endif
+
+bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
+    if (!ranking->count)
+        return false;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return next_with_avx2(ranking, problem, rank);
+#endif
+    return next_on_any_cpu(ranking, problem, rank);
 }
