@@ -12,7 +12,7 @@ static bool is_default(kl_stream stream) {
     return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
-static kl_status find_primary(int device, kli_gpu_context *context) {
+KLI_APART static kl_status find_primary(int device, kli_gpu_context *context) {
     if (device < 0 || device >= kli_cu.device_count || device >= MOST_DEVICES)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "there is no device %d; the driver sees %d", device,
                         kli_cu.device_count);

@@ -9,14 +9,12 @@
 
 #include "base/file.h"
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                               \
-    X(Version)                                                                                     \
-    X(GetErrorString)                                                                              \
-    X(GetNumSupportedArchs)                                                                        \
-    X(GetSupportedArchs)                                                                           \
-    X(CreateProgram)                                                                               \
+    X(Version) X(GetErrorString) X(GetNumSupportedArchs) X(GetSupportedArchs) X(CreateProgram)     \
     X(DestroyProgram) X(AddNameExpression) X(CompileProgram) X(GetProgramLogSize) X(GetProgramLog) \
-        X(GetLoweredName) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
+    X(GetLoweredName) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
+/* clang-format on */
 
 enum {
     MOST_ARCHITECTURES = 64

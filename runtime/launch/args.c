@@ -24,7 +24,7 @@ static inline kl_status check_types(const kli_model *model, kli_typed_args typed
     return KL_OK;
 }
 
-kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *binary) {
+KLI_APART kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *binary) {
     if (binary->parameter_count == SIZE_MAX)
         return KL_OK;
     if (typed->count != binary->parameter_count)
@@ -61,7 +61,7 @@ kl_status kl_kernel_launch(kl_kernel *kernel, const kl_policy *policy, const kl_
     kl_policy copy;
     KLI_TRY(point_at(kernel, typed, false, args));
     KLI_TRY(kli_policy_read(&policy, &copy));
-    return kli_launch(kernel, policy, policy->stream, args, kernel->has_parameters ? NULL : &typed);
+    return kli_launch(kernel, policy, args, kernel->has_parameters ? NULL : &typed);
 }
 
 kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,

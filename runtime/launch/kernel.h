@@ -196,7 +196,8 @@ kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary);
 kli_hash kli_policy_code_hash(const kl_policy *policy);
 
 static inline bool kli_policy_changes_code(const kl_policy *policy) {
-    return policy->headers || policy->options || policy->source_callback;
+    return (uintptr_t)policy->headers | (uintptr_t)policy->options |
+           (uintptr_t)policy->source_callback;
 }
 
 /* symbols.c */
@@ -233,8 +234,9 @@ typedef struct kli_typed_args {
     size_t count;
 } kli_typed_args;
 
-kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
-                     const void *const *args, const kli_typed_args *typed);
+kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, const void *const *args,
+                     const kli_typed_args *typed);
+kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream, const void *const *args);
 
 /* args.c */
 kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *binary);

@@ -30,10 +30,11 @@ typedef struct plan {
 } plan;
 
 struct kli_memo {
+    const plan *previous, *repeated; /* the last that was found again; and twice in a row */
     plan plans[1 << PLAN_BITS];
 };
 
-static uint64_t hash_policy(const kl_policy *policy) {
+KLI_APART static uint64_t hash_policy(const kl_policy *policy) {
     kli_hash hash = kli_policy_code_hash(policy);
     if (policy->config)
         kli_hash_add_string(&hash, policy->config);
@@ -45,9 +46,15 @@ static uint64_t hash_policy(const kl_policy *policy) {
 }
 
 static inline uint64_t policy_word(const kl_policy *policy) {
-    bool selects = policy->config || policy->shape || kli_dim3_given(policy->block_size) ||
-                   kli_policy_changes_code(policy);
-    return (selects ? hash_policy(policy) : 0) + policy->max_binaries;
+    bool selects = (uintptr_t)policy->config | (uintptr_t)policy->shape |
+                   kli_dim3_given(policy->block_size) | kli_policy_changes_code(policy);
+    return (selects ? hash_policy(policy) : 0) + 4 * policy->max_binaries + policy->location;
+}
+
+KLI_APART static uint64_t hash_bytes(const char *bytes, size_t size) {
+    kli_hash hash = {0};
+    kli_hash_add(&hash, bytes, size);
+    return hash.low;
 }
 
 static inline uint64_t field_word(const kli_field *field, const void *const *args) {
@@ -62,9 +69,7 @@ static inline uint64_t field_word(const kli_field *field, const void *const *arg
         memcpy(&word, bytes, sizeof word);
         return word;
     }
-    kli_hash hash = {0};
-    kli_hash_add(&hash, bytes, field->size);
-    return hash.low;
+    return hash_bytes(bytes, field->size);
 }
 
 static inline uint64_t mixed(uint64_t mix, uint64_t word) {
@@ -109,6 +114,10 @@ KLI_COLD static struct kli_memo *add_memo(kli_thread *thread, size_t slot) {
         thread->memo_capacity = capacity;
     }
     return thread->memos[slot] = calloc(1, sizeof(struct kli_memo));
+}
+
+static inline struct kli_memo *memo_of(const kli_thread *thread, const kl_kernel *kernel) {
+    return kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
 }
 
 static kl_status refuse_host(void) {
@@ -228,9 +237,25 @@ plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
     return kli_call_end(&call, status);
 }
 
-__attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,
-                                              kl_stream stream, const void *const *args,
-                                              const kli_typed_args *typed) {
+/* The section begins first: whoever frees a binary raises the generation before looking at it. */
+static inline bool hold(kli_thread *thread, const plan *p) {
+    if (p->may_be_freed)
+        kli_read_begin(thread);
+    if (KLI_LIKELY(p->generation == kli_generation))
+        return true;
+    kli_read_end(thread);
+    return false;
+}
+
+static inline kl_status follow_held(const request *r, kli_thread *thread, const plan *p) {
+    kl_status status = follow(r, p);
+    kli_read_end(thread);
+    return KLI_LIKELY(status == KL_OK) ? KL_OK : kli_kernel_error(r->kernel, status);
+}
+
+__attribute__((noinline, flatten)) static kl_status
+look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
+        const kli_typed_args *typed) {
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (kli_runs_on_host(r.policy->location))
         return kli_kernel_error(kernel, refuse_host());
@@ -239,23 +264,49 @@ __attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy
         return kli_kernel_error(kernel, status);
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
-    struct kli_memo *memo =
-        kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
+    struct kli_memo *memo = memo_of(thread, kernel);
     if (!KLI_LIKELY(memo))
         KLI_NEED(memo = add_memo(thread, kernel->slot));
 
     key k;
     make_key(kernel, r.gpu.id, policy ? policy_word(policy) : 0, args, &k);
     plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
-    if (!matches(p, &k))
+    if (!matches(p, &k) || !hold(thread, p)) {
+        memo->repeated = NULL;
         return plan_and_follow(&r, thread, &k, p);
-    /* The section begins first: whoever frees a binary raises the generation before looking at it.
-     */
-    if (p->may_be_freed)
-        kli_read_begin(thread);
-    if (!KLI_LIKELY(p->generation == kli_generation))
-        return plan_and_follow(&r, thread, &k, p);
-    status = follow(&r, p);
-    kli_read_end(thread);
-    return KLI_LIKELY(status == KL_OK) ? KL_OK : kli_kernel_error(kernel, status);
+    }
+    memo->repeated = p == memo->previous && kernel->model.fields.count <= KEY_WORDS - 2 ? p : NULL;
+    memo->previous = p;
+    return follow_held(&r, thread, p);
+}
+
+/* The commonest launch of all repeats the one before, and needs no key. */
+static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
+                               const void *const *args, const kli_typed_args *typed) {
+    kli_thread *thread = kli_this_thread;
+    const struct kli_memo *memo = thread ? memo_of(thread, kernel) : NULL;
+    const plan *p = memo ? memo->repeated : NULL;
+    if (!p || p->generation != kli_generation)
+        return look_up(kernel, policy, stream, args, typed);
+    uint64_t difference = p->words[1] ^ (policy ? policy_word(policy) : 0);
+    for (size_t i = 0; i < kernel->model.fields.count; i++)
+        difference |= p->words[2 + i] ^ field_word(&kernel->model.fields.items[i], args);
+    request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
+    if (difference ||
+        kli_gpu_find_context(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE, &r.gpu) !=
+            KL_OK ||
+        r.gpu.id != p->words[0] || !hold(thread, p))
+        return look_up(kernel, policy, stream, args, typed);
+    return follow_held(&r, thread, p);
+}
+
+__attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,
+                                              const void *const *args,
+                                              const kli_typed_args *typed) {
+    return launch(kernel, policy, policy->stream, args, typed);
+}
+
+__attribute__((flatten)) kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream,
+                                                 const void *const *args) {
+    return launch(kernel, NULL, stream, args, NULL);
 }

@@ -101,15 +101,22 @@ kl_kernel *kl_stub_kernel(kl_stub *stub) {
     return kernel;
 }
 
-kl_status kl_stub_launch(kl_stub *stub, const kl_policy *policy, kl_stream stream,
-                         const void *const *args) {
+KLI_APART static kl_status launch_with(kl_stub *stub, const kl_policy *policy, kl_stream stream,
+                                       const void *const *args) {
     kl_kernel *kernel;
     KLI_TRY(kernel_of(stub, &kernel));
     if (!policy)
-        return kli_launch(kernel, NULL, stream, args, NULL);
+        return kli_launch_on(kernel, stream, args);
     kl_policy copy;
     KLI_TRY(kli_policy_read(&policy, &copy));
-    return kli_launch(kernel, policy, policy->stream, args, NULL);
+    return kli_launch(kernel, policy, args, NULL);
+}
+
+kl_status kl_stub_launch(kl_stub *stub, const kl_policy *policy, kl_stream stream,
+                         const void *const *args) {
+    kl_kernel *kernel = __atomic_load_n(&stub->kernel, __ATOMIC_ACQUIRE);
+    return kernel && !policy ? kli_launch_on(kernel, stream, args)
+                             : launch_with(stub, policy, stream, args);
 }
 
 kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const void *const *args) {

@@ -27,8 +27,32 @@ Test(contexts, the_stream_then_the_device_then_the_current_one) {
     FAILS(kl_launch_fill_with(POLICY(.device = 2), 10, NULL), KL_ERROR_NO_DEVICE, "no device 2");
 }
 
+Test(contexts, a_launch_that_repeats_still_follows_every_change) {
+    CUcontext other = fake_new_context(0);
+    for (int change = 0; change < 5; change++) {
+        for (int i = 0; i < 4; i++)
+            OK(kl_launch_fill(NULL, 1000, NULL));
+        LAUNCHED(8, 128);
+        if (change == 4) {
+            FAILS(kl_launch_fill_with(POLICY(.location = KL_LOCATION_HOST), 1000, NULL),
+                  KL_ERROR_UNSUPPORTED, "host");
+            break;
+        }
+        OK(kl_configure_pins(change == 3 ? "fill: threads=64" : NULL));
+        for (int i = 0; change < 3 && i < 4; i++)
+            OK(kl_launch_fill(NULL, 1000, NULL));
+        OK(kl_launch_fill_with(POLICY(.stream = change == 0 ? fake_new_stream(other) : NULL,
+                                      .config = change == 1 ? "ITEMS=2" : NULL),
+                               change == 2 ? 100 : 1000, NULL));
+        SAME(LAST.config.gridDimX, ((int[]){8, 4, 1, 16})[change]);
+        SAME(LAST.context == other, change == 0);
+        OK(kl_configure_pins(NULL));
+    }
+}
+
 Test(contexts, a_reset_loads_again) {
-    OK(kl_launch_fill(NULL, 10, NULL));
+    for (int i = 0; i < 4; i++)
+        OK(kl_launch_fill(NULL, 10, NULL));
     fake_reset_device(0);
     OK(kl_launch_fill(NULL, 10, NULL));
     SAME(fake.loads, 2);
