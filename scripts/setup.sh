@@ -3,7 +3,6 @@
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=$(realpath -m "${BUILD_DIR:-$root/build}")
-build_packages=(gcc libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev)
 nvrtc_wheels=(nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88
     nvidia-cuda-cccl==13.0.85)
 nvcc_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88)
@@ -24,11 +23,15 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Sets CUDA_HOME to a toolkit that has NVRTC and, given "with-nvcc", nvcc too. If there is none, one
+install_build_packages() {
+    install_packages gcc libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev
+}
+
+# Sets CUDA_HOME to a toolkit that has NVRTC and, if the argument is "nvcc", that too. If there is none, one
 # is put together in the build folder from NVIDIA's wheels.
 find_or_install_cuda() {
     local candidate nvcc needed=include/nvrtc.h wheels=("${nvrtc_wheels[@]}") own=$build/cuda/nvidia/cu13
-    if [[ ${1:-} == with-nvcc ]]; then
+    if [[ $1 == nvcc ]]; then
         needed=bin/nvcc
         wheels+=("${nvcc_wheels[@]}")
     fi
