@@ -115,9 +115,11 @@ static bool is_needed(const reach *r, const kl_source *shim, bool is_included) {
     return false;
 }
 
+#define ARCHITECTURE_INCLUDE ("/usr/include/" KLI_LIBRARY_ARCHITECTURE)
+
 static bool is_system_header(const char *header) {
     static const char *const folders[] = {"/usr/include", "/usr/local/include",
-                                          "/usr/include/" KLI_LIBRARY_ARCHITECTURE};
+                                          ARCHITECTURE_INCLUDE};
     for (size_t i = 0; i < KLI_COUNT(folders); i++)
         if (kli_is_file(path_in(folders[i], header)))
             return true;

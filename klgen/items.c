@@ -404,7 +404,7 @@ static bool add_as_fragment(outline *o, file *f) {
 }
 
 void split_items(outline *o, file *f) {
-    if (add_as_fragment(o, f))
+    if (add_as_fragment(o, f) || !f->tokens.items)
         return;
     split_scope((splitter){o, f, f->tokens.items, f->tokens.count, 0, 0}, 0, NULL);
 }

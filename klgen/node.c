@@ -13,7 +13,7 @@ node *new_scalar(const char *text, place at) {
 }
 
 size_t node_index(const node *map, const char *key) {
-    for (size_t i = 0; map && i < map->keys.count; i++)
+    for (size_t i = 0; map && map->keys.items && i < map->keys.count; i++)
         if (kli_equal(map->keys.items[i]->text, key))
             return i;
     return SIZE_MAX;
@@ -26,7 +26,7 @@ node *node_get(const node *map, const char *key) {
 
 void node_put(node *map, node *key, node *value) {
     size_t i = node_index(map, key->text);
-    if (i != SIZE_MAX) {
+    if (i < map->keys.count) {
         map->keys.items[i] = key;
         map->values.items[i] = value;
         return;

@@ -52,10 +52,10 @@ typedef struct type_reader {
     table known;
 } type_reader;
 
-ctype *read_type(type_reader *reader, CXType type);
+ctype *read_type(type_reader *reader, CXType written);
 
 /* As passed: arrays and references become pointers. */
-ctype *read_parameter_type(type_reader *reader, CXType type);
+ctype *read_parameter_type(type_reader *reader, CXType written);
 
 /* Whether the type, or the elements of an array, are const. */
 bool is_const_type(CXType type);

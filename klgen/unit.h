@@ -137,7 +137,7 @@ typedef struct stand_in {
 bool give_stand_in(const char *name, void *user, kli_value *value);
 
 /* The arguments that `example` gives. Returns a name that baking needs and it lacks, or NULL. */
-const char *example_arguments(const kernel *k, const void *const **args);
+const char *example_arguments(const kernel *k, const void *const **out);
 
 /* signature.c */
 

@@ -1,5 +1,10 @@
-klgen_find_library(klgen_criterion criterion/criterion.h libcriterion-dev NAMES criterion)
 add_compile_definitions(_GNU_SOURCE)
+if(KLGEN_SANITIZE MATCHES thread)
+  add_library(klgen_criterion STATIC thread_runner/main.c)
+  target_include_directories(klgen_criterion PUBLIC thread_runner)
+else()
+  klgen_find_library(klgen_criterion criterion/criterion.h libcriterion-dev NAMES criterion)
+endif()
 
 add_library(test_support OBJECT support.c)
 target_include_directories(test_support PUBLIC .)
@@ -25,16 +30,19 @@ function(add_criterion_test name)
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name} --verbose)
   set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>"
-               "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}"
-               "CUDA_INCLUDE=${KLGEN_CUDA_INCLUDE_DIR}")
+               "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
+
 add_criterion_test(launch_tests
   SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/selection.c launch/shapes.c
   LIBRARIES basic_kernels fake_cuda)
-add_criterion_test(generator_tests
-  SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+# These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
+if(NOT KLGEN_SANITIZE MATCHES thread)
+  add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
+  add_criterion_test(generator_tests
+    SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+endif()
 
 if(NOT KLGEN_SANITIZE)
   foreach(generator "Unix Makefiles" Ninja)

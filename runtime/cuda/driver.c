@@ -21,7 +21,7 @@ void kli_driver_explain(CUresult result, const char *function) {
                   name ? name : "no name");
 }
 
-static bool bind(get_address get, const char *name, int version, size_t offset) {
+static bool fill_slot(get_address get, const char *name, int version, size_t offset) {
     void *address = NULL;
     if (get(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
         address = NULL;
@@ -46,9 +46,9 @@ static kl_status bind_functions(void) {
     if (!address)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver is older than CUDA 12.0");
     for (size_t i = 0; i < KLI_COUNT(entries); i++)
-        if (!bind(get, entries[i].name, 12000, entries[i].offset))
+        if (!fill_slot(get, entries[i].name, 12000, entries[i].offset))
             return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver lacks %s", entries[i].name);
-    bind(get, "cuFuncGetParamInfo", 12040, offsetof(kli_driver, FuncGetParamInfo));
+    fill_slot(get, "cuFuncGetParamInfo", 12040, offsetof(kli_driver, FuncGetParamInfo));
     return KL_OK;
 }
 

@@ -135,20 +135,21 @@ static kl_status evict(const kli_call *call, size_t limit, bool failures) {
 }
 
 static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_binary *binary) {
-    kli_image image = {0};
-    if (!call->kernel->wrapped)
+    kli_image image;
+    const bool is_ours = !call->kernel->wrapped;
+    if (is_ours)
         KLI_TRY(kli_compile(scratch, call, &image));
-    if (call->kernel->has_parameters)
+    if (is_ours && call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
     size_t limit = call->policy->max_binaries;
     if (limit || call->kernel->model.baked.count)
         KLI_TRY(evict(call, limit ? limit : DEFAULT_BAKED_BINARIES, false));
     /* Unloading waits for the device, so it happens only where loading does that anyway. */
-    if (!call->kernel->wrapped)
+    if (is_ours)
         kli_context_sweep(binary->context);
     kli_gpu_visit visit;
     KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
-    kl_status status = load(call, call->kernel->wrapped ? NULL : &image, binary);
+    kl_status status = load(call, is_ours ? &image : NULL, binary);
     kli_gpu_leave(visit);
     return status;
 }

@@ -8,10 +8,8 @@
 #include "launch/policy.h"
 #include "model/spec_copy.h"
 
-KLI_COLD kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status) {
-    if (status != KL_OK)
-        kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());
-    return status;
+KLI_COLD void kli_kernel_name_error(const kl_kernel *kernel) {
+    kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());
 }
 
 const char *kli_kernel_intern(kl_kernel *kernel, const char *string) {

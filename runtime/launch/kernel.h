@@ -147,8 +147,14 @@ kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *c
 kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel **kernel);
 void kli_kernel_free(kl_kernel *kernel);
 
-/* Puts the kernel's name before the last error's message, unless `status` is KL_OK. */
-kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status);
+/* Puts the kernel's name before the last error's message. */
+void kli_kernel_name_error(const kl_kernel *kernel);
+
+static inline kl_status kli_kernel_error(const kl_kernel *kernel, kl_status status) {
+    if (status != KL_OK)
+        kli_kernel_name_error(kernel);
+    return status;
+}
 
 /* Under the kernel's lock. NULL if out of memory. */
 const char *kli_kernel_intern(kl_kernel *kernel, const char *string);

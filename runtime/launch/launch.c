@@ -128,13 +128,15 @@ static kl_status refuse_host(void) {
 /* The call's kernel, policy and context are set. */
 static kl_status begin(kli_call *call, kli_thread *thread, const void *const *args) {
     kli_read_begin(thread);
-    kl_status status = kli_resident_get(call->kernel, &call->gpu, &call->resident);
+    kli_resident *resident;
+    kl_status status = kli_resident_get(call->kernel, &call->gpu, &resident);
     if (status != KL_OK) {
         kli_read_end(thread);
         return kli_kernel_error(call->kernel, status);
     }
-    call->env = (kli_env){
-        .device = &call->resident->context->device, .args = args, .problem = call->problem};
+    call->resident = resident;
+    call->env =
+        (kli_env){.device = &resident->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
     call->unfit = 0;
     return KL_OK;

@@ -83,7 +83,7 @@ static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shap
             has_failed |= variant && failed[i] == variant;
         if (has_failed)
             continue;
-        if (status == KL_OK)
+        if (status == KL_OK && variant)
             status = use(call, variant, with_shape);
         if (KLI_LIKELY(status == KL_OK) || !may_fall_back(status))
             return status;

@@ -141,6 +141,7 @@ kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *hol
 static inline bool kli_integer_leaf(const kli_expr *expr, const kli_env *env, int64_t *integer) {
     if (expr->op == KLI_OP_FIELD && expr->field.is_plain_int) {
         int32_t value;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `env` has what `expr` reads */
         memcpy(&value, (const char *)env->args[expr->field.parameter] + expr->field.offset,
                sizeof value);
         *integer = value;
@@ -150,7 +151,7 @@ static inline bool kli_integer_leaf(const kli_expr *expr, const kli_env *env, in
         return false;
     const kli_value *value =
         expr->op == KLI_OP_CONSTANT ? &expr->constant : &env->config[expr->index];
-    *integer = value->integer;
+    *integer = value->integer; /* NOLINT(clang-analyzer-core.NullDereference): as above */
     return value->kind == KLI_INT;
 }
 

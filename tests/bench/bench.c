@@ -7,9 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-void must(int status, const char *call) {
-    if (status == 0)
-        return;
+void give_up(int status, const char *call) {
     fprintf(stderr, "%s gave %d: %s\n", call, status, kl_last_error());
     exit(status == KL_ERROR_NO_DEVICE ? 77 : 1);
 }

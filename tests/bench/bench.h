@@ -8,7 +8,12 @@
 
 /* Ends the program if a libkl or CUDA call fails; with status 77 if there is no GPU. */
 #define MUST(call) must((int)(call), #call)
-void must(int status, const char *call);
+_Noreturn void give_up(int status, const char *call);
+
+static inline void must(int status, const char *call) {
+    if (status != 0)
+        give_up(status, call);
+}
 
 double now_ns(void);
 double median(double *values, size_t count);

@@ -60,7 +60,7 @@ static void transfer_cubin(const char *mode, size_t size) {
 /* Uses the driver alone before the clock starts, so that all of libkl's start-up counts. */
 static double sample(kind which, const char *source) {
     CUcontext context;
-    CUdeviceptr out;
+    CUdeviceptr out = 0;
     CUmodule module;
     CUfunction function;
     int major;

@@ -50,13 +50,13 @@ Test(arguments, vectors_and_halves_from_c_and_from_nvcc) {
 Test(arguments, structs_and_unions) {
     struct Particle particle = {1, {0, 0, 2}, LIQUID};
     kl_arguments_physics_Derived_double_2 derived = {.origin = 3, .mark = 4, .steps = {0, 6}};
-    kl_arguments_physics_Mixed mixed = {.first = 7,
-                                        .nested = {{0}, {8}},
-                                        .real = 9,
-                                        .low = 5,
-                                        .high = 300,
-                                        .late = 10,
-                                        .point = {0, 11}};
+    static const kl_arguments_physics_Mixed mixed = {.first = 7,
+                                                     .nested = {{0}, {8}},
+                                                     .real = 9,
+                                                     .low = 5,
+                                                     .high = 300,
+                                                     .late = 10,
+                                                     .point = {0, 11}};
     OK(kl_launch_records(
         NULL, fresh(), particle, derived, mixed, (kl_arguments_physics_Packed){0, 12},
         (kl_arguments_physics_Either){.whole = 13 << 8}, (kl_arguments_physics_Tag){0}));

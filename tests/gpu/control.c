@@ -191,6 +191,7 @@ static void run_loop(kl_location location, double *result) {
         values[i - first] = INFINITY;
         if (skips && i % 7 == 0)
             continue;
+        /* NOLINTNEXTLINE(performance-type-promotion-in-math-fn): the promotion is under test */
         values[i - first] = sqrt(x) + (double)(i >> 20);
     });
     OK(status);

@@ -126,13 +126,15 @@ static const char *random_chain(int depth, const char *symbols, wide *value, boo
         text = text_of("%s %c %s", text, symbol,
                        is_sum ? random_chain(depth, "*/%", &right, valid)
                               : random_factor(depth, &right, valid));
-        *valid = *valid && (right != 0 || (symbol != '/' && symbol != '%'));
-        if (*valid)
+        if (symbol == '/' || symbol == '%') {
+            *valid = *valid && right != 0;
+            if (right != 0)
+                *value = symbol == '/' ? *value / right : *value % right;
+        } else if (*valid) {
             *value = symbol == '+'   ? *value + right
                      : symbol == '-' ? *value - right
-                     : symbol == '*' ? *value * right
-                     : symbol == '/' ? *value / right
-                                     : *value % right;
+                                     : *value * right;
+        }
         *valid = *valid && *value >= INT64_MIN && *value <= INT64_MAX;
     }
     return text;

@@ -86,7 +86,7 @@ KL_LOOP_TYPES_(KL_LOOP_NAMES_)
             for (int64_t kl_index_ = kl_begin_; kl_index_ < kl_end_; kl_index_++) {                \
                 const int64_t index = kl_index_;                                                   \
                 KL_EACH_(KL_LOOP_SHADOW_, KL_LOOP_OPEN_ captures)                                  \
-                do { (void)index; __VA_ARGS__; } while (0);                                        \
+                for (int kl_once_ = 1; kl_once_; kl_once_ = 0) { (void)index; __VA_ARGS__; }       \
             }                                                                                      \
             _Pragma("GCC diagnostic pop")                                                          \
             (status) = KL_OK;                                                                      \
