@@ -153,6 +153,19 @@ void refuse_doubt(const parse *p, const reach *r, const char *program, const cha
     fail();
 }
 
+const parse *discover_beyond_doubt(unit *u) {
+    kli_code code;
+    const char *program = common_program(u, &code);
+    const parse *p = discover(u, program, &code);
+    EACH (d, p->kernels) {
+        reach *r = reach_from(u->outline, true, &code.defines);
+        reach_item(r, d->item);
+        reach_close(r);
+        refuse_doubt(p, r, program, d->name);
+    }
+    return p;
+}
+
 static _Noreturn void explain_absence(const parse *p, const char *function, place at) {
     const item *i = find_kernel_item(p->o, function);
     if (i && is_skipped(p, i->file, item_begin(i))) {

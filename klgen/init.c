@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "commands.h"
+#include "pragmas.h"
 #include "template.h"
 
 typedef struct starter {
@@ -102,7 +103,8 @@ static bool is_declared_in_code(const reach *code, const word *w) {
         const token *t = (*i)->file->tokens.items;
         for (size_t at = (*i)->first + 1; at < (*i)->last; at++)
             if (t[at].word == w &&
-                (token_is(&t[at + 1], "=") || token_is(&t[at + 1], "(") ||
+                (token_is(&t[at - 1], "::") || token_is(&t[at + 1], "=") ||
+                 token_is(&t[at + 1], "(") ||
                  (t[at - 1].kind == KLI_TOKEN_NAME && !token_is(&t[at - 1], "return"))))
                 return true;
     }
@@ -115,7 +117,8 @@ static void add_macro(starter *s, const word *w) {
     if (!w->macros.count) {
         /* Kernel Tuner's way: names such as block_size_x that only the tuner defines. */
         if (strchr(w->text, '_') && !kli_starts_with(w->text, "thread_") &&
-            !is_declared_in_code(s->code, w) && suggests(w->text, "_size unroll TILE_ BLOCK_") &&
+            !is_declared_in_code(s->code, w) &&
+            suggests(w->text, "_size unroll TILE_ BLOCK_ _PER_THREAD") &&
             !kli_starts_with(w->text, "this_"))
             add_tunable(s, w->text, 0);
         return;
@@ -153,8 +156,12 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
     reach_close(code);
     starter s = {.d = d, .code = code, .dimensions = dimensions_of(code)};
     template_parameters parameters = template_parameters_of(d);
+    /* What pragmas say already is not said again. */
+    const node *written = read_pragmas(u, d->item).entry;
     EACH (each, parameters)
-        add_template_parameter(&s, each);
+        if (!node_get(node_get(written, "tune"), each->name) &&
+            !node_get(node_get(written, "set"), each->name))
+            add_template_parameter(&s, each);
     table seen = {0};
     EACH (w, code->words) {
         if (!table_get(&seen, (*w)->text))
@@ -185,6 +192,8 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
     write_section(out, "tune", &s.tunables);
     EACH (note, s.notes)
         kli_text_format(out, "    # %s.\n", *note);
+    if (written)
+        return;
     const char *size = s.dimensions == 1 ? size_argument(d) : NULL;
     kli_text_add(out, size
                           ? FORMAT("    problem_size: %s\n", size)
@@ -202,13 +211,14 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
 
 int init_command(const settings *s) {
     unit *u = unit_open(s, s->files.items[0]);
-    const parse *p = discover(u, NULL, NULL);
+    const parse *p = discover_beyond_doubt(u);
     warn_missing_headers(p);
     if (!p->kernels.count)
         unit_resolve(u, NULL);
     kli_text kernels = TEXT;
     EACH (d, p->kernels)
-        write_kernel(u, p, d, &kernels);
+        if (d->item->body || d->item->kind != ITEM_FUNCTION)
+            write_kernel(u, p, d, &kernels);
     const char *source =
         FORMAT("'%s'", replaced(kli_path_name(u->sources.files.items[0].path), "'", "''"));
     fputs(FILL("starter.yaml", {"source", source}, {"kernels", string_of(&kernels)}), stdout);

@@ -34,16 +34,8 @@ static long long passed_size(CXType type) {
 }
 
 static void list_source(unit *u, json_t *list) {
-    const parse *p = discover(u, NULL, NULL);
-    kli_strings defines = unit_code(u, NULL).defines;
-    kli_text program = TEXT;
-    EACH (define, defines)
-        kli_text_format(&program, "#define %s \n", replaced(*define, "=", " "));
+    const parse *p = discover_beyond_doubt(u);
     EACH (d, p->kernels) {
-        reach *r = reach_from(u->outline, true, &defines);
-        reach_item(r, d->item);
-        reach_close(r);
-        refuse_doubt(p, r, string_of(&program), d->name);
         json_t *entry = add_entry(list, d->name, d->at);
         template_parameters templated = template_parameters_of(d);
         EACH (t, templated)

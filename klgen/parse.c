@@ -53,19 +53,17 @@ static const char *file_name_at(CXSourceLocation location, unsigned *line, size_
     return handle ? take_string(clang_getFileName(handle)) : "";
 }
 
-const file *file_at(const parse *p, CXSourceLocation location, size_t *offset) {
-    const char *name = file_name_at(location, NULL, offset);
+static const file *file_named(const parse *p, const char *name) {
     return kli_starts_with(name, FOLDER) ? outline_file(p->o, name + strlen(FOLDER)) : NULL;
 }
 
+const file *file_at(const parse *p, CXSourceLocation location, size_t *offset) {
+    return file_named(p, file_name_at(location, NULL, offset));
+}
+
 bool is_skipped(const parse *p, const file *f, size_t offset) {
-    /* A file counts if any #include of it does. */
-    bool included = f->included_by.count == 0;
-    EACH (include, f->included_by)
-        included = included || (*include)->file->index >= f->index ||
-                   !is_skipped(p, (*include)->file, (*include)->begin);
-    CXFile handle = clang_getFile(p->unit, FORMAT(FOLDER "%s", f->source.name));
-    if (!included || !handle)
+    CXFile handle = p->included[f->index];
+    if (!handle)
         return true;
     CXSourceRangeList *ranges = clang_getSkippedRanges(p->unit, handle);
     bool skipped = false;
@@ -78,6 +76,16 @@ bool is_skipped(const parse *p, const file *f, size_t offset) {
     }
     clang_disposeSourceRangeList(ranges);
     return skipped;
+}
+
+static void note_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth,
+                           CXClientData data) {
+    (void)stack;
+    (void)depth;
+    parse *p = data;
+    const file *f = file_named(p, take_string(clang_getFileName(handle)));
+    if (f)
+        p->included[f->index] = handle;
 }
 
 static unsigned annotations_of(CXCursor cursor) {
@@ -240,6 +248,8 @@ parse *parse_source(const parse_request *request) {
         FATAL(place_in(p->o->files.items[0], 0), "libclang cannot parse the source (error %d)",
               code);
     clang_visitChildren(clang_getTranslationUnitCursor(p->unit), visit, p);
+    p->included = NEW(CXFile, p->o->files.count);
+    clang_getInclusions(p->unit, note_inclusion, p);
     collect_errors(p);
     return p;
 }

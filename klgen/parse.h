@@ -36,6 +36,7 @@ typedef struct parse {
     const outline *o;
     LIST(declaration) kernels, variables;
     LIST(parse_error) errors;
+    CXFile *included;  /* of each of the user's files; NULL if it was not */
     CXCursor *answers; /* of each question; a null cursor if it has none */
 } parse;
 

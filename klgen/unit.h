@@ -90,6 +90,9 @@ parse_request request_for(const unit *u, const reach *r, const char *program, co
 
 /* Ends the program if an error, or a missing header, bears on what is reached. */
 void refuse_doubt(const parse *p, const reach *r, const char *program, const char *kernel_name);
+
+/* The parse under the command line's macros, with every kernel put to that test. */
+const parse *discover_beyond_doubt(unit *u);
 void warn_missing_headers(const parse *p);
 bool has_error_in(const parse *p, const bool *items, const parse_error **error);
 

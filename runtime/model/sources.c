@@ -172,7 +172,11 @@ static kl_status scan_file(kli_sources *sources, size_t index) {
         kli_token token = kli_lex(&lexer);
         if (token.kind == KLI_TOKEN_END)
             break;
-        bool macro_string = token.kind == KLI_TOKEN_QUOTED && lexer.directive_tokens == 4;
+        bool in_angles = kli_token_is(token, "<") && lexer.directive_tokens == 4;
+        bool macro_string =
+            in_angles || (token.kind == KLI_TOKEN_QUOTED && lexer.directive_tokens == 4);
+        if (in_angles)
+            token.length = strcspn(token.start, ">\n") + 1;
         sources->has_computed_include |= after_include && token.kind == KLI_TOKEN_NAME;
         if ((token.kind != KLI_TOKEN_HEADER && !macro_string) || token.length < 3)
             continue;

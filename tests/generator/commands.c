@@ -43,6 +43,7 @@ Test(commands, list_shows_templates_and_only_warns_about_the_rest) {
     cr_assert(strcmp(names[0], "n::a") == 0 && sizes[0] == 24 && sizes[1] == 8 && sizes[2] == 8);
     json_decref(list);
     SAME(klgen("list k.cu").status, 1);
+    SAME(klgen("init k.cu").status, 1);
 }
 
 Test(commands, init_writes_a_spec_that_works) {

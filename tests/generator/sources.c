@@ -194,12 +194,13 @@ Test(sources, only_the_device_part_is_embedded_with_its_line_numbers) {
 
 Test(sources, headers_under_any_spelling_and_condition) {
     write_file("lib dir/once.h", "#pragma once\nstruct Once {};\n");
-    write_file("lib dir/sub/two.h", "#include \"../once.h\"\n__device__ int two() { return 2; }\n");
+    write_file("lib dir/sub/two.h",
+               "#pragma once\n#include \"../once.h\"\n__device__ int two() { return 2; }\n");
     write_file("computed.h", "#define COMPUTED 1\n");
     write_file("first.h", "typedef short first;\n");
     builds("#include \"lib dir/once.h\"\n#include <once.h>\n#if MODE == 2\n#include \"lib "
            "dir/sub/two.h\"\n#endif\n"
-           "#define NAME \"computed.h\"\n#include NAME\n"
+           "#define NAME \"computed.h\"\n#include NAME\n#define OTHER <sub/two.h>\n#include OTHER\n"
            "__global__ void k(first *x) {\n#if MODE == 2\n*x = two();\n#endif\n*x += COMPUTED; }",
            "defaults: {tune: {MODE: [1, 2]}, options: [-Ilib dir], headers: [first.h]}");
     write_file("k.wisdom",
