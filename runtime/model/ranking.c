@@ -301,30 +301,11 @@ static inline bool find_next(const kli_ranking *ranking, size_t axes, const int6
     return s.best.candidate != NULL;
 }
 
-static inline bool dispatch(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
-    bool is_linear = ranking->is_linear && problem[1] == 1 && problem[2] == 1;
-    return is_linear ? find_next(ranking, 1, problem, rank) : find_next(ranking, 3, problem, rank);
-}
-
-/* Flattened, so that each count of axes and each width of vector gets code of its own. */
-__attribute__((flatten, noinline)) static bool
-next_on_any_cpu(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
-    return dispatch(ranking, problem, rank);
-}
-
-#ifdef __x86_64__
-__attribute__((flatten, target("avx2,bmi"))) static bool
-next_with_avx2(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
-    return dispatch(ranking, problem, rank);
-}
-#endif
-
-bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
+/* Flattened, so that each count of axes gets code of its own. */
+__attribute__((flatten)) bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3],
+                                               kli_rank *rank) {
     if (!ranking->count)
         return false;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
-        return next_with_avx2(ranking, problem, rank);
-#endif
-    return next_on_any_cpu(ranking, problem, rank);
+    bool is_linear = ranking->is_linear && problem[1] == 1 && problem[2] == 1;
+    return is_linear ? find_next(ranking, 1, problem, rank) : find_next(ranking, 3, problem, rank);
 }
