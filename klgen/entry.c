@@ -10,6 +10,15 @@ void check_entry_keys(const node *entry, const char *where) {
                "problem_size block_size grid_divisor grid_size shared_memory cluster_size "
                "cooperative attributes buffers symbols tuning_key options headers",
                where);
+    /* Taken as absent, a value that was left out by accident would silently change the launch. */
+    for (size_t i = 0; i < entry->keys.count; i++) {
+        const node *key = entry->keys.items[i];
+        const node *value = entry->values.items[i];
+        if (value->kind == NODE_NULL && !*value->text &&
+            kli_is_one_of(key->text, "problem_size block_size grid_divisor grid_size shared_memory "
+                                     "cluster_size cooperative"))
+            FATAL(key->at, "%s has no value; '~' removes one that 'defaults' gives", key->text);
+    }
 }
 
 const char *expression_of(const node *n, const char *what) {

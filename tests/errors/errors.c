@@ -44,6 +44,7 @@ SPEC_CASE(pointer_in_expression, "problem_size: x", "3:19", "is a pointer")
 SPEC_CASE(problem_size_tuned, "tune: {a: [1]}\n    problem_size: a", "4:19",
           "cannot depend on a tunable")
 SPEC_CASE(both_grids, "grid_size: 1\n    grid_divisor: 1", "3:16", "not both")
+SPEC_CASE(size_left_empty, "grid_divisor:", "3:5", "has no value")
 SPEC_CASE(four_axes, "problem_size: [1, 2, 3, 4]", "3:29", "three axes")
 SPEC_CASE(set_cycle, "set: {a: b, b: a + 1}", "3:20", "in terms of itself")
 SPEC_CASE(name_taken, "set: {n: 1}", "3:11", "already the name of an argument")
