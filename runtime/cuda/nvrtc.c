@@ -149,7 +149,7 @@ static kl_status fetch(kli_arena *arena, nvrtcProgram handle,
 }
 
 static kl_status explain_failure(kli_arena *arena, const kli_toolkit *toolkit, const char *log) {
-    static const char missing[] = "cannot open source file \"";
+    static const char missing[] = "not open source file \"";
     const char *at = strstr(log, missing);
     if (at && !toolkit->includes.count) {
         at += strlen(missing);

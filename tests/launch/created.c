@@ -1,4 +1,5 @@
 #include <kl/parallel_for.h>
+#include <stdlib.h>
 
 #include "fixture.h"
 
@@ -91,6 +92,16 @@ Test(created, a_bad_spec_is_refused) {
     FAILS(kl_kernel_prepare(kernel, NULL, KL_NO_ARGS), KL_ERROR_COMPILE,
           "redefines the spec's macro 'N'");
     kl_kernel_destroy(kernel);
+}
+
+Test(created, absent_toolkit_headers_are_named) {
+    outcome linked = shell("mkdir -p bare/lib && find \"$TOOLKIT\"/lib*/ -maxdepth 2 -name "
+                           "'libnvrtc*.so.*' -exec ln -sf {} bare/lib \\;");
+    SAME(linked.status, 0);
+    setenv("CUDA_HOME", "./bare", 1);
+    FAILS(kl_launch_neighbours(NULL, 4, NULL), KL_ERROR_NO_COMPILER,
+          "includes <cooperative_groups.h>, but the CUDA toolkit's headers are not");
+    OK(kl_launch_fill(NULL, 4, NULL));
 }
 
 Test(created, kernels_can_be_listed_and_read) {
