@@ -207,3 +207,30 @@ Test(control, a_loop_gives_the_same_bits_on_both_locations) {
     cr_assert_gt(on_host[LOOP_ITEMS - 1], 8192);
     cr_assert_arr_eq(on_host, on_gpu, sizeof on_host);
 }
+
+Test(control, a_loop_covers_a_range_past_the_largest_grid) {
+    const int64_t step = INT64_C(1) << 30;
+    int *marks = on_device(NULL, 6 * sizeof *marks);
+    kl_status status;
+    KL_PARALLEL_FOR(status, POLICY(.block_size = {2, 1, 1}), i, 0, 5 * step + 1, (marks, step), {
+        if ((i & (step - 1)) == 0)
+            marks[i >> 30] += 1;
+    });
+    OK(status);
+    for (size_t i = 0; i < 6; i++)
+        SAME(int_at(marks, i), 1);
+}
+
+Test(control, a_kernel_found_by_name_follows_reloaded_wisdom) {
+    int *out = on_device(NULL, 100 * sizeof *out);
+    kl_kernel *kernel = kl_kernel_find("fill");
+    OK(kl_kernel_launch(kernel, NULL, KL_ARGS(100, out)));
+    check_filled(out, 100, 1);
+    write_file("fill.wisdom", FILL_HEADER RECORD("32, 2", "100", 1));
+    kl_wisdom_reload();
+    kl_selection chosen;
+    OK(kl_kernel_selection(kernel, NULL, KL_ARGS(100, out), &chosen));
+    cr_assert_str_eq(chosen.config, "threads=32, ITEMS=2");
+    OK(kl_kernel_launch(kernel, NULL, KL_ARGS(100, out)));
+    check_filled(out, 100, 2);
+}
