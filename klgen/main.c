@@ -6,6 +6,8 @@
 #include "commands.h"
 #include "template.h"
 
+const char program_name[] = "klgen";
+
 enum {
     DEPFILE = 'd',
     ARCH = 'a',

@@ -1,8 +1,8 @@
 # What klgen shares with libkl: all that needs no GPU.
 add_library(kl_core OBJECT
   base/arena.c base/error.c base/file.c base/hash.c base/log.c base/settings.c base/text.c
-  model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/lexer.c model/limits.c
-  model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
+  model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
+  model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
   model/value.c model/wisdom.c
   cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
 klgen_embed_templates(kl_core kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
@@ -13,25 +13,30 @@ target_compile_definitions(kl_core
 target_link_libraries(kl_core PUBLIC klgen_jansson Threads::Threads ${CMAKE_DL_LIBS} m
                               PRIVATE klgen_cuda klgen_xxhash)
 
-add_library(kl SHARED
-  cuda/context.c cuda/driver.c cuda/function.c cuda/memory.c
+# The rest, which kltune shares.
+add_library(kl_launch OBJECT
+  cuda/backend.c cuda/context.c cuda/driver.c cuda/event.c cuda/function.c cuda/memory.c
   launch/args.c launch/binary.c launch/builder.c launch/cache.c launch/cache_limit.c
   launch/compile.c launch/context.c launch/inspect.c launch/kernel.c launch/launch.c launch/loop.c
   launch/map.c launch/memory.c launch/policy.c launch/registry.c launch/resident.c launch/select.c
   launch/shape.c launch/spec_shape.c launch/symbols.c launch/thread.c)
+target_link_libraries(kl_launch PUBLIC kl_core PRIVATE klgen_cuda)
+include(host/Host.cmake)
+
+add_library(kl SHARED)
 add_library(klgen::kl ALIAS kl)
 target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(kl PRIVATE kl_core klgen_cuda)
+target_link_libraries(kl PRIVATE kl_launch kl_core)
 # Threads call back into the library as they end, so it must never be unloaded.
 target_link_options(kl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
                     LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
 set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
-set_target_properties(kl kl_core PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+set_target_properties(kl kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
 # The launch path crosses several small files.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KLGEN_SANITIZE)
   target_compile_options(kl_core PRIVATE -flto -ffat-lto-objects)
-  target_compile_options(kl PRIVATE -flto)
+  target_compile_options(kl_launch PRIVATE -flto -ffat-lto-objects)
   target_link_options(kl PRIVATE -flto -flto-partition=one)
 endif()

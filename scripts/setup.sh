@@ -24,7 +24,7 @@ install_packages() {
 }
 
 install_build_packages() {
-    install_packages gcc libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev
+    install_packages gcc libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev zlib1g-dev
 }
 
 # Sets CUDA_HOME to a toolkit that has NVRTC and, if the argument is "nvcc", that too. If there is none, one

@@ -29,7 +29,7 @@ function(add_criterion_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name} --verbose)
-  set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>"
+  set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>" "KLTUNE=$<TARGET_FILE:kltune>"
                "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}"
                "TOOLKIT=${KLGEN_CUDA_ROOT}")
 endfunction()

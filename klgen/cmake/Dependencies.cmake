@@ -27,6 +27,7 @@ klgen_find_library(klgen_clang clang-c/Index.h libclang-dev NAMES clang ROOTS ${
 klgen_find_library(klgen_yaml yaml.h libyaml-dev NAMES yaml)
 klgen_find_library(klgen_jansson jansson.h libjansson-dev NAMES jansson)
 klgen_find_library(klgen_xxhash xxhash.h libxxhash-dev)
+klgen_find_library(klgen_zlib zlib.h zlib1g-dev NAMES z)
 
 find_program(KLGEN_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
 if(KLGEN_NVCC)

@@ -1,5 +1,4 @@
-#include "cuda/driver.h"
-#include "cuda/gpu.h"
+#include "cuda/backend.h"
 
 enum {
     MOST_DEVICES = 128
@@ -12,82 +11,87 @@ static bool is_default(kl_stream stream) {
     return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
-KLI_APART static kl_status find_primary(int device, kli_gpu_context *context) {
+KLI_APART static kl_status find_primary(int device, kli_site *site) {
     if (device < 0 || device >= kli_cu.device_count || device >= MOST_DEVICES)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "there is no device %d; the driver sees %d", device,
                         kli_cu.device_count);
     unsigned long long id;
-    context->handle = primary_contexts[device];
+    CUcontext primary = primary_contexts[device];
     /* After a reset the context has no id until it is retained again. */
-    if (!context->handle || kli_cu.CtxGetId(context->handle, &id) != CUDA_SUCCESS) {
-        KLI_TRY(KLI_CU(DevicePrimaryCtxRetain, &context->handle, device));
-        primary_contexts[device] = context->handle;
-        KLI_TRY(KLI_CU(CtxGetId, context->handle, &id));
+    if (!primary || kli_cu.CtxGetId(primary, &id) != CUDA_SUCCESS) {
+        KLI_TRY(KLI_CU(DevicePrimaryCtxRetain, &primary, device));
+        primary_contexts[device] = primary;
+        KLI_TRY(KLI_CU(CtxGetId, primary, &id));
     }
-    context->id = id;
+    *site = (kli_site){&kli_gpu_backend, primary, id, false};
     return KL_OK;
 }
 
 /* The thread has no context, or one that was reset. */
-KLI_COLD static kl_status revive_current(kli_gpu_context *context) {
+KLI_COLD static kl_status revive_current(kli_site *site) {
     CUcontext current;
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
     if (!current) {
-        KLI_TRY(find_primary(0, context));
-        return KLI_CU(CtxSetCurrent, context->handle);
+        KLI_TRY(find_primary(0, site));
+        return KLI_CU(CtxSetCurrent, site->handle);
     }
     CUdevice device = 0;
     if (kli_cu.CtxGetDevice(&device) != CUDA_SUCCESS)
         for (int i = 0; i < MOST_DEVICES; i++)
             device = primary_contexts[i] == current ? i : device;
-    KLI_TRY(find_primary(device, context));
-    if (context->handle != current)
+    KLI_TRY(find_primary(device, site));
+    if (site->handle != current)
         return KLI_FAIL(KL_ERROR_DRIVER, "this thread's current context was destroyed");
     return KL_OK;
 }
 
-bool kli_gpu_current_context(kli_gpu_context *context) {
+bool kli_gpu_current_site(kli_site *site) {
     unsigned long long id;
-    context->must_enter = false;
-    if (kli_cu.CtxGetCurrent(&context->handle) != CUDA_SUCCESS || !context->handle ||
-        kli_cu.CtxGetId(context->handle, &id) != CUDA_SUCCESS)
+    CUcontext current;
+    if (!kli_driver_ready || kli_cu.CtxGetCurrent(&current) != CUDA_SUCCESS || !current ||
+        kli_cu.CtxGetId(current, &id) != CUDA_SUCCESS)
         return false;
-    context->id = id;
+    *site = (kli_site){&kli_gpu_backend, current, id, false};
     return true;
 }
 
-kl_status kli_gpu_find_context(kl_stream stream, int device, kli_gpu_context *context) {
+bool kli_gpu_is_alive(const kli_site *site) {
+    unsigned long long id;
+    return kli_cu.CtxGetId(site->handle, &id) == CUDA_SUCCESS && id == site->id;
+}
+
+kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
     KLI_TRY(kli_driver_load());
     if (!is_default(stream)) {
         /* The driver takes a launch on such a stream whichever context is current.
          * cuStreamGetId would be one call, not two, but it breaks a graph capture. */
         unsigned long long id;
-        KLI_TRY(KLI_CU(StreamGetCtx, stream, &context->handle));
-        KLI_TRY(KLI_CU(CtxGetId, context->handle, &id));
-        context->id = id;
-        context->must_enter = false;
+        CUcontext context;
+        KLI_TRY(KLI_CU(StreamGetCtx, stream, &context));
+        KLI_TRY(KLI_CU(CtxGetId, context, &id));
+        *site = (kli_site){&kli_gpu_backend, context, id, false};
         return KL_OK;
     }
     if (device == KLI_ANY_DEVICE)
-        return kli_gpu_current_context(context) ? KL_OK : revive_current(context);
+        return kli_gpu_current_site(site) ? KL_OK : revive_current(site);
     CUcontext current;
-    KLI_TRY(find_primary(device, context));
+    KLI_TRY(find_primary(device, site));
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
-    context->must_enter = current != context->handle;
+    site->must_enter = current != site->handle;
     return KL_OK;
 }
 
-kl_status kli_gpu_enter(const kli_gpu_context *context, kli_gpu_visit *visit) {
+kl_status kli_gpu_enter(const kli_site *site, kli_visit *visit) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     KLI_TRY(KLI_CU(ThreadExchangeStreamCaptureMode, &mode));
     visit->capture_mode = (int)mode;
-    kl_status status = KLI_CU(CtxPushCurrent, context->handle);
+    kl_status status = KLI_CU(CtxPushCurrent, site->handle);
     if (status != KL_OK)
         kli_cu.ThreadExchangeStreamCaptureMode(&mode);
     return status;
 }
 
-void kli_gpu_leave(kli_gpu_visit visit) {
+void kli_gpu_leave(kli_visit visit) {
     CUcontext left;
     CUstreamCaptureMode mode = (CUstreamCaptureMode)visit.capture_mode;
     kli_cu.CtxPopCurrent(&left);
@@ -98,6 +102,7 @@ kl_status kli_gpu_describe(kli_device *device) {
 #define DRIVER_NAME(upper, lower) [KLI_##upper] = CU_DEVICE_ATTRIBUTE_##upper,
     static const CUdevice_attribute names[] = {KLI_DEVICE_ATTRIBUTES(DRIVER_NAME)};
     CUdevice ordinal;
+    *device = (kli_device){.driver_version = kli_cu.version};
     KLI_TRY(KLI_CU(CtxGetDevice, &ordinal));
     KLI_TRY(KLI_CU(DeviceGetName, device->name, (int)sizeof device->name, ordinal));
     for (size_t i = KLI_COMPUTE_CAPABILITY + 1; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++) {

@@ -75,7 +75,3 @@ KLI_COLD kl_status kli_driver_open(void) {
 kl_status kli_gpu_start(void) {
     return kli_driver_load();
 }
-
-int kli_gpu_driver_major(void) {
-    return kli_cu.version / 1000;
-}

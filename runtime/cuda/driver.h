@@ -35,6 +35,15 @@
     X(ThreadExchangeStreamCaptureMode, CUstreamCaptureMode *)                                      \
     X(MemAlloc, CUdeviceptr *, size_t)                                                             \
     X(MemFree, CUdeviceptr)                                                                        \
+    X(MemHostAlloc, void **, size_t, unsigned)                                                     \
+    X(MemFreeHost, void *)                                                                         \
+    X(MemGetAddressRange, CUdeviceptr *, size_t *, CUdeviceptr)                                    \
+    X(EventCreate, CUevent *, unsigned)                                                            \
+    X(EventDestroy, CUevent)                                                                       \
+    X(EventRecord, CUevent, CUstream)                                                              \
+    X(EventQuery, CUevent)                                                                         \
+    X(EventSynchronize, CUevent)                                                                   \
+    X(EventElapsedTime, float *, CUevent, CUevent)                                                 \
     X(MemcpyAsync, CUdeviceptr, CUdeviceptr, size_t, CUstream)                                     \
     X(ModuleLoadData, CUmodule *, const void *)                                                    \
     X(ModuleUnload, CUmodule)                                                                      \

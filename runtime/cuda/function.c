@@ -1,18 +1,17 @@
-#include "cuda/driver.h"
-#include "cuda/gpu.h"
+#include "cuda/backend.h"
 
 enum {
     MOST_LAUNCH_ATTRIBUTES = 4
 };
 
-kl_status kli_gpu_load(const void *image, const char *name, kli_module *module,
-                       kl_function *function) {
-    KLI_TRY(KLI_CU(ModuleLoadData, module, image));
-    kl_status status = KLI_CU(ModuleGetFunction, function, *module, name);
-    if (status != KL_OK) {
-        kli_gpu_unload(*module);
-        *module = NULL;
-    }
+kl_status kli_gpu_load(const kli_image *image, kli_module *module, kl_function *function) {
+    CUmodule loaded;
+    KLI_TRY(KLI_CU(ModuleLoadData, &loaded, image->bytes));
+    kl_status status = KLI_CU(ModuleGetFunction, function, loaded, image->lowered_names.items[0]);
+    if (status == KL_OK)
+        *module = loaded;
+    else
+        kli_gpu_unload(loaded);
     return status;
 }
 
@@ -140,8 +139,8 @@ kl_status kli_gpu_active_clusters(kl_function function, const kl_shape *shape, i
     return KLI_CU(OccupancyMaxActiveClusters, clusters, function, &config);
 }
 
-kl_status kli_gpu_launch(const kli_gpu_context *context, kl_function function,
-                         const kl_shape *shape, const kli_launch_extras *extras, kl_stream stream,
+kl_status kli_gpu_launch(const kli_site *site, kl_function function, const kl_shape *shape,
+                         const kli_launch_extras *extras, kl_stream stream,
                          const void *const *args) {
     CUlaunchAttribute attributes[MOST_LAUNCH_ATTRIBUTES];
     CUlaunchConfig config = plain_config(shape, stream);
@@ -157,10 +156,10 @@ kl_status kli_gpu_launch(const kli_gpu_context *context, kl_function function,
             add_attribute(&config, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
                 ->programmaticStreamSerializationAllowed = 1;
     }
-    if (KLI_LIKELY(!context->must_enter))
+    if (KLI_LIKELY(!site->must_enter))
         return KLI_CU(LaunchKernelEx, &config, function, (void **)args, NULL);
     CUcontext left;
-    KLI_TRY(KLI_CU(CtxPushCurrent, context->handle));
+    KLI_TRY(KLI_CU(CtxPushCurrent, site->handle));
     kl_status status = KLI_CU(LaunchKernelEx, &config, function, (void **)args, NULL);
     kli_cu.CtxPopCurrent(&left);
     return status;

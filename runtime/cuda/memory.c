@@ -1,5 +1,4 @@
-#include "cuda/driver.h"
-#include "cuda/gpu.h"
+#include "cuda/backend.h"
 
 kl_status kli_gpu_allocate(void **pointer, size_t size) {
     CUdeviceptr address;
@@ -8,8 +7,24 @@ kl_status kli_gpu_allocate(void **pointer, size_t size) {
     return KL_OK;
 }
 
-kl_status kli_gpu_free(void *pointer) {
+kl_status kli_gpu_release(void *pointer) {
     return KLI_CU(MemFree, (CUdeviceptr)pointer);
+}
+
+kl_status kli_gpu_allocate_pinned(void **pointer, size_t size) {
+    return KLI_CU(MemHostAlloc, pointer, size, CU_MEMHOSTALLOC_DEVICEMAP);
+}
+
+void kli_gpu_release_pinned(void *pointer) {
+    kli_cu.MemFreeHost(pointer);
+}
+
+bool kli_gpu_find_allocation(const void *pointer, const char **start, size_t *size) {
+    CUdeviceptr base;
+    if (kli_cu.MemGetAddressRange(&base, size, (CUdeviceptr)pointer) != CUDA_SUCCESS)
+        return false;
+    *start = (const char *)base;
+    return true;
 }
 
 kl_status kli_gpu_copy(void *destination, const void *source, size_t size, kl_stream stream) {

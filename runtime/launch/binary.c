@@ -54,9 +54,9 @@ kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary) {
             KLI_TRY(kli_check_shared_memory(env.device, value, binary->function->static_shared));
             function->dynamic_limit_is_users = true;
         }
-        KLI_TRY(kli_gpu_set_attribute(handle, i, (int)value));
+        KLI_TRY(binary->context->site.backend->set_attribute(handle, i, (int)value));
     }
-    KLI_TRY(kli_function_describe(handle, function));
+    KLI_TRY(kli_function_describe(binary->context, handle, function));
     function->serial = ++serials;
     binary->function = function;
     binary->settings_version = kernel->settings_version;
@@ -85,20 +85,19 @@ static kl_status keep_sizes(kli_binary *binary, const uint32_t *sizes, size_t co
 static kl_status load(const kli_call *call, const kli_image *image, kli_binary *binary) {
     kl_function handle = call->kernel->wrapped;
     if (image) {
-        KLI_TRY(
-            kli_gpu_load(image->bytes, image->lowered_names.items[0], &binary->module, &handle));
+        KLI_TRY(binary->context->site.backend->load(image, &binary->module, &handle));
         KLI_TRY(keep_sizes(binary, image->parameter_sizes.items, image->parameter_sizes.count));
         KLI_TRY(kli_symbols_replay(call, image, binary));
     } else {
         uint32_t sizes[KLI_MAX_PARAMETERS];
         size_t count;
-        kli_gpu_parameter_sizes(handle, sizes, KLI_MAX_PARAMETERS, &count);
+        binary->context->site.backend->parameter_sizes(handle, sizes, KLI_MAX_PARAMETERS, &count);
         KLI_TRY(keep_sizes(binary, sizes, count));
         kli_binary_keep(binary);
     }
     kli_function *function = KLI_NEW(&binary->arena, kli_function, 1);
     KLI_NEED(function);
-    KLI_TRY(kli_function_describe(handle, function));
+    KLI_TRY(kli_function_describe(binary->context, handle, function));
     binary->function = function;
     return kli_binary_apply_settings(call->kernel, binary);
 }
@@ -147,10 +146,10 @@ static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_
     /* Unloading waits for the device, so it happens only where loading does that anyway. */
     if (is_ours)
         kli_context_sweep(binary->context);
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+    kli_visit visit;
+    KLI_TRY(kli_enter(&call->site, &visit));
     kl_status status = load(call, is_ours ? &image : NULL, binary);
-    kli_gpu_leave(visit);
+    kli_leave(visit);
     return status;
 }
 
@@ -189,10 +188,10 @@ KLI_COLD static kl_status make_ready(kli_call *call, kli_hash key) {
         return add(call, key);
     if (is_ready(call))
         return KL_OK;
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+    kli_visit visit;
+    KLI_TRY(kli_enter(&call->site, &visit));
     kl_status status = kli_binary_apply_settings(call->kernel, call->binary);
-    kli_gpu_leave(visit);
+    kli_leave(visit);
     return status;
 }
 

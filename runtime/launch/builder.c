@@ -100,22 +100,19 @@ static kl_status build_for_kernel(kli_call *call, void *user) {
 static kl_status build_for_device(const job *j) {
     const kl_policy *policy = j->request.policy;
     kl_policy copy;
-    kli_gpu_context gpu;
+    kli_site site;
     kli_context *context;
     KLI_TRY(kli_policy_read(&policy, &copy));
-    if (kli_runs_on_host(policy->location))
-        return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                        "shapes are built for a device, and the location is the host");
-    KLI_TRY(kli_gpu_find_context(policy->stream, kli_policy_device(policy), &gpu));
-    KLI_TRY(kli_context_get(&gpu, &context));
+    KLI_TRY(kli_policy_site(policy, &site));
+    KLI_TRY(kli_context_get(&site, &context));
     kli_shaper shaper = start_shaper(&j->request);
     shaper.context = context;
     kli_function function = {0};
     if (j->request.function) {
-        kli_gpu_visit visit;
-        KLI_TRY(kli_gpu_enter(&gpu, &visit));
-        kl_status status = kli_function_describe(j->request.function, &function);
-        kli_gpu_leave(visit);
+        kli_visit visit;
+        KLI_TRY(kli_enter(&site, &visit));
+        kl_status status = kli_function_describe(context, j->request.function, &function);
+        kli_leave(visit);
         KLI_TRY(status);
         shaper.function = &function;
     }

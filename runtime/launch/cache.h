@@ -3,7 +3,10 @@
 #ifndef KLI_CACHE_H
 #define KLI_CACHE_H
 
-#include "model/program.h"
+#include "model/backend.h"
+
+kl_status kli_cache_key(const kli_backend *backend, const kli_device *device,
+                        const kli_program *program, kli_hash *key);
 
 /* On a hit, the image lives in `arena`. */
 bool kli_cache_load(kli_arena *arena, kli_hash key, kli_image *image);

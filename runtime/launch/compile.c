@@ -1,9 +1,7 @@
 /* From a call to its image, through the disk cache. */
-#include <stdio.h>
-
 #include "base/log.h"
 #include "base/settings.h"
-#include "cuda/nvrtc.h"
+#include "cuda/toolkit.h"
 #include "launch/cache.h"
 #include "launch/kernel.h"
 
@@ -13,7 +11,6 @@ static kl_status append(kli_arena *arena, kli_strings *to, const kli_strings *fr
     return KL_OK;
 }
 
-/* The kernel's code, with the policy's additions and whatever its includes now find. */
 static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_policy *policy,
                              const char *include_folders, kli_code *code) {
     *code = (kli_code){0};
@@ -42,35 +39,39 @@ static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_pol
     return KL_OK;
 }
 
+kl_status kli_call_code(kli_arena *arena, const kli_call *call, kli_code *code) {
+    const char *folders = kli_settings_now().include;
+    *code = call->kernel->code;
+    if (!kli_policy_changes_code(call->policy) && !folders)
+        return KL_OK;
+    return extend_code(arena, &call->kernel->code, call->policy, folders, code);
+}
+
 kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kli_model *model = &call->kernel->model;
-    kli_settings settings = kli_settings_now();
-    kli_code code = call->kernel->code;
-    if (kli_policy_changes_code(call->policy) || settings.include)
-        KLI_TRY(extend_code(arena, &call->kernel->code, call->policy, settings.include, &code));
+    if (call->kernel->given_image) {
+        *image = *call->kernel->given_image;
+        return KL_OK;
+    }
+    kli_code code;
     kli_program program;
+    kli_hash key;
+    KLI_TRY(kli_call_code(arena, call, &code));
     KLI_TRY(kli_program_build(arena, model, &code, &call->env, &program));
-
-    const kli_toolkit *toolkit;
-    KLI_TRY(kli_toolkit_find(kli_gpu_driver_major(), &toolkit));
-    char architecture[24];
-    snprintf(architecture, sizeof architecture, "%d",
-             (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY]);
-    kli_hash key = kli_program_hash(&program);
-    kli_hash_add_string(&key, architecture);
-    kli_hash_add(&key, &toolkit->identity, sizeof toolkit->identity);
+    KLI_TRY(kli_cache_key(call->site.backend, call->env.device, &program, &key));
     if (kli_cache_load(arena, key, image) && image->lowered_names.count == program.names.count) {
         kli_log(KL_LOG_DEBUG, "%s: {%s} is in the cache", model->spec.name, call->variant->text);
         return KL_OK;
     }
-    if (settings.strict)
+    if (kli_settings_now().strict)
         return KLI_FAIL(KL_ERROR_STRICT,
                         "{%s} is not in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
                         call->variant->text);
     const char *log;
-    KLI_TRY(kli_nvrtc_compile(arena, toolkit, &program, architecture, image, &log));
-    kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%s%s%s", model->spec.name, call->variant->text,
-            architecture, *log ? "\n" : "", log);
+    KLI_TRY(call->site.backend->compile(arena, &program, call->env.device, image, &log));
+    kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%d (%s)%s%s", model->spec.name,
+            call->variant->text, (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
+            call->env.device->name, *log ? "\n" : "", log);
     kli_cache_store(key, image);
     return KL_OK;
 }

@@ -10,10 +10,10 @@
     } while (0)
 
 static kl_status read_attributes(kli_call *call, void *attributes) {
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
-    kl_status status = kli_gpu_attributes(call->binary->function->handle, attributes);
-    kli_gpu_leave(visit);
+    kli_visit visit;
+    KLI_TRY(kli_enter(&call->site, &visit));
+    kl_status status = call->site.backend->attributes(call->binary->function->handle, attributes);
+    kli_leave(visit);
     return status;
 }
 
@@ -34,15 +34,15 @@ typedef struct occupancy {
 static kl_status read_occupancy(kli_call *call, void *user) {
     occupancy *asked = user;
     kli_function *function = call->binary->function;
-    kli_gpu_visit visit;
+    kli_visit visit;
     if (asked->threads < 1 || (asked->flags & ~(unsigned)KL_OCCUPANCY_DISABLE_CACHING_OVERRIDE))
         return KLI_FAIL(KL_ERROR_ARGUMENT, "occupancy needs at least one thread, and known flags");
     KLI_TRY(kli_function_allow_shared(call->resident->context, function,
                                       (int64_t)asked->shared_memory));
-    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
-    kl_status status = kli_gpu_active_blocks(function->handle, asked->threads, asked->shared_memory,
-                                             asked->flags, &asked->blocks);
-    kli_gpu_leave(visit);
+    KLI_TRY(kli_enter(&call->site, &visit));
+    kl_status status = call->site.backend->active_blocks(
+        function->handle, asked->threads, asked->shared_memory, asked->flags, &asked->blocks);
+    kli_leave(visit);
     return status;
 }
 
@@ -96,19 +96,19 @@ kl_status kl_kernel_selection(kl_kernel *kernel, const kl_policy *policy, const 
 
 /* Only the caller's context is known to be alive. Others catch up at their next call. */
 static kl_status apply_here(kl_kernel *kernel) {
-    kli_gpu_context gpu;
-    if (!kernel->residents || !kli_gpu_current_context(&gpu))
+    kli_site site;
+    if (!kernel->residents || !kli_gpu_current_site(&site))
         return KL_OK;
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&gpu, &visit));
+    kli_visit visit;
+    KLI_TRY(kli_enter(&site, &visit));
     kl_status status = KL_OK;
     for (kli_resident *resident = kernel->residents; resident; resident = resident->next) {
         size_t position = 0;
-        for (kli_binary *binary; resident->context->gpu.id == gpu.id && status == KL_OK &&
+        for (kli_binary *binary; resident->context->site.id == site.id && status == KL_OK &&
                                  (binary = kli_map_next(&resident->binaries, &position));)
             status = binary->failure ? KL_OK : kli_binary_apply_settings(kernel, binary);
     }
-    kli_gpu_leave(visit);
+    kli_leave(visit);
     return status;
 }
 

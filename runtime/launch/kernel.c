@@ -129,10 +129,10 @@ void kl_kernel_destroy(kl_kernel *kernel) {
     /* Before the slot is free, or its next kernel could match plans of this one. */
     kli_generation++;
     kli_registry_remove(kernel);
-    kli_gpu_context gpu;
+    kli_site site;
     kli_context *here = NULL;
-    if (kernel->residents && kli_gpu_current_context(&gpu))
-        kli_context_get(&gpu, &here);
+    if (kernel->residents && kli_gpu_current_site(&site))
+        kli_context_get(&site, &here);
     kli_kernel_free(kernel);
     if (here)
         kli_context_sweep(here);

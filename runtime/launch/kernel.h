@@ -112,6 +112,7 @@ struct kl_kernel {
     kli_origin origin;
     bool has_parameters; /* else only the compiled function says what it takes */
     kl_function wrapped;
+    const kli_image *given_image; /* by kltune, which compiles in other processes */
     _Atomic(kli_resident *) residents;
 
     pthread_mutex_t lock;
@@ -126,7 +127,7 @@ struct kl_kernel {
 typedef struct kli_call {
     kl_kernel *kernel;
     const kl_policy *policy;
-    kli_gpu_context gpu;
+    kli_site site;
     kli_resident *resident;
     kli_env env; /* `args` is NULL for a call without arguments */
     int64_t problem[3];
@@ -164,7 +165,7 @@ kl_status kli_registry_add(kl_kernel *kernel);
 void kli_registry_remove(const kl_kernel *kernel);
 
 /* resident.c; all need a read section */
-kl_status kli_resident_get(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **resident);
+kl_status kli_resident_get(kl_kernel *kernel, const kli_site *site, kli_resident **resident);
 void kli_resident_free(kl_kernel *kernel, kli_resident *resident);
 kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices **choices);
 kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
@@ -172,7 +173,12 @@ kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_v
 kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const char *text,
                              kli_variant **variant);
 
-/* compile.c: the image for the call's variant, from the disk cache or NVRTC */
+/* compile.c */
+
+/* The kernel's code, with the policy's additions and whatever its includes now find. */
+kl_status kli_call_code(kli_arena *arena, const kli_call *call, kli_code *code);
+
+/* The image for the call's variant, from the disk cache or the compiler. */
 kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image);
 
 /* binary.c */

@@ -21,6 +21,7 @@ typedef struct key {
 typedef struct plan {
     uint64_t generation; /* 0 in an empty one */
     uint64_t words[KEY_WORDS];
+    const kli_backend *backend;
     kl_function function; /* NULL where there is nothing to launch */
     bool is_plain;        /* no cluster, and not cooperative */
     bool may_be_freed;    /* so the binary is used only inside a read section */
@@ -120,16 +121,11 @@ static inline struct kli_memo *memo_of(const kli_thread *thread, const kl_kernel
     return kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
 }
 
-static kl_status refuse_host(void) {
-    return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                    "CUDA kernels run on the device only, and the location is the host");
-}
-
 /* The call's kernel, policy and context are set. */
 static kl_status begin(kli_call *call, kli_thread *thread, const void *const *args) {
     kli_read_begin(thread);
     kli_resident *resident;
-    kl_status status = kli_resident_get(call->kernel, &call->gpu, &resident);
+    kl_status status = kli_resident_get(call->kernel, &call->site, &resident);
     if (status != KL_OK) {
         kli_read_end(thread);
         return kli_kernel_error(call->kernel, status);
@@ -147,10 +143,7 @@ kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *pol
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     *call = (kli_call){.kernel = kernel, .policy = policy};
-    if (kli_runs_on_host(policy->location))
-        return kli_kernel_error(kernel, refuse_host());
-    KLI_TRY(kli_kernel_error(
-        kernel, kli_gpu_find_context(policy->stream, kli_policy_device(policy), &call->gpu)));
+    KLI_TRY(kli_kernel_error(kernel, kli_policy_site(policy, &call->site)));
     return begin(call, thread, args);
 }
 
@@ -171,7 +164,7 @@ typedef struct request {
     kl_stream stream;
     const void *const *args;
     const kli_typed_args *typed;
-    kli_gpu_context gpu;
+    kli_site site;
 } request;
 
 static inline kl_status follow(const request *r, const plan *p) {
@@ -181,13 +174,13 @@ static inline kl_status follow(const request *r, const plan *p) {
         KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
     if (p->may_be_freed) {
         kli_binary_touch(p->resident, p->binary);
-        if (kli_gpu_is_capturing(r->stream))
+        if (r->site.backend->is_capturing(r->stream))
             kli_binary_keep(p->binary);
     }
     kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
     bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
-    return kli_gpu_launch(&r->gpu, p->function, &p->shape, is_plain ? NULL : &extras, r->stream,
-                          r->args + r->kernel->model.first_argument);
+    return r->site.backend->launch(&r->site, p->function, &p->shape, is_plain ? NULL : &extras,
+                                   r->stream, r->args + r->kernel->model.first_argument);
 }
 
 /* A binary that may be freed costs each launch the question whether a graph takes it. Without a
@@ -203,6 +196,7 @@ static bool is_kept_freely(const kli_call *call) {
 
 static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     KLI_TRY(kli_select(call, true));
+    p->backend = call->site.backend;
     p->function = NULL;
     p->may_be_freed = false;
     if (!call->binary || !call->shape.grid.x || !call->shape.grid.y || !call->shape.grid.z)
@@ -225,7 +219,7 @@ plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
     kli_call call;
     call.kernel = r->kernel;
     call.policy = r->policy;
-    call.gpu = r->gpu;
+    call.site = r->site;
 
     p->generation = 0;
     KLI_TRY(begin(&call, thread, r->args));
@@ -259,9 +253,8 @@ __attribute__((noinline, flatten)) static kl_status
 look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
         const kli_typed_args *typed) {
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
-    if (kli_runs_on_host(r.policy->location))
-        return kli_kernel_error(kernel, refuse_host());
-    kl_status status = kli_gpu_find_context(stream, kli_policy_device(r.policy), &r.gpu);
+    kl_status status =
+        kli_backend_at(r.policy->location)->find_site(stream, kli_policy_device(r.policy), &r.site);
     if (!KLI_LIKELY(status == KL_OK))
         return kli_kernel_error(kernel, status);
     kli_thread *thread = kli_thread_get();
@@ -271,7 +264,7 @@ look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void
         KLI_NEED(memo = add_memo(thread, kernel->slot));
 
     key k;
-    make_key(kernel, r.gpu.id, policy ? policy_word(policy) : 0, args, &k);
+    make_key(kernel, r.site.id, policy ? policy_word(policy) : 0, args, &k);
     plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
     if (!matches(p, &k) || !hold(thread, p)) {
         memo->repeated = NULL;
@@ -295,9 +288,9 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
         difference |= p->words[2 + i] ^ field_word(&kernel->model.fields.items[i], args);
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (difference ||
-        kli_gpu_find_context(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE, &r.gpu) !=
-            KL_OK ||
-        r.gpu.id != p->words[0] || !hold(thread, p))
+        p->backend->find_site(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE,
+                              &r.site) != KL_OK ||
+        r.site.id != p->words[0] || !hold(thread, p))
         return look_up(kernel, policy, stream, args, typed);
     return follow_held(&r, thread, p);
 }

@@ -10,7 +10,8 @@ enum {
 
 bool kl_loop_on_host(const kl_policy *policy) {
     kl_policy copy;
-    return kli_policy_read(&policy, &copy) == KL_OK && kli_runs_on_host(policy->location);
+    return kli_policy_read(&policy, &copy) == KL_OK &&
+           kli_backend_at(policy->location) != &kli_gpu_backend;
 }
 
 static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const *captures,

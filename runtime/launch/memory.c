@@ -1,14 +1,6 @@
 #include "kl/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "launch/policy.h"
-
-/* As the device aligns its allocations. */
-enum {
-    HOST_ALIGNMENT = 256
-};
 
 typedef struct operation {
     enum {
@@ -22,40 +14,28 @@ typedef struct operation {
     size_t size;
 } operation;
 
-static kl_status run_on_host(operation *op) {
+static kl_status run_on(const kli_backend *backend, operation *op, kl_stream stream) {
     if (op->kind == ALLOCATE)
-        KLI_NEED(posix_memalign(&op->pointer, HOST_ALIGNMENT, op->size) == 0);
-    else if (op->kind == FREE)
-        free(op->pointer);
-    else if (op->kind == COPY)
-        memmove(op->pointer, op->source, op->size);
-    return KL_OK;
-}
-
-static kl_status run_on_gpu(operation *op, kl_stream stream) {
-    if (op->kind == ALLOCATE)
-        return kli_gpu_allocate(&op->pointer, op->size);
+        return backend->allocate(&op->pointer, op->size);
     if (op->kind == FREE)
-        return kli_gpu_free(op->pointer);
-    if (kli_gpu_is_capturing(stream))
+        return backend->release(op->pointer);
+    if (backend->is_capturing(stream))
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "cannot wait for a stream that is being captured into a graph");
     if (op->kind == COPY)
-        KLI_TRY(kli_gpu_copy(op->pointer, op->source, op->size, stream));
-    return kli_gpu_wait(stream);
+        KLI_TRY(backend->copy(op->pointer, op->source, op->size, stream));
+    return backend->wait(stream);
 }
 
 static kl_status run(const kl_policy *policy, operation *op) {
     kl_policy copy;
     KLI_TRY(kli_policy_read(&policy, &copy));
-    if (kli_runs_on_host(policy->location))
-        return run_on_host(op);
-    kli_gpu_context context;
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_find_context(policy->stream, kli_policy_device(policy), &context));
-    KLI_TRY(kli_gpu_enter(&context, &visit));
-    kl_status status = run_on_gpu(op, policy->stream);
-    kli_gpu_leave(visit);
+    kli_site site;
+    kli_visit visit;
+    KLI_TRY(kli_policy_site(policy, &site));
+    KLI_TRY(kli_enter(&site, &visit));
+    kl_status status = run_on(site.backend, op, policy->stream);
+    kli_leave(visit);
     return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "host/host.h"
 
 enum {
     LARGEST_STRUCT = 4096
@@ -64,8 +65,10 @@ static kl_location default_location(void) {
     return (kl_location)(packed & UINT8_MAX);
 }
 
-bool kli_runs_on_host(kl_location location) {
+const kli_backend *kli_backend_at(kl_location location) {
     if (location == KL_LOCATION_DEFAULT)
         location = default_location();
-    return (location == KL_LOCATION_AUTO ? automatic_location() : location) == KL_LOCATION_HOST;
+    if (location == KL_LOCATION_AUTO)
+        location = automatic_location();
+    return location == KL_LOCATION_HOST ? &kli_host_backend : &kli_gpu_backend;
 }

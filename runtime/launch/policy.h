@@ -32,6 +32,11 @@ static inline int kli_policy_device(const kl_policy *policy) {
 }
 
 /* Settles the default and auto. */
-bool kli_runs_on_host(kl_location location);
+const kli_backend *kli_backend_at(kl_location location);
+
+static inline kl_status kli_policy_site(const kl_policy *policy, kli_site *site) {
+    return kli_backend_at(policy->location)
+        ->find_site(policy->stream, kli_policy_device(policy), site);
+}
 
 #endif

@@ -78,17 +78,17 @@ kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const ch
 
 static kli_resident *find_resident(const kl_kernel *kernel, uint64_t context_id) {
     kli_resident *resident = kernel->residents;
-    while (resident && resident->context->gpu.id != context_id)
+    while (resident && resident->context->site.id != context_id)
         resident = resident->next;
     return resident;
 }
 
-KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_gpu_context *gpu,
+KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_site *site,
                                        kli_resident **out) {
     kli_resident *resident = KLI_NEW(&kernel->arena, kli_resident, 1);
     KLI_NEED(resident &&
              (resident->shadows = KLI_NEW(&kernel->arena, kli_shadow, kernel->model.symbol_count)));
-    KLI_TRY(kli_context_get(gpu, &resident->context));
+    KLI_TRY(kli_context_get(site, &resident->context));
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
     KLI_TRY(variant_locked(kernel, resident, config, &resident->default_variant));
@@ -97,12 +97,13 @@ KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_gpu_context 
     return KL_OK;
 }
 
-kl_status kli_resident_get(kl_kernel *kernel, const kli_gpu_context *gpu, kli_resident **resident) {
-    if (KLI_LIKELY(*resident = find_resident(kernel, gpu->id)))
+kl_status kli_resident_get(kl_kernel *kernel, const kli_site *site, kli_resident **resident) {
+    if (KLI_LIKELY(*resident = find_resident(kernel, site->id)))
         return KL_OK;
     pthread_mutex_lock(&kernel->lock);
-    kl_status status =
-        (*resident = find_resident(kernel, gpu->id)) ? KL_OK : add_resident(kernel, gpu, resident);
+    kl_status status = (*resident = find_resident(kernel, site->id))
+                           ? KL_OK
+                           : add_resident(kernel, site, resident);
     pthread_mutex_unlock(&kernel->lock);
     return status;
 }

@@ -22,16 +22,22 @@ static int64_t device_attribute(const kli_shaper *shaper, kli_device_attribute a
     return shaper->context->device.attributes[attribute];
 }
 
-kl_status kli_function_describe(kl_function handle, kli_function *function) {
+static const kli_backend *backend_of(const kli_shaper *shaper) {
+    return shaper->context->site.backend;
+}
+
+kl_status kli_function_describe(const kli_context *context, kl_function handle,
+                                kli_function *function) {
     kl_attributes attributes;
-    KLI_TRY(kli_gpu_attributes(handle, &attributes));
+    KLI_TRY(context->site.backend->attributes(handle, &attributes));
     function->handle = handle;
     function->max_threads = attributes.max_threads;
     function->static_shared = (int64_t)attributes.static_shared_memory;
     function->dynamic_limit = (int64_t)attributes.max_dynamic_shared_memory;
     if (attributes.binary_version < FIRST_WITH_CLUSTERS)
         return KL_OK;
-    return kli_gpu_cluster_needs(handle, function->cluster, &function->large_clusters);
+    return context->site.backend->cluster_needs(handle, function->cluster,
+                                                &function->large_clusters);
 }
 
 static int64_t most_dynamic_shared(const kli_context *context, const kli_function *function) {
@@ -55,11 +61,11 @@ kl_status kli_function_allow_shared(const kli_context *context, kli_function *fu
         return BAD_SHAPE("shared_memory is %" PRId64 " bytes, past the kernel's attribute "
                          "max_dynamic_shared_memory (%" PRId64 ")",
                          bytes, most);
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&context->gpu, &visit));
-    kl_status status =
-        kli_gpu_set_attribute(function->handle, KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY, (int)most);
-    kli_gpu_leave(visit);
+    kli_visit visit;
+    KLI_TRY(kli_enter(&context->site, &visit));
+    kl_status status = context->site.backend->set_attribute(
+        function->handle, KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY, (int)most);
+    kli_leave(visit);
     if (status == KL_OK)
         function->dynamic_limit = most;
     return status;
@@ -81,10 +87,10 @@ static kl_status ask(const kli_shaper *shaper, question asker, int detail, const
             return KL_OK;
         }
     }
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&shaper->context->gpu, &visit));
+    kli_visit visit;
+    KLI_TRY(kli_enter(&shaper->context->site, &visit));
     kl_status status = asker(shaper, detail, answer);
-    kli_gpu_leave(visit);
+    kli_leave(visit);
     if (status == KL_OK && slot)
         *slot = (kli_answer){key, *answer};
     return status;
@@ -113,7 +119,8 @@ static kl_status best_threads(const kli_shaper *shaper, int rule, int *best) {
         }
         int blocks;
         KLI_TRY(kli_function_allow_shared(shaper->context, function, bytes));
-        KLI_TRY(kli_gpu_active_blocks(function->handle, (int)threads, (size_t)bytes, 0, &blocks));
+        KLI_TRY(backend_of(shaper)->active_blocks(function->handle, (int)threads, (size_t)bytes, 0,
+                                                  &blocks));
         if (blocks * threads > most_resident) {
             most_resident = blocks * threads;
             *best = (int)threads;
@@ -203,11 +210,11 @@ static kl_status count_resident_blocks(const kli_shaper *shaper, int unused, int
     (void)unused;
     kl_shape shape = shape_of(shaper);
     if (shape.cluster.x) {
-        KLI_TRY(kli_gpu_active_clusters(shaper->function->handle, &shape, blocks));
+        KLI_TRY(backend_of(shaper)->active_clusters(shaper->function->handle, &shape, blocks));
         *blocks *= (int)product(shaper->cluster);
     } else {
-        KLI_TRY(kli_gpu_active_blocks(shaper->function->handle, (int)product(shaper->block),
-                                      shape.shared_memory, 0, blocks));
+        KLI_TRY(backend_of(shaper)->active_blocks(
+            shaper->function->handle, (int)product(shaper->block), shape.shared_memory, 0, blocks));
         *blocks *= (int)device_attribute(shaper, KLI_MULTIPROCESSOR_COUNT);
     }
     return *blocks ? KL_OK : BAD_SHAPE("no block of this kernel fits on a multiprocessor");

@@ -18,7 +18,8 @@ typedef struct kli_function {
 } kli_function;
 
 /* In the function's context, entered. Sets all but the serial and who set the limit. */
-kl_status kli_function_describe(kl_function handle, kli_function *function);
+kl_status kli_function_describe(const kli_context *context, kl_function handle,
+                                kli_function *function);
 
 /* Raises the function's limit on dynamic shared memory if `bytes` needs that. */
 kl_status kli_function_allow_shared(const kli_context *context, kli_function *function,

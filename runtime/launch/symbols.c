@@ -21,10 +21,11 @@ kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_b
         kli_symbol_place *place = &binary->symbols[i];
         if (model->spec.symbols[i].use == KL_SYMBOL_UNUSED)
             continue;
-        KLI_TRY(kli_gpu_find_symbol(binary->module, *lowered++, &place->address, &place->size));
+        KLI_TRY(call->site.backend->find_symbol(binary->module, *lowered++, &place->address,
+                                                &place->size));
         if (shadow->size)
-            KLI_TRY(
-                kli_gpu_copy_aside(place->address, shadow->bytes, fitting(shadow->size, place)));
+            KLI_TRY(call->site.backend->copy_aside(place->address, shadow->bytes,
+                                                   fitting(shadow->size, place)));
     }
     return KL_OK;
 }
@@ -36,8 +37,9 @@ static kl_status write_symbol(kli_binary *binary, size_t index, const kli_shadow
         kli_binary_keep(binary);
         place->graph_write = shadow->graph_write;
     }
-    return kli_gpu_copy(place->address, shadow->capture ? shadow->captured : shadow->bytes,
-                        fitting(size, place), stream);
+    return binary->context->site.backend->copy(place->address,
+                                               shadow->capture ? shadow->captured : shadow->bytes,
+                                               fitting(size, place), stream);
 }
 
 /* A graph that sets a symbol must also set it in a binary that was loaded after that. */
@@ -45,12 +47,12 @@ static kl_status catch_up(const kli_call *call, kl_stream stream) {
     for (size_t i = 0; i < call->kernel->model.symbol_count; i++) {
         const kli_shadow *shadow = &call->resident->shadows[i];
         if (!shadow->capture || call->binary->symbols[i].graph_write == shadow->graph_write ||
-            shadow->capture != kli_gpu_capture_id(stream))
+            shadow->capture != call->site.backend->capture_id(stream))
             continue;
-        kli_gpu_visit visit;
-        KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+        kli_visit visit;
+        KLI_TRY(kli_enter(&call->site, &visit));
         kl_status status = write_symbol(call->binary, i, shadow, shadow->size, stream);
-        kli_gpu_leave(visit);
+        kli_leave(visit);
         KLI_TRY(status);
     }
     return KL_OK;
@@ -67,7 +69,7 @@ static void warn_unset(const kli_model *model, const kli_shadow *shadows) {
 KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream) {
     kli_resident *resident = call->resident;
     if (resident->shadows_checked &&
-        !(resident->has_captured_symbols && kli_gpu_is_capturing(stream)))
+        !(resident->has_captured_symbols && call->site.backend->is_capturing(stream)))
         return KL_OK;
     pthread_mutex_lock(&call->kernel->lock);
     if (!atomic_exchange(&resident->shadows_checked, true))
@@ -118,7 +120,8 @@ static kl_status update_shadow(kli_shadow *shadow, const void *values, size_t si
 static kl_status set_everywhere(const kli_call *call, size_t index, const void *values,
                                 size_t size) {
     kli_shadow *shadow = &call->resident->shadows[index];
-    KLI_TRY(update_shadow(shadow, values, size, kli_gpu_capture_id(call->policy->stream)));
+    KLI_TRY(
+        update_shadow(shadow, values, size, call->site.backend->capture_id(call->policy->stream)));
     if (shadow->capture)
         call->resident->has_captured_symbols = true;
     size_t position = 0;
@@ -139,12 +142,12 @@ static kl_status set_in_context(const kli_call *call, size_t index, const void *
         return KL_OK;
     if (!values)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "the values for symbol '%s' are NULL", symbol->name);
-    kli_gpu_visit visit;
-    KLI_TRY(kli_gpu_enter(&call->gpu, &visit));
+    kli_visit visit;
+    KLI_TRY(kli_enter(&call->site, &visit));
     pthread_mutex_lock(&call->kernel->lock);
     kl_status status = set_everywhere(call, index, values, size);
     pthread_mutex_unlock(&call->kernel->lock);
-    kli_gpu_leave(visit);
+    kli_leave(visit);
     return status;
 }
 

@@ -37,6 +37,8 @@ typedef enum kli_device_attribute {
 typedef struct kli_device {
     char name[256];
     int64_t attributes[KLI_DEVICE_ATTRIBUTE_COUNT];
+    int driver_version; /* 13000 for CUDA 13.0 */
+    bool is_host;
 } kli_device;
 
 /* "device.warp_size", and Kernel Launcher's "DEVICE_WARP_SIZE". */

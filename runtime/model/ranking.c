@@ -91,7 +91,7 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
     for (size_t i = 0; i < wisdom->records.count; i++) {
         const kli_record *record = &wisdom->records.items[i];
         classes[i] = UNUSABLE;
-        if (record->on_host)
+        if (record->on_host != device->is_host)
             continue;
         if (record->config && kli_config_check(wisdom->model, record->config, device) == KL_OK) {
             classes[i] = device_class(record, device);

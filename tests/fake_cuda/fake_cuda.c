@@ -111,8 +111,14 @@ SIMPLE(StreamIsCapturing, (CUstream stream, CUstreamCaptureStatus *status),
 SIMPLE(StreamCreate, (CUstream * stream, unsigned flags), (void)flags,
        *stream = calloc(1, sizeof **stream))
 SIMPLE(StreamDestroy, (CUstream stream), free(stream))
-SIMPLE(MemAlloc, (CUdeviceptr * address, size_t size), *address = (CUdeviceptr)malloc(size))
-SIMPLE(MemFree, (CUdeviceptr address), free((void *)address))
+SIMPLE(MemHostAlloc, (void **pointer, size_t size), *pointer = malloc(size))
+SIMPLE(MemFreeHost, (void *pointer), free(pointer))
+SIMPLE(EventCreate, (CUevent * event), *event = malloc(1))
+SIMPLE(EventDestroy, (CUevent event), free(event))
+SIMPLE(EventRecord, (CUevent event), (void)event)
+SIMPLE(EventQuery, (CUevent event), (void)event)
+SIMPLE(EventSynchronize, (CUevent event), (void)event)
+SIMPLE(EventElapsedTime, (float *milliseconds), *milliseconds = FAKE_MILLISECONDS)
 SIMPLE(MemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream), (void)stream,
        memcpy((void *)to, (void *)from, size))
 SIMPLE(FuncGetAttribute, (int *value, CUfunction_attribute name, CUfunction function),
@@ -123,6 +129,45 @@ SIMPLE(FuncSetCacheConfig, (CUfunction function, CUfunc_cache config),
        function->cache_config = (int)config)
 SIMPLE(FuncSetSharedMemConfig, (CUfunction function, CUsharedconfig config),
        function->shared_config = (int)config)
+
+static struct allocation {
+    CUdeviceptr start;
+    size_t size;
+} allocations[MOST_OBJECTS];
+
+/* A free entry for 0; NULL if there is none. */
+static struct allocation *allocation_at(CUdeviceptr address) {
+    for (struct allocation *entry = allocations; entry < allocations + MOST_OBJECTS; entry++)
+        if (address == entry->start || address - entry->start < entry->size)
+            return entry;
+    return NULL;
+}
+
+static CUresult MemAlloc(CUdeviceptr *address, size_t size) {
+    pthread_mutex_lock(&lock);
+    struct allocation *entry = allocation_at(0);
+    if ((*address = entry ? (CUdeviceptr)malloc(size) : 0))
+        *entry = (struct allocation){*address, size};
+    pthread_mutex_unlock(&lock);
+    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static CUresult MemFree(CUdeviceptr address) {
+    pthread_mutex_lock(&lock);
+    *allocation_at(address) = (struct allocation){0};
+    pthread_mutex_unlock(&lock);
+    free((void *)address);
+    return CUDA_SUCCESS;
+}
+
+static CUresult MemGetAddressRange(CUdeviceptr *start, size_t *size, CUdeviceptr address) {
+    const struct allocation *entry = address ? allocation_at(address) : NULL;
+    if (!entry)
+        return CUDA_ERROR_NOT_FOUND;
+    *start = entry->start;
+    *size = entry->size;
+    return CUDA_SUCCESS;
+}
 
 static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status,
                                      cuuint64_t *id) {
@@ -346,6 +391,15 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(ThreadExchangeStreamCaptureMode),
         ENTRY(MemAlloc),
         ENTRY(MemFree),
+        ENTRY(MemHostAlloc),
+        ENTRY(MemFreeHost),
+        ENTRY(MemGetAddressRange),
+        ENTRY(EventCreate),
+        ENTRY(EventDestroy),
+        ENTRY(EventRecord),
+        ENTRY(EventQuery),
+        ENTRY(EventSynchronize),
+        ENTRY(EventElapsedTime),
         ENTRY(MemcpyAsync),
         ENTRY(ModuleLoadData),
         ENTRY(ModuleUnload),

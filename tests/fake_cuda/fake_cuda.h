@@ -10,6 +10,7 @@
 enum {
     FAKE_DEVICES = 2,
     FAKE_MULTIPROCESSORS = 10,
+    FAKE_MILLISECONDS = 2, /* between any two events */
     FAKE_FUNCTION_ATTRIBUTES = 32
 };
 

@@ -10,7 +10,7 @@
 kli_arena heap;
 
 void out_of_memory(void) {
-    fputs("klgen: error: out of memory\n", stderr);
+    fprintf(stderr, "%s: error: out of memory\n", program_name);
     _Exit(1);
 }
 

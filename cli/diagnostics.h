@@ -1,6 +1,6 @@
 /* Messages as a compiler gives them. The first error ends the program, before it writes a file. */
-#ifndef KLGEN_DIAGNOSTICS_H
-#define KLGEN_DIAGNOSTICS_H
+#ifndef CLI_DIAGNOSTICS_H
+#define CLI_DIAGNOSTICS_H
 
 #include "model/expr.h"
 #include "util.h"

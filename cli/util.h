@@ -1,12 +1,13 @@
-/* klgen's memory and tables. It is a short-lived program: all it allocates lasts until it exits,
- * and running out of memory ends it. For the main thread only. */
-#ifndef KLGEN_UTIL_H
-#define KLGEN_UTIL_H
+/* The programs' memory and tables. All that they allocate here lasts until they exit,
+ * and running out of memory ends them. For the main thread only. */
+#ifndef CLI_UTIL_H
+#define CLI_UTIL_H
 
 #include <stdint.h>
 
 #include "base/text.h"
 
+extern const char program_name[]; /* each program defines it */
 extern kli_arena heap;
 
 _Noreturn void out_of_memory(void);

@@ -45,7 +45,7 @@ void report(place at, const char *kind, const char *format, ...) {
     if (length < 0)
         out_of_memory();
     kli_text out = TEXT;
-    kli_text_add(&out, at.file ? at.file : "klgen");
+    kli_text_add(&out, at.file ? at.file : program_name);
     if (at.line)
         kli_text_format(&out, ":%zu:%zu", at.line, at.column ? at.column : 1);
     kli_text_format(&out, ": %s: %s\n", kind, message);

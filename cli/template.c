@@ -2,7 +2,7 @@
 
 #include "diagnostics.h"
 
-extern const kl_source klgen_templates[];
+extern const kl_source program_templates[];
 
 static const char *value_of(const char *template_name, const kl_definition *values,
                             const char *name) {
@@ -14,7 +14,7 @@ static const char *value_of(const char *template_name, const kl_definition *valu
 }
 
 const char *fill_template(const char *template_name, const kl_definition *values) {
-    const kl_source *template = klgen_templates;
+    const kl_source *template = program_templates;
     while (template->name && !kli_equal(template->name, template_name))
         template ++;
     if (!template->name)

@@ -1,0 +1,6 @@
+add_executable(kltune flags.c main.c)
+add_executable(klgen::kltune ALIAS kltune)
+klgen_embed_templates(kltune program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
+target_include_directories(kltune PRIVATE .)
+target_link_libraries(kltune PRIVATE kl_cli kl_launch kl_core klgen_zlib)
+target_link_options(kltune PRIVATE -fno-lto)

@@ -1,0 +1,7 @@
+/* Each command takes its own arguments, from its name on, and returns the exit status. */
+#ifndef KLTUNE_COMMANDS_H
+#define KLTUNE_COMMANDS_H
+
+int tune_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(kl_launch PRIVATE host/backend.c)
