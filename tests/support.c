@@ -51,8 +51,9 @@ const char *logged(void) {
 
 void enter_scratch(void) {
     cr_assert(mkdtemp(scratch) && chdir(scratch) == 0);
-    static const char *const settings[] = {"WISDOM",   "CACHE",   "CACHE_LIMIT", "CONFIG",
-                                           "GPU_NAME", "INCLUDE", "LOCATION",    "STRICT"};
+    static const char *const settings[] = {"WISDOM",   "CACHE",    "CACHE_LIMIT",
+                                           "CONFIG",   "GPU_NAME", "INCLUDE",
+                                           "LOCATION", "STRICT",   "HOST_BUILD"};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         unsetenv(text_of("KERNEL_LAUNCHER_%s", settings[i]));
     setenv("XDG_CACHE_HOME", scratch, 1);

@@ -67,6 +67,17 @@ static kl_location read_location(const char *text) {
     return KL_LOCATION_DEVICE;
 }
 
+static kl_host_build read_host_build(const char *text) {
+    if (text && strcasecmp(text, "debug") == 0)
+        return KL_HOST_BUILD_DEBUG;
+    if (text && strcasecmp(text, "address") == 0)
+        return KL_HOST_BUILD_ADDRESS;
+    if (text && strcasecmp(text, "fast") != 0)
+        kli_log(KL_LOG_WARNING,
+                "KERNEL_LAUNCHER_HOST_BUILD=%s is not fast, debug or address; using fast", text);
+    return KL_HOST_BUILD_FAST;
+}
+
 static void read_environment(void) {
     const char *strict = variable("KERNEL_LAUNCHER_STRICT");
     settings = (kli_settings){
@@ -78,6 +89,7 @@ static void read_environment(void) {
         .cache_limit = read_cache_limit(variable("KERNEL_LAUNCHER_CACHE_LIMIT")),
         .strict = strict && !kli_is_one_of(strict, "0 false False FALSE no No NO off Off OFF"),
         .location = read_location(variable("KERNEL_LAUNCHER_LOCATION")),
+        .host_build = read_host_build(variable("KERNEL_LAUNCHER_HOST_BUILD")),
     };
 }
 
@@ -146,6 +158,16 @@ void kl_configure_strict(bool strict) {
     lock_settings();
     settings.strict = strict;
     unlock_changed();
+}
+
+kl_status kl_configure_host_build(kl_host_build build) {
+    if ((unsigned)build > KL_HOST_BUILD_ADDRESS)
+        return KLI_FAIL(KL_ERROR_ARGUMENT, "%d is not a kl_host_build", (int)build);
+    lock_settings();
+    kli_include_version += settings.host_build != build;
+    settings.host_build = build;
+    unlock_changed();
+    return KL_OK;
 }
 
 void kl_configure_location(kl_location location) {

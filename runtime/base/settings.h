@@ -12,6 +12,7 @@ typedef struct kli_settings {
     uint64_t cache_limit;
     bool strict;
     kl_location location;
+    kl_host_build host_build;
 } kli_settings;
 
 #define KLI_FOLDER_SEPARATORS ":;,"
@@ -21,7 +22,7 @@ kli_settings kli_settings_now(void);
 /* Rises when a setting changes or wisdom is to be read again. Never 0. */
 extern _Atomic uint64_t kli_settings_version;
 
-/* Rises when the include folders change. */
+/* Rises when the include folders or the host build change. */
 extern _Atomic uint64_t kli_include_version;
 
 /* Rises with the settings' version, and whenever else a remembered launch may have become wrong.

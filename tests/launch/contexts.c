@@ -34,8 +34,9 @@ Test(contexts, a_launch_that_repeats_still_follows_every_change) {
             OK(kl_launch_fill(NULL, 1000, NULL));
         LAUNCHED(8, 128);
         if (change == 4) {
-            FAILS(kl_launch_fill_with(POLICY(.location = KL_LOCATION_HOST), 1000, NULL),
-                  KL_ERROR_UNSUPPORTED, "host");
+            int filled[1000];
+            OK(kl_launch_fill_with(POLICY(.location = KL_LOCATION_HOST), 1000, filled));
+            SAME(filled[999] % 1000000, 999);
             break;
         }
         OK(kl_configure_pins(change == 3 ? "fill: threads=64" : NULL));
@@ -99,7 +100,9 @@ Test(contexts, memory_follows_the_location) {
         OK(kl_free(memory));
         cr_assert_str_eq(copy, "abc");
     }
-    FAILS(kl_launch_fill(NULL, 10, NULL), KL_ERROR_UNSUPPORTED, "host");
+    int filled[10];
+    OK(kl_launch_fill(NULL, 10, filled));
+    SAME(filled[9] % 1000000, 9);
 }
 
 enum {

@@ -38,6 +38,15 @@ KL_API kl_status kl_configure_pins(const char *pins);
 KL_API void kl_configure_strict(bool strict);
 KL_API void kl_configure_location(kl_location location);
 
+/* How kernels are compiled for the host location. */
+typedef enum kl_host_build {
+    KL_HOST_BUILD_FAST = 0,
+    KL_HOST_BUILD_DEBUG = 1,  /* not optimised, so that a debugger sees every variable */
+    KL_HOST_BUILD_ADDRESS = 2 /* the same, with AddressSanitizer */
+} kl_host_build;
+
+KL_API kl_status kl_configure_host_build(kl_host_build build);
+
 /* Makes every kernel read its wisdom again, at its next launch. */
 KL_API void kl_wisdom_reload(void);
 

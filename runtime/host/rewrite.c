@@ -1,0 +1,252 @@
+/* The parts of CUDA that no macro can turn into C++: shared variables, launch bounds, inline PTX,
+ * and the lockstep that code with `volatile` expects of a warp. */
+#include "host/compile.h"
+#include "model/lexer.h"
+
+enum {
+    DEEPEST = 256
+};
+
+/* A token of the user's code, and what is written in its place. */
+typedef struct piece {
+    kli_token token;
+    const char *before, *instead, *after;
+} piece;
+
+typedef struct rewriter {
+    kli_arena *arena;
+    KLI_LIST(piece) pieces;
+    bool failed;
+} rewriter;
+
+static bool is(const rewriter *r, size_t i, const char *text) {
+    return i < r->pieces.count && kli_token_is(r->pieces.items[i].token, text);
+}
+
+static bool is_kind(const rewriter *r, size_t i, kli_token_kind kind) {
+    return i < r->pieces.count && r->pieces.items[i].token.kind == kind;
+}
+
+static bool is_any(const rewriter *r, size_t i, const char *words) {
+    char word[24];
+    if (i >= r->pieces.count || r->pieces.items[i].token.length >= sizeof word)
+        return false;
+    kli_token token = r->pieces.items[i].token;
+    *(char *)mempcpy(word, token.start, token.length) = '\0';
+    return kli_is_one_of(word, words);
+}
+
+/* The bracket that closes the one at `open`, or else the last token. */
+static size_t closing(const rewriter *r, size_t open) {
+    size_t depth = 0;
+    for (size_t i = open; i < r->pieces.count; i++) {
+        depth += is_any(r, i, "( [ {");
+        if (is_any(r, i, ") ] }") && --depth == 0)
+            return i;
+    }
+    return r->pieces.count - 1;
+}
+
+/* The first of `words` from `i` on that is outside parentheses, or else the last token. */
+static size_t next_of(const rewriter *r, size_t i, const char *words) {
+    for (; i + 1 < r->pieces.count && !is_any(r, i, words); i++)
+        if (is(r, i, "("))
+            i = closing(r, i);
+    return i < r->pieces.count ? i : r->pieces.count - 1;
+}
+
+static void add(rewriter *r, const char **to, const char *text) {
+    *to = text ? kli_format(r->arena, "%s%s", *to ? *to : "", text) : NULL;
+    r->failed |= !*to;
+}
+
+static void drop(rewriter *r, size_t first, size_t last) {
+    for (size_t i = first; i <= last; i++)
+        r->pieces.items[i].instead = "";
+}
+
+/* `T a[], b[][4];` becomes references to the block's dynamic shared memory. */
+static void bind_dynamic_shared(rewriter *r, size_t from) {
+    for (size_t end = from; !is(r, end, ";") && end + 1 < r->pieces.count; from = end + 1) {
+        size_t after_name = next_of(r, from, "[ ;");
+        end = next_of(r, after_name, ", ;");
+        add(r, &r->pieces.items[after_name - 1].before, "(&");
+        add(r, &r->pieces.items[after_name - 1].after, ")");
+        add(r, &r->pieces.items[end].before, " = ::__kl::dynamic_shared()");
+    }
+}
+
+/* A system thread runs one block at a time, so what a block shares is thread-local. */
+static void rewrite_shared(rewriter *r, size_t at, size_t alignment) {
+    size_t first = at;
+    while (first > 0 && !is_any(r, first - 1, "; { }"))
+        first--;
+    bool is_dynamic = false;
+    for (size_t i = first, end = next_of(r, at, "; {"); i < end; i++) {
+        if (is(r, i, "alignas"))
+            drop(r, i, closing(r, i + 1));
+        if (is(r, i, "extern")) {
+            r->pieces.items[i].instead = "static";
+            is_dynamic = true;
+        }
+    }
+    add(r, &r->pieces.items[at].instead, "thread_local");
+    if (is_dynamic)
+        bind_dynamic_shared(r, at + 1);
+    else
+        add(r, &r->pieces.items[at].after,
+            kli_format(r->arena, " __attribute__((aligned(%zu)))", alignment));
+}
+
+/* The bound moves into the body, as a variable that stays in the binary only if the kernel does. */
+static void rewrite_bounds(rewriter *r, size_t at) {
+    size_t last = closing(r, at + 1);
+    size_t body = next_of(r, last + 1, "{ ;");
+    drop(r, at, last);
+    if (!is(r, body, "{"))
+        return;
+    kli_text text = {.arena = r->arena};
+    kli_text_add(&text, " static volatile int __kl_max_threads = ::__kl::first_of");
+    for (size_t i = at + 1; i <= last; i++) {
+        kli_token token = r->pieces.items[i].token;
+        bool is_spaced = kli_skip_space(token.start - 1) == token.start;
+        kli_text_format(&text, "%s%.*s", is_spaced ? " " : "", (int)token.length, token.start);
+    }
+    kli_text_add(&text, "; (void)+__kl_max_threads;");
+    add(r, &r->pieces.items[body].after, kli_text_string(&text));
+}
+
+/* PTX is an error only if the kernel reaches it. An empty statement just restrains the compiler. */
+static void rewrite_asm(rewriter *r, size_t at) {
+    size_t open = next_of(r, at, "(");
+    bool is_empty = is(r, open + 1, "\"\"") && !is_kind(r, open + 2, KLI_TOKEN_QUOTED);
+    drop(r, at, closing(r, open));
+    r->pieces.items[at].instead =
+        is_empty ? "__asm__ __volatile__(\"\" ::: \"memory\")" : "::__kl::inline_ptx()";
+}
+
+static void rewrite_keywords(rewriter *r, size_t shared_alignment) {
+    for (size_t i = 0; i < r->pieces.count; i++) {
+        if (!is_kind(r, i, KLI_TOKEN_NAME) || r->pieces.items[i].instead)
+            continue;
+        if (is(r, i, "__shared__"))
+            rewrite_shared(r, i, shared_alignment);
+        else if (is(r, i, "__launch_bounds__") && is(r, i + 1, "("))
+            rewrite_bounds(r, i);
+        else if (is_any(r, i, "asm __asm __asm__"))
+            rewrite_asm(r, i);
+        else if (is_any(r, i, "__activemask coalesced_threads") && is(r, i + 1, "(") &&
+                 is(r, i + 2, ")"))
+            add(r, &r->pieces.items[i + 1].after, kli_format(r->arena, "%zu", i));
+    }
+}
+
+/* Whether the brace at `open` begins statements, not members or values. `head` is where the
+ * statement or declaration that it belongs to begins. */
+static bool opens_statements(const rewriter *r, size_t head, size_t open, bool in_statements) {
+    if (open == head || is_any(r, open - 1, "else do ] :"))
+        return in_statements && !(is(r, open - 1, "]") && is_kind(r, head, KLI_TOKEN_NAME));
+    if (!is_any(r, open - 1, ") const noexcept mutable volatile override"))
+        return false;
+    size_t keyword = next_of(r, head, "struct union enum {");
+    return keyword >= open || !is_any(r, keyword + 1, "alignas __attribute__");
+}
+
+/* The lanes of a warp meet before each subscript and each test of a while, and after each
+ * statement. An assignment's right side comes first, so all lanes read before any writes. */
+static void keep_in_step(rewriter *r, size_t i, size_t head, bool in_parentheses) {
+    piece *p = &r->pieces.items[i];
+    bool follows_value = is_any(r, i - 1, ") ]") || (is_kind(r, i - 1, KLI_TOKEN_NAME) &&
+                                                     !is_any(r, i - 1, "auto return else"));
+    if (is(r, i, "[") && follows_value && !is_any(r, i + 1, "[ ]")) {
+        add(r, &p->after, kli_format(r->arena, "(::__kl::step(%zu), ", head));
+        add(r, &r->pieces.items[closing(r, i)].before, ")");
+    } else if (is(r, i, "(") && is(r, i - 1, "while")) {
+        add(r, &p->after, kli_format(r->arena, "::__kl::step(%zu), ", i));
+    } else if (is(r, i, ";") && !in_parentheses && !is_any(r, i + 1, "else while")) {
+        add(r, &p->after, kli_format(r->arena, " ::__kl::step(%zu);", i));
+    }
+}
+
+/* Lockstep lasts from a `volatile` to the end of the braces that it is declared in or for.
+ * Takes the tokens from `first` up to `end`, which are between one pair of braces. */
+static void rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statements, bool in_step,
+                          size_t depth) {
+    size_t head = first;
+    size_t parentheses = 0;
+    bool has_volatile_parameter = false;
+    for (size_t i = first; i < end; i++) {
+        if (r->pieces.items[i].instead)
+            continue;
+        if (is(r, i, "volatile") && !has_statements && (parentheses || is(r, i - 1, ")")))
+            has_volatile_parameter = true;
+        else if (is(r, i, "volatile"))
+            in_step = true;
+        parentheses += is(r, i, "(");
+        parentheses -= parentheses && is(r, i, ")");
+        if (in_step && has_statements)
+            keep_in_step(r, i, head, parentheses > 0);
+        if (is(r, i, "{") && depth < DEEPEST) {
+            size_t close = closing(r, i);
+            bool opens = opens_statements(r, head, i, has_statements);
+            rewrite_scope(r, i + 1, close, opens, in_step || has_volatile_parameter, depth + 1);
+            /* A volatile member is used outside its struct. */
+            for (size_t member = i; !opens && !in_step && member < close; member++)
+                in_step = is(r, member, "volatile") && !r->pieces.items[member].instead;
+            i = close;
+        }
+        if (!parentheses && is_any(r, i, "; }")) {
+            head = i + 1;
+            has_volatile_parameter = false;
+        }
+    }
+}
+
+/* A line marker is `# 12 "file" flags`, where the flag 3 means a system header. */
+static bool marks_library(const char *marker, const char *library) {
+    const char *name = marker + strcspn(marker, "\"\n") + 1;
+    const char *end = name + strcspn(name, "\n");
+    const char *flags = memrchr(name, '"', (size_t)(end - name));
+    return kli_starts_with(name, library) ||
+           (*name == '/' && flags && memchr(flags, '3', (size_t)(end - flags)));
+}
+
+static kl_status read_pieces(rewriter *r, const char *text, const char *library,
+                             bool *has_volatile) {
+    kli_lexer lexer = {.at = text};
+    bool in_library = false;
+    for (kli_token token; (token = kli_lex(&lexer)).kind != KLI_TOKEN_END;) {
+        if (lexer.directive_tokens == 2 && token.kind == KLI_TOKEN_NUMBER)
+            in_library = marks_library(token.start, library);
+        if (in_library || lexer.directive_tokens || token.kind == KLI_TOKEN_END_OF_LINE)
+            continue;
+        *has_volatile |= kli_token_is(token, "volatile");
+        KLI_NEED(KLI_PUSH(r->arena, r->pieces, (piece){.token = token}));
+    }
+    return KL_OK;
+}
+
+kl_status kli_host_rewrite(kli_arena *arena, const char *text, const char *library,
+                           size_t shared_alignment, kli_text *rewritten) {
+    rewriter r = {.arena = arena};
+    bool has_volatile = false;
+    KLI_TRY(read_pieces(&r, text, library, &has_volatile));
+    rewrite_keywords(&r, shared_alignment);
+    if (has_volatile)
+        rewrite_scope(&r, 0, r.pieces.count, false, false, 0);
+    KLI_EACH (p, r.pieces) {
+        if (!p->before && !p->instead && !p->after)
+            continue;
+        kli_text_append(rewritten, text, (size_t)(p->token.start - text));
+        kli_text_add(rewritten, p->before ? p->before : "");
+        if (p->instead)
+            kli_text_add(rewritten, p->instead);
+        else
+            kli_text_append(rewritten, p->token.start, p->token.length);
+        kli_text_add(rewritten, p->after ? p->after : "");
+        text = p->token.start + p->token.length;
+    }
+    kli_text_add(rewritten, text);
+    KLI_NEED(!r.failed && !rewritten->failed);
+    return KL_OK;
+}

@@ -1,0 +1,54 @@
+/* Precedes every kernel on the host: what NVRTC knows without an #include. It reads no system
+ * header, which keeps a compile short and the types as NVRTC spells them. */
+#pragma once
+#define __KLGEN_HOST__ 1
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDACC_RTC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 8
+#define __CUDACC_VER_BUILD__ 0
+#define CUDART_VERSION 12080
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
+
+/* libkl rewrites __shared__, __launch_bounds__ and asm itself. */
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __forceinline__
+#define __noinline__
+#define __inline_hint__
+#define __maxnreg__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __builtin_assume(condition) ((void)0)
+#define __assume(condition) ((void)0)
+#define __KL_REFUSED(what) __attribute__((noinline, error(what " not supported on the host")))
+#define __cluster_dims__(...) __KL_REFUSED("clusters are")
+#define __block_size__(...) __KL_REFUSED("clusters are")
+
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+typedef long clock_t;
+#define NULL __null
+
+extern "C" {
+int printf(const char *, ...);
+void *malloc(size_t) noexcept;
+void free(void *) noexcept;
+void *memcpy(void *, const void *, size_t) noexcept;
+void *memset(void *, int, size_t) noexcept;
+}
+
+#include <kl_contract.h>
+#include <kl/vectors.h>
+#include <kl/threads.h>
+#include <kl/entry.h>
+#include <kl/warps.h>
+#include <kl/math.h>
+#include <kl/intrinsics.h>
+#include <kl/atomics.h>
+#include <kl/refused.h>
