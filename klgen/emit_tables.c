@@ -142,6 +142,8 @@ const char *emit_spec(const kernel *k, table *texts) {
     ADD("grid_size", size(spec->grid_size));
     ADD("cluster_size", size(spec->cluster_size));
     ADD("shared_memory", literal(spec->shared_memory));
+    ADD("atol", literal(spec->atol));
+    ADD("rtol", literal(spec->rtol));
     ADD("cooperative", spec->cooperative ? "true" : "false");
     return fill_template("spec.c", values.items);
 }

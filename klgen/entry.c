@@ -8,7 +8,7 @@ void check_entry_keys(const node *entry, const char *where) {
     check_keys(entry,
                "function signature template arg_names tune set defines inputs example restrictions "
                "problem_size block_size grid_divisor grid_size shared_memory cluster_size "
-               "cooperative attributes buffers symbols tuning_key options headers",
+               "cooperative attributes buffers tolerance symbols tuning_key options headers",
                where);
     /* Taken as absent, a value that was left out by accident would silently change the launch. */
     for (size_t i = 0; i < entry->keys.count; i++) {
@@ -199,6 +199,15 @@ static void read_size(const node *entry, const char *key, const char *texts[3]) 
         FATAL(list->at, "%s needs one to three expressions", key);
 }
 
+static void read_tolerance(const node *entry, kl_spec *spec) {
+    const node *map = as_map(node_get(entry, "tolerance"), "tolerance");
+    check_keys(map, "atol rtol", "tolerance");
+    if (node_get(map, "atol"))
+        spec->atol = expression_of(node_get(map, "atol"), "atol");
+    if (node_get(map, "rtol"))
+        spec->rtol = expression_of(node_get(map, "rtol"), "rtol");
+}
+
 void read_entry(kernel *k) {
     const node *entry = k->entry;
     kl_spec *spec = &k->spec;
@@ -229,5 +238,6 @@ void read_entry(kernel *k) {
         spec->shared_memory = expression_of(node_get(entry, "shared_memory"), "shared_memory");
     if (node_get(entry, "cooperative"))
         spec->cooperative = scalar_bool(node_get(entry, "cooperative"), "cooperative");
+    read_tolerance(entry, spec);
     read_examples(k);
 }

@@ -50,6 +50,8 @@ static void add_expression_texts(const kl_spec *spec, kli_strings *texts) {
     for (size_t i = 0; i < 3 * KLI_COUNT(sizes); i++)
         PUSH(*texts, sizes[i / 3][i % 3] ? sizes[i / 3][i % 3] : "");
     PUSH(*texts, spec->shared_memory ? spec->shared_memory : "");
+    PUSH(*texts, spec->atol ? spec->atol : "");
+    PUSH(*texts, spec->rtol ? spec->rtol : "");
     for (const kl_parameter *p = spec->parameters; p->name; p++)
         PUSH(*texts, p->length ? p->length : "");
 }

@@ -20,6 +20,8 @@ add_library(kl_launch OBJECT
   launch/compile.c launch/context.c launch/inspect.c launch/kernel.c launch/launch.c launch/loop.c
   launch/map.c launch/memory.c launch/policy.c launch/registry.c launch/resident.c launch/select.c
   launch/shape.c launch/spec_shape.c launch/symbols.c launch/thread.c)
+target_sources(kl_launch PRIVATE model/capture.c
+  launch/capture.c launch/capture_data.c launch/capture_memory.c launch/profile.c launch/watch.c)
 target_link_libraries(kl_launch PUBLIC kl_core PRIVATE klgen_cuda)
 include(host/Host.cmake)
 

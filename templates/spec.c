@@ -24,4 +24,5 @@ static const kl_spec kl_spec_of_${name} = {
     /* cluster_size */ ${cluster_size},
     /* cooperative */ ${cooperative},
     /* shared_memory */ ${shared_memory},
+    /* atol, rtol */ ${atol}, ${rtol},
 };

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 
-static kl_status cannot(const char *action, const char *path) {
+kl_status kli_cannot(const char *action, const char *path) {
     return KLI_FAIL(KL_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
@@ -19,7 +19,7 @@ static kl_status read_open_file(kli_arena *arena, int file, const char *path, si
                                 char **bytes, size_t *size) {
     struct stat about;
     if (fstat(file, &about) != 0)
-        return cannot("read", path);
+        return kli_cannot("read", path);
     if (!S_ISREG(about.st_mode))
         return KLI_FAIL(KL_ERROR_FILE, "cannot read %s: it is not a regular file", path);
     size_t expected = (size_t)about.st_size;
@@ -29,7 +29,7 @@ static kl_status read_open_file(kli_arena *arena, int file, const char *path, si
     for (*size = 0; *size < expected;) {
         ssize_t got = TEMP_FAILURE_RETRY(read(file, *bytes + *size, expected - *size));
         if (got < 0)
-            return cannot("read", path);
+            return kli_cannot("read", path);
         if (got == 0)
             break;
         *size += (size_t)got;
@@ -41,7 +41,7 @@ kl_status kli_read_file(kli_arena *arena, const char *path, size_t limit, char *
                         size_t *size) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
-        return cannot("read", path);
+        return kli_cannot("read", path);
     kl_status status = read_open_file(arena, file, path, limit, bytes, size);
     close(file);
     return status;
@@ -70,7 +70,8 @@ void kli_clean_text(char *text) {
     *text = '\0';
 }
 
-static bool write_all(int file, const char *bytes, size_t size) {
+bool kli_write_all(int file, const void *data, size_t size) {
+    const char *bytes = data;
     while (size) {
         ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes, size));
         if (written < 0)
@@ -81,21 +82,38 @@ static bool write_all(int file, const char *bytes, size_t size) {
     return true;
 }
 
-kl_status kli_replace_file(const char *path, const void *bytes, size_t size) {
+static kl_status publish(const char *path, const void *bytes, size_t size,
+                         int (*move)(const char *, const char *)) {
     uint64_t unique;
     char temporary[PATH_MAX + 32];
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return cannot("write", path);
+        return kli_cannot("write", path);
     snprintf(temporary, sizeof temporary, "%s" KLI_TEMPORARY_MARK "%016" PRIx64, path, unique);
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
-        return cannot("write", path);
-    bool written = write_all(file, bytes, size);
-    if (close(file) == 0 && written && rename(temporary, path) == 0)
+        return kli_cannot("write", path);
+    bool written = kli_write_all(file, bytes, size);
+    if (close(file) == 0 && written && move(temporary, path) == 0)
         return KL_OK;
-    kl_status status = cannot("write", path);
+    kl_status status = kli_cannot("write", path);
     unlink(temporary);
     return status;
+}
+
+kl_status kli_replace_file(const char *path, const void *bytes, size_t size) {
+    return publish(path, bytes, size, rename);
+}
+
+/* Of the ways to rename without replacing, this one works on NFS. */
+static int move_unless_taken(const char *from, const char *to) {
+    if (link(from, to) != 0)
+        return -1;
+    unlink(from);
+    return 0;
+}
+
+kl_status kli_create_file(const char *path, const void *bytes, size_t size) {
+    return publish(path, bytes, size, move_unless_taken);
 }
 
 kl_status kli_make_folders(const char *path, unsigned mode) {
@@ -103,7 +121,7 @@ kl_status kli_make_folders(const char *path, unsigned mode) {
     size_t length = strlen(path);
     if (length >= sizeof partial) {
         errno = ENAMETOOLONG;
-        return cannot("create", path);
+        return kli_cannot("create", path);
     }
     for (size_t end = 1; end <= length; end++) {
         if (path[end] != '/' && path[end])
@@ -111,7 +129,7 @@ kl_status kli_make_folders(const char *path, unsigned mode) {
         memcpy(partial, path, end);
         partial[end] = '\0';
         if (mkdir(partial, mode) != 0 && errno != EEXIST)
-            return cannot("create", partial);
+            return kli_cannot("create", partial);
     }
     return KL_OK;
 }
@@ -135,4 +153,12 @@ const char *kli_path_folder(kli_arena *arena, const char *path) {
 const char *kli_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *kli_file_stem(kli_arena *arena, const char *key) {
+    char *stem = kli_strdup(arena, key);
+    for (char *c = stem; c && *c; c++)
+        if (!kli_is_name_part(*c) && *c != '.' && *c != '-')
+            *c = '_';
+    return stem;
 }

@@ -18,6 +18,14 @@ void kli_clean_text(char *text);
 kl_status kli_replace_file(const char *path, const void *bytes, size_t size);
 #define KLI_TEMPORARY_MARK ".tmp-"
 
+/* The same, but fails if the file exists. */
+kl_status kli_create_file(const char *path, const void *bytes, size_t size);
+
+bool kli_write_all(int file, const void *data, size_t size);
+
+/* Fails with "cannot ACTION PATH" and errno's cause. */
+kl_status kli_cannot(const char *action, const char *path);
+
 kl_status kli_make_folders(const char *path, unsigned mode);
 bool kli_is_file(const char *path);
 
@@ -25,5 +33,8 @@ bool kli_is_file(const char *path);
 const char *kli_path_join(kli_arena *arena, const char *folder, const char *name);
 const char *kli_path_folder(kli_arena *arena, const char *path);
 const char *kli_path_name(const char *path);
+
+/* How a tuning key is spelled in the names of files. */
+const char *kli_file_stem(kli_arena *arena, const char *key);
 
 #endif

@@ -55,6 +55,12 @@ void kli_log(kl_log_level level, const char *format, ...) {
     pthread_mutex_unlock(&lock);
 }
 
+void kli_log_always(const char *message) {
+    pthread_mutex_lock(&lock);
+    deliver(KL_LOG_INFO, message);
+    pthread_mutex_unlock(&lock);
+}
+
 void kl_configure_log(kl_log_level level) {
     pthread_mutex_lock(&lock);
     level_known = true;

@@ -6,12 +6,14 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "kl/spec.h"
 
 #define DEFAULT_CACHE_LIMIT (UINT64_C(1) << 30)
 
 _Atomic uint64_t kli_settings_version = 1;
 _Atomic uint64_t kli_generation = 1;
 _Atomic uint64_t kli_include_version;
+atomic_bool kli_is_watching;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kli_settings settings;
@@ -67,8 +69,44 @@ static kl_location read_location(const char *text) {
     return KL_LOCATION_DEVICE;
 }
 
+static const char *unless_off(const char *text) {
+    return text && !kli_is_one_of(text, KLI_NO) ? text : NULL;
+}
+
+/* The patterns of all these variables count. */
+static const char *patterns_in(const char *const *names) {
+    kli_text all = {.arena = &arena};
+    for (; *names; names++)
+        if (unless_off(variable(*names)))
+            kli_text_format(&all, "%s,", variable(*names));
+    return all.bytes;
+}
+
+static const char *either(const char *name, const char *alias) {
+    return variable(name) ? variable(name) : variable(alias);
+}
+
+static void read_capture(void) {
+    const char *skip = either("KERNEL_LAUNCHER_CAPTURE_SKIP", "KERNEL_LAUNCHER_SKIP");
+    settings.capture_dir = either("KERNEL_LAUNCHER_CAPTURE_DIR", "KERNEL_LAUNCHER_DIR");
+    if (skip && skip[strspn(skip, "0123456789 ")]) {
+        kli_log(KL_LOG_WARNING,
+                "KERNEL_LAUNCHER_CAPTURE_SKIP=%s is not a count, so nothing is captured", skip);
+        return;
+    }
+    settings.capture_skip = skip ? strtoull(skip, NULL, 10) : 0;
+    settings.capture = patterns_in(KL_STRINGS("KERNEL_LAUNCHER_CAPTURE", "KERNEL_LAUNCHER_TUNE"));
+    settings.capture_force =
+        patterns_in(KL_STRINGS("KERNEL_LAUNCHER_CAPTURE_FORCE", "KERNEL_LAUNCHER_FORCE_CAPTURE",
+                               "KERNEL_LAUNCHER_TUNE_FORCE", "KERNEL_LAUNCHER_FORCE_TUNE"));
+}
+
+static void note_watching(void) {
+    if (settings.capture || settings.capture_force || settings.profile)
+        kli_is_watching = true;
+}
+
 static void read_environment(void) {
-    const char *strict = variable("KERNEL_LAUNCHER_STRICT");
     settings = (kli_settings){
         .wisdom = variable("KERNEL_LAUNCHER_WISDOM"),
         .include = variable("KERNEL_LAUNCHER_INCLUDE"),
@@ -76,9 +114,12 @@ static void read_environment(void) {
         .gpu_name = variable("KERNEL_LAUNCHER_GPU_NAME"),
         .pins = variable("KERNEL_LAUNCHER_CONFIG"),
         .cache_limit = read_cache_limit(variable("KERNEL_LAUNCHER_CACHE_LIMIT")),
-        .strict = strict && !kli_is_one_of(strict, "0 false False FALSE no No NO off Off OFF"),
+        .profile = unless_off(variable("KERNEL_LAUNCHER_PROFILE")),
+        .strict = unless_off(variable("KERNEL_LAUNCHER_STRICT")) != NULL,
         .location = read_location(variable("KERNEL_LAUNCHER_LOCATION")),
     };
+    read_capture();
+    note_watching();
 }
 
 static void lock_settings(void) {
@@ -88,6 +129,7 @@ static void lock_settings(void) {
 }
 
 static void unlock_changed(void) {
+    note_watching();
     pthread_mutex_unlock(&lock);
     kl_wisdom_reload();
 }
@@ -134,6 +176,28 @@ kl_status kl_configure_gpu_name(const char *name) {
 
 kl_status kl_configure_pins(const char *pins) {
     return configure_text(&settings.pins, pins);
+}
+
+kl_status kl_configure_capture(const char *patterns) {
+    return configure_text(&settings.capture, unless_off(patterns));
+}
+
+kl_status kl_configure_capture_force(const char *patterns) {
+    return configure_text(&settings.capture_force, unless_off(patterns));
+}
+
+kl_status kl_configure_capture_dir(const char *folder) {
+    return configure_text(&settings.capture_dir, folder);
+}
+
+void kl_configure_capture_skip(uint64_t launches) {
+    lock_settings();
+    settings.capture_skip = launches;
+    unlock_changed();
+}
+
+kl_status kl_configure_profile(const char *on_or_folder) {
+    return configure_text(&settings.profile, unless_off(on_or_folder));
 }
 
 void kl_configure_cache_limit(uint64_t bytes) {

@@ -1,6 +1,7 @@
 /* Loaded code: finding it, loading it, giving it its settings, and letting it go. */
+#include "base/clock.h"
 #include "base/settings.h"
-#include "launch/kernel.h"
+#include "launch/watch.h"
 #include "model/limits.h"
 
 enum {
@@ -136,8 +137,11 @@ static kl_status evict(const kli_call *call, size_t limit, bool failures) {
 static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_binary *binary) {
     kli_image image;
     const bool is_ours = !call->kernel->wrapped;
+    double start = kli_seconds();
     if (is_ours)
         KLI_TRY(kli_compile(scratch, call, &image));
+    if (is_ours && kli_settings_now().profile)
+        kli_profile_binary(call, image.is_fresh, kli_seconds() - start);
     if (is_ours && call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
     size_t limit = call->policy->max_binaries;

@@ -73,5 +73,6 @@ kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) 
             call->variant->text, (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
             call->env.device->name, *log ? "\n" : "", log);
     kli_cache_store(key, image);
+    image->is_fresh = true;
     return KL_OK;
 }

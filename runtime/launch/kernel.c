@@ -88,8 +88,7 @@ kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel *
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_create has nowhere to store the kernel");
     *kernel = NULL;
     kl_spec spec;
-    KLI_TRY(kli_read_struct("kl_spec", given, KLI_SIZE_THROUGH(kl_spec, shared_memory), &spec,
-                            sizeof spec));
+    KLI_TRY(kli_read_struct("kl_spec", given, KLI_SIZE_THROUGH(kl_spec, rtol), &spec, sizeof spec));
     if (!spec.name || !spec.sources || !spec.sources[0].name)
         return KLI_FAIL(KL_ERROR_SPEC, "a kl_spec needs a name and a source");
     kli_arena arena = {0};

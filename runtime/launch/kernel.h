@@ -121,6 +121,11 @@ struct kl_kernel {
     kli_strings strings;               /* handed out to callers, each stored once */
     kli_setting attributes[KLI_ATTRIBUTE_COUNT];
     _Atomic uint64_t settings_version;
+
+    kli_strings captures; /* the paths that were tried */
+    uint64_t skipped_launches;
+    bool captures_next, was_in_graph;
+    struct row *profile; /* profile.c's, under its own lock */
 };
 
 /* One call's choice of code and shape. */

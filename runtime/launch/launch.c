@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/settings.h"
-#include "launch/kernel.h"
 #include "launch/policy.h"
+#include "launch/watch.h"
 
 enum {
     KEY_WORDS = 8,
@@ -214,6 +214,27 @@ static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     return KL_OK;
 }
 
+typedef struct planned {
+    const request *request;
+    const plan *plan;
+} planned;
+
+static kl_status follow_planned(const kli_watched *launch) {
+    const planned *both = launch->user;
+    return follow(both->request, both->plan);
+}
+
+KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call, plan *p) {
+    if (r->typed)
+        KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
+    bool is_settled;
+    kli_watched launch = {call, r->stream, r->typed, follow_planned, &(planned){r, p}};
+    kl_status status = kli_watch(&launch, &is_settled);
+    if (!is_settled)
+        p->generation = 0;
+    return status;
+}
+
 static __attribute__((noinline, flatten)) kl_status
 plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
     kli_call call;
@@ -228,7 +249,7 @@ plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
     if (status == KL_OK) {
         memcpy(p->words, k->words, sizeof p->words);
         p->generation = generation;
-        status = follow(r, p);
+        status = kli_is_watching && p->function ? follow_watched(r, &call, p) : follow(r, p);
     }
     return kli_call_end(&call, status);
 }

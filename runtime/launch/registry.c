@@ -65,7 +65,7 @@ KLI_COLD static kl_status make_kernel(kl_stub *stub) {
                         "a stub of contract %u needs a newer libkl than this one, which runs %d",
                         stub->contract, KL_STUB_CONTRACT_1);
     kl_spec spec;
-    KLI_TRY(kli_read_struct("kl_spec", stub->spec, KLI_SIZE_THROUGH(kl_spec, shared_memory), &spec,
+    KLI_TRY(kli_read_struct("kl_spec", stub->spec, KLI_SIZE_THROUGH(kl_spec, rtol), &spec,
                             sizeof spec));
     kli_arena arena = {0};
     kli_code code = {0};

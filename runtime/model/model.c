@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "model/names.h"
 #include "model/sources.h"
@@ -26,6 +27,10 @@ static const struct attribute {
                                         2,
                                         {"default_banks", "four_byte_banks", "eight_byte_banks"}},
 };
+
+const char *kli_attribute_name(kl_attribute attribute) {
+    return attribute_table[attribute].name;
+}
 
 kl_status kli_attribute_check(kl_attribute attribute, int64_t value) {
     if ((size_t)attribute >= KLI_ATTRIBUTE_COUNT)
@@ -353,6 +358,18 @@ static kl_status read_lengths(kli_names *names, kli_model *model) {
     return KL_OK;
 }
 
+static kl_status read_tolerance(kli_names *names, const char *text, const kli_expr **expr) {
+    if (!text)
+        return KL_OK;
+    KLI_TRY(parse_reading(names, "a tolerance", text, KLI_READS_LAUNCH | KLI_READS_DEVICE, expr));
+    kli_scratch scratch;
+    kli_value value;
+    if (!(*expr)->reads && (kli_eval(*expr, &(kli_env){0}, &scratch, &value) != KL_OK ||
+                            !kli_is_number(value) || kli_as_double(value) < 0))
+        return KLI_BLAME(names, text, "a tolerance must be a number, 0 or more");
+    return KL_OK;
+}
+
 static kl_status read_spec(kli_names *names, kli_model *model) {
     const kl_spec *spec = &model->spec;
     KLI_TRY(read_parameters(names, model));
@@ -369,6 +386,8 @@ static kl_status read_spec(kli_names *names, kli_model *model) {
     KLI_TRY(read_code(names, model));
     for (const kl_definition *attribute = spec->attributes; attribute->name; attribute++)
         KLI_TRY(read_attribute(names, model, attribute));
+    KLI_TRY(read_tolerance(names, spec->atol, &model->atol));
+    KLI_TRY(read_tolerance(names, spec->rtol, &model->rtol));
     return read_lengths(names, model);
 }
 
@@ -399,4 +418,11 @@ kl_status kli_model_problem(const kli_model *model, const kli_env *env, int64_t 
                         "the problem size %" PRId64 " x %" PRId64 " x %" PRId64 " is negative",
                         problem[0], problem[1], problem[2]);
     return KL_OK;
+}
+
+void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]) {
+    size_t axes = problem[2] != 1 ? 3 : problem[1] != 1 ? 2 : 1;
+    for (size_t axis = 0, length = 0; axis < axes; axis++)
+        length += (size_t)snprintf(text + length, KLI_SIZE_TEXT - length, "%s%" PRId64,
+                                   axis ? "x" : "", problem[axis]);
 }

@@ -42,6 +42,7 @@ typedef struct kli_model {
     kl_grid_rule grid_rule;
     const kli_expr *shared_memory; /* may be NULL, as may these: */
     const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
+    const kli_expr *atol, *rtol;
     const kli_expr **lengths; /* of each parameter */
 
     KLI_LIST(kli_field) fields; /* all that a launch's choice of code and shape reads */
@@ -68,6 +69,14 @@ kl_status kli_eval_size(const kli_size_exprs *size, const kli_env *env, int64_t 
 
 /* The problem size of a launch: 1 x 1 x 1 if the spec has none. */
 kl_status kli_model_problem(const kli_model *model, const kli_env *env, int64_t problem[3]);
+
+/* As in the names of captures: 64, 64x32 or 64x1x8. */
+enum {
+    KLI_SIZE_TEXT = 64
+};
+void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]);
+
+const char *kli_attribute_name(kl_attribute attribute);
 
 /* Checks a value for one of the attributes that kl_kernel_set_attribute takes. */
 kl_status kli_attribute_check(kl_attribute attribute, int64_t value);

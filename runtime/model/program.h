@@ -37,6 +37,7 @@ typedef struct kli_image {
     size_t size;
     kli_strings lowered_names;
     KLI_LIST(uint32_t) parameter_sizes;
+    bool is_fresh; /* compiled for this call, not found */
 } kli_image;
 
 /* Fails if the compiled function does not take what the spec's table says. */

@@ -71,6 +71,8 @@ kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec) {
     own(&c, &spec->signature);
     own(&c, &spec->tuning_key);
     own(&c, &spec->shared_memory);
+    own(&c, &spec->atol);
+    own(&c, &spec->rtol);
     for (size_t axis = 0; axis < 3; axis++) {
         own(&c, &spec->problem_size[axis]);
         own(&c, &spec->block_size[axis]);

@@ -205,13 +205,14 @@ kl_status kli_wisdom_parse(kli_wisdom *wisdom, const char *file, const char *tex
     return KL_OK;
 }
 
+const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *key) {
+    const char *stem = kli_file_stem(arena, key);
+    const char *name = stem ? kli_format(arena, "%s.wisdom", stem) : NULL;
+    return name ? kli_path_join(arena, folder, name) : NULL;
+}
+
 kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
-    char *name = kli_format(wisdom->arena, "%s.wisdom", wisdom->model->spec.tuning_key);
-    KLI_NEED(name);
-    for (char *c = name; *c; c++)
-        if (!kli_is_name_part(*c) && *c != '.' && *c != '-')
-            *c = '_';
-    const char *path = kli_path_join(wisdom->arena, folder, name);
+    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->model->spec.tuning_key);
     KLI_NEED(path);
     char real[PATH_MAX];
     if (!realpath(path, real))

@@ -36,6 +36,9 @@ kl_status kli_wisdom_parse(kli_wisdom *wisdom, const char *file, const char *tex
 /* The same for the model's file in `folder`, if there is one. */
 kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder);
 
+/* NULL if out of memory. */
+const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *key);
+
 /* Warns, or fails if strict. `line` may be 0. */
 kl_status kli_wisdom_complain(kli_wisdom *wisdom, const char *file, int line, const char *cause);
 

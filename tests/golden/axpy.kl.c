@@ -112,6 +112,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* cluster_size */ {NULL, NULL, NULL},
     /* cooperative */ false,
     /* shared_memory */ NULL,
+    /* atol, rtol */ NULL, NULL,
 };
 
 static kl_stub kl_stubs[] = {

@@ -49,6 +49,9 @@ KL_API kl_status kl_kernel_prepare(kl_kernel *kernel, const kl_policy *policy, c
 KL_API kl_status kl_kernel_set_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,
                                       const void *values, size_t size);
 
+/* Captures the kernel's next launch for kltune, whatever the patterns and the wisdom say. */
+KL_API kl_status kl_kernel_capture_next(kl_kernel *kernel);
+
 typedef enum kl_attribute {
     KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY = 0, /* bytes; unset, it rises as launches need */
     KL_ATTRIBUTE_SHARED_MEMORY_CARVEOUT = 1,    /* percent, or -1 for the driver's choice */

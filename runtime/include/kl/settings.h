@@ -35,6 +35,16 @@ KL_API kl_status kl_configure_gpu_name(const char *name);
 /* KERNEL_LAUNCHER_CONFIG: "axpy_*: threads=128, ITEMS=2; matmul: TILE=16" */
 KL_API kl_status kl_configure_pins(const char *pins);
 
+/* Patterns of tuning keys, separated by ',', '|' or ';'. A launch that has wisdom for its device
+ * and size is captured only if it is forced. */
+KL_API kl_status kl_configure_capture(const char *patterns);
+KL_API kl_status kl_configure_capture_force(const char *patterns);
+KL_API kl_status kl_configure_capture_dir(const char *folder);
+KL_API void kl_configure_capture_skip(uint64_t launches);
+
+/* "1" logs a summary at exit; a folder gets it as JSON. */
+KL_API kl_status kl_configure_profile(const char *on_or_folder);
+
 KL_API void kl_configure_strict(bool strict);
 KL_API void kl_configure_location(kl_location location);
 

@@ -116,6 +116,7 @@ typedef struct kl_spec {
     const char *cluster_size[3];
     bool cooperative;
     const char *shared_memory;
+    const char *atol, *rtol; /* for kltune's verification; NULL: what suits the element type */
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */

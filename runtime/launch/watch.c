@@ -1,0 +1,127 @@
+/* Which launches are captured: Kernel Launcher's rules, applied to each problem size. */
+#include "launch/watch.h"
+
+#include <fnmatch.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/settings.h"
+
+enum {
+    MOST_SIZES = 32
+};
+
+/* Only * is special, since keys hold C++. */
+static bool matches(kli_arena *arena, const char *pattern, const char *text) {
+    kli_text escaped = {.arena = arena};
+    for (const char *c = pattern; *c; c++)
+        kli_text_format(&escaped, *c == '*' ? "%c" : "\\%c", *c);
+    return kli_text_string(&escaped) && fnmatch(kli_text_string(&escaped), text, 0) == 0;
+}
+
+static bool is_named(kli_arena *arena, const char *patterns, const char *key, const char *sized) {
+    kli_strings list = {0};
+    if (kli_split(arena, patterns, ",|;", &list) != KL_OK)
+        return false;
+    KLI_EACH (item, list) {
+        const char *pattern = kli_skip_space(*item);
+        if (kli_is_one_of(pattern, "1 true TRUE") || matches(arena, pattern, key) ||
+            (strchr(pattern, '@') && matches(arena, pattern, sized)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_tuned(const kli_call *call) {
+    const char *measured = call->record ? call->record->source_hash : NULL;
+    return call->match == KL_MATCH_EXACT &&
+           (!measured || kli_equal(measured, call->kernel->source_hash));
+}
+
+typedef enum decision {
+    NEVER,
+    LATER,
+    NOW
+} decision;
+
+/* Under the kernel's lock. */
+static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip, const char *path) {
+    kl_kernel *kernel = launch->call->kernel;
+    const char *name = kernel->model.spec.name;
+    if (!kernel->captures_next) {
+        if (!is_wanted || kernel->captures.count > MOST_SIZES ||
+            kli_strings_have(&kernel->captures, path))
+            return NEVER;
+        if (kernel->skipped_launches < skip) {
+            kernel->skipped_launches++;
+            return LATER;
+        }
+    }
+    if (launch->call->site.backend->is_capturing(launch->stream)) {
+        if (!kernel->was_in_graph)
+            kli_log(KL_LOG_WARNING,
+                    "%s: not captured, since its stream is being captured into a graph", name);
+        kernel->was_in_graph = true;
+        return LATER;
+    }
+    bool was_asked = kernel->captures_next;
+    kernel->captures_next = false;
+    const char *copy = kli_strdup(&kernel->arena, path);
+    if (!copy || !KLI_PUSH(&kernel->arena, kernel->captures, copy))
+        return NEVER;
+    if (was_asked || kernel->captures.count <= MOST_SIZES)
+        return NOW;
+    kli_log(KL_LOG_WARNING,
+            "%s: only its first %d problem sizes are captured; name others as KEY@SIZE", name,
+            MOST_SIZES);
+    return NEVER;
+}
+
+static decision consider(kli_arena *arena, const kli_watched *launch, const kli_settings *settings,
+                         const char **path) {
+    const kli_call *call = launch->call;
+    kl_kernel *kernel = call->kernel;
+    if (kernel->origin == KLI_WRAPPED || kernel->origin == KLI_LOOP)
+        return NEVER;
+    const char *key = kernel->model.spec.tuning_key;
+    const char *stem = kli_file_stem(arena, key);
+    char size[KLI_SIZE_TEXT];
+    kli_print_size(size, call->problem);
+    const char *sized = stem ? kli_format(arena, "%s@%s", stem, size) : NULL;
+    const char *name = sized ? kli_format(arena, "%s_%s.json", stem, size) : NULL;
+    if (!name || !(*path = kli_path_join(arena, settings->capture_dir, name)))
+        return LATER;
+    bool is_wanted = is_named(arena, settings->capture_force, key, sized) ||
+                     (!is_tuned(call) && is_named(arena, settings->capture, key, sized));
+    pthread_mutex_lock(&kernel->lock);
+    decision result = decide(launch, is_wanted, settings->capture_skip, *path);
+    pthread_mutex_unlock(&kernel->lock);
+    return result;
+}
+
+kl_status kli_watch(const kli_watched *launch, bool *is_settled) {
+    kli_settings settings = kli_settings_now();
+    settings.capture_dir = settings.capture_dir ? settings.capture_dir : ".";
+    kli_arena arena = {0};
+    const char *path = NULL;
+    decision capture = consider(&arena, launch, &settings, &path);
+    *is_settled = capture != LATER && !settings.profile;
+    kl_status status = capture == NOW     ? kli_capture(launch, settings.capture_dir, path)
+                       : settings.profile ? kli_profile_launch(launch)
+                                          : launch->run(launch);
+    kli_arena_free(&arena);
+    return status;
+}
+
+kl_status kl_kernel_capture_next(kl_kernel *kernel) {
+    if (!kernel || kernel->wrapped)
+        return KLI_FAIL(KL_ERROR_ARGUMENT,
+                        "kl_kernel_capture_next needs a kernel that has a source");
+    pthread_mutex_lock(&kernel->lock);
+    kernel->captures_next = true;
+    kernel->was_in_graph = false;
+    pthread_mutex_unlock(&kernel->lock);
+    kli_is_watching = true;
+    kli_generation++;
+    return KL_OK;
+}
