@@ -4,3 +4,7 @@ klgen_embed_templates(kltune program_templates "${PROJECT_SOURCE_DIR}/templates/
 target_include_directories(kltune PRIVATE .)
 target_link_libraries(kltune PRIVATE kl_cli kl_launch kl_core klgen_zlib)
 target_link_options(kltune PRIVATE -fno-lto)
+
+add_subdirectory(search)
+target_sources(kltune PRIVATE simulate.c search/recording.c)
+target_link_libraries(kltune PRIVATE kltune_search)

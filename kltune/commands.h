@@ -3,5 +3,6 @@
 #define KLTUNE_COMMANDS_H
 
 int tune_command(int argc, char **argv);
+int simulate_command(int argc, char **argv);
 
 #endif

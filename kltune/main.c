@@ -9,7 +9,7 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"", NULL},
+    {"simulate", simulate_command},
 };
 
 int main(int argc, char **argv) {

@@ -1,0 +1,112 @@
+/* kltune simulate: scores a strategy on recorded spaces. */
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "commands.h"
+#include "flags.h"
+#include "search/recording.h"
+
+typedef struct plan {
+    const char *strategy;
+    size_t evaluations, seeds, jobs;
+} plan;
+
+typedef struct tally {
+    double fractions, cpu_ms;
+    size_t runs, suggestions;
+} tally;
+
+static double cpu_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* Keeps `jobs` proposals in the ring `flying`, and reports the oldest first. */
+static tally run_once(const recording *r, const plan *p, uint64_t seed, point *flying) {
+    double start = cpu_ms(), best = INFINITY;
+    search *s = search_create(&r->space, p->strategy, p->evaluations, seed);
+    size_t proposed = 0;
+    for (size_t done = 0;; done++) {
+        while (proposed < least(p->evaluations, done + p->jobs) &&
+               search_propose(s, &flying[proposed % p->jobs]))
+            proposed++;
+        if (done == proposed)
+            break;
+        const trial *row = history_find(&r->rows, &flying[done % p->jobs]);
+        search_report(s, &row->point, row->time);
+        best = fmin(best, row->time);
+    }
+    search_destroy(s);
+    return (tally){r->rows.ranked.items[0]->time / best, cpu_ms() - start, 1, proposed};
+}
+
+static void add(tally *sum, tally t) {
+    *sum = (tally){sum->fractions + t.fractions, sum->cpu_ms + t.cpu_ms, sum->runs + t.runs,
+                   sum->suggestions + t.suggestions};
+}
+
+static double mean_fraction(tally t) {
+    return t.fractions / (double)t.runs;
+}
+
+static double mean_cpu_ms(tally t) {
+    return t.cpu_ms / (double)(t.suggestions ? t.suggestions : 1);
+}
+
+static tally run_seeds(const recording *r, const plan *p) {
+    point *flying = NEW(point, least(p->jobs, r->rows.ranked.count + 1));
+    tally sum = {0};
+    for (size_t seed = 0; seed < p->seeds; seed++)
+        add(&sum, run_once(r, p, seed, flying));
+    return sum;
+}
+
+static void print_row(tally t, const char *name) {
+    printf("%10.4f  %19.3f  %s\n", mean_fraction(t), mean_cpu_ms(t), name);
+}
+
+static void print_json(const plan *p, tally t) {
+    json_t *object = must(json_pack(
+        "{sf sf ss sI sI sI}", "mean_fraction_of_optimum", mean_fraction(t),
+        "cpu_ms_per_suggestion", mean_cpu_ms(t), "strategy", p->strategy, "evaluations",
+        (json_int_t)p->evaluations, "seeds", (json_int_t)p->seeds, "jobs", (json_int_t)p->jobs));
+    json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(object);
+}
+
+int simulate_command(int argc, char **argv) {
+    plan p = {.strategy = "auto", .evaluations = 100, .seeds = 20, .jobs = 1};
+    bool as_json = false;
+    const flag flags[] = {
+        {"evaluations", 0, FLAG_COUNT, &p.evaluations, NULL},
+        {"seeds", 0, FLAG_COUNT, &p.seeds, NULL},
+        {"strategy", 0, FLAG_CHOICE, (void *)&p.strategy, STRATEGY_NAMES},
+        {"jobs", 'j', FLAG_COUNT, &p.jobs, NULL},
+        {"json", 0, FLAG_SWITCH, &as_json, NULL},
+        {0},
+    };
+    kli_strings paths = read_flags(argc, argv, flags, "simulate.txt");
+    if (!paths.count)
+        WRONG_CALL("simulate needs a recorded space");
+    const recording **spaces = NEW(const recording *, paths.count);
+    for (size_t i = 0; i < paths.count; i++)
+        spaces[i] = read_recording(paths.items[i]);
+    if (!as_json)
+        puts("of optimum  CPU ms a suggestion  space");
+    tally total = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        tally t = run_seeds(spaces[i], &p);
+        if (!as_json)
+            print_row(t, paths.items[i]);
+        add(&total, t);
+    }
+    if (as_json)
+        print_json(&p, total);
+    else if (paths.count > 1)
+        print_row(total, "(mean)");
+    return 0;
+}
