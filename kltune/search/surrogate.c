@@ -27,15 +27,13 @@ struct surrogate {
 
 static float dot(const float *a, const float *b, size_t count) {
     float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
     for (size_t i = 0; i < count; i++)
         sum += a[i] * b[i];
     return sum;
 }
 
 static inline float apart(float a, float b) {
-    float gap = fabsf(a - b);
-    return gap < 1 ? gap : 1;
+    return fminf(fabsf(a - b), 1);
 }
 
 /* Like exp(-distance), with a longer tail. */
@@ -54,7 +52,6 @@ static void distances_from(const surrogate *m, const point *p, size_t count, flo
     for (size_t t = 0; t < m->traits->count; t++) {
         const trait *tr = &m->traits->items[t];
         float level = tr->levels[p->at[tr->axis]], weight = m->weights[t];
-#pragma omp simd
         for (size_t i = 0; i < count; i++)
             out[i] += weight * apart(level, m->levels[t][i]);
     }
@@ -66,17 +63,22 @@ static void solve(const surrogate *m, float *v, size_t count) {
         v[i] = (v[i] - dot(m->factor[i], v, i)) / m->factor[i][i];
 }
 
-/* The same for several vectors, whose items before `first` are zero. */
+/* The same for several vectors, whose items before `first` are zero. Most time is spent here. */
 static void solve_lanes(const surrogate *m, float (*v)[LANES], size_t first, size_t count) {
+    typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
     for (size_t i = first; i < count; i++) {
-        float sums[LANES];
-        memcpy(sums, v[i], sizeof sums);
-        for (size_t j = first; j < i; j++)
-#pragma GCC unroll 16
-            for (size_t lane = 0; lane < LANES; lane++)
-                sums[lane] -= m->factor[i][j] * v[j][lane];
-        for (size_t lane = 0; lane < LANES; lane++)
-            v[i][lane] = sums[lane] / m->factor[i][i];
+        quad *row = (quad *)v[i], a = row[0], b = row[1], c = row[2], d = row[3];
+        for (size_t j = first; j < i; j++) {
+            const quad *earlier = (const quad *)v[j];
+            a -= m->factor[i][j] * earlier[0];
+            b -= m->factor[i][j] * earlier[1];
+            c -= m->factor[i][j] * earlier[2];
+            d -= m->factor[i][j] * earlier[3];
+        }
+        row[0] = a / m->factor[i][i];
+        row[1] = b / m->factor[i][i];
+        row[2] = c / m->factor[i][i];
+        row[3] = d / m->factor[i][i];
     }
 }
 
@@ -113,7 +115,7 @@ static void add_rows(surrogate *m, const point *const *points, size_t count) {
 static void take_scores(surrogate *m, const evidence *e) {
     size_t n = e->scored;
     float ones[MOST_SCORED];
-    m->best = -INFINITY;
+    m->best = e->scores[0];
     for (size_t i = 0; i < n; i++) {
         ones[i] = 1;
         m->whitened[i] = e->scores[i];
@@ -185,7 +187,6 @@ static void find_slopes(surrogate *m, float *slopes) {
                       (dot(column, &m->inverse[j][i], n - i) - a[i] * a[j] / m->variance);
         for (size_t t = 0; t < noise; t++) {
             float sum = 0, level = m->levels[t][i];
-#pragma omp simd reduction(+ : sum) simdlen(8)
             for (size_t j = 0; j < i; j++)
                 sum += pull[j] * apart(level, m->levels[t][j]);
             slopes[t] += sum * m->weights[t];
