@@ -1,6 +1,6 @@
 find_package(OpenMP COMPONENTS C QUIET)
 
-foreach(name vector_add matmul stencil reduction parallel_for)
+foreach(name vector_add matmul stencil convolution reduction parallel_for)
   add_executable(example_${name} ${name}/main.c)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example_${name} PRIVATE m)

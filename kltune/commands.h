@@ -3,5 +3,7 @@
 #define KLTUNE_COMMANDS_H
 
 int tune_command(int argc, char **argv);
+int run_command(int argc, char **argv);
+int simulate_command(int argc, char **argv);
 
 #endif

@@ -54,9 +54,18 @@ if(NOT KLGEN_SANITIZE)
   include(gpu/Suite.cmake)
 endif()
 
+# On the CPU, and then on the GPU if there is one.
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
 foreach(example IN LISTS examples)
-  add_test(NAME ${example} COMMAND ${example})
-  set_tests_properties(${example} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "KERNEL_LAUNCHER_CACHE=off;KERNEL_LAUNCHER_WISDOM=${PROJECT_SOURCE_DIR}/examples/matmul/wisdom")
+  string(REPLACE example_ "${PROJECT_SOURCE_DIR}/examples/" folder ${example})
+  foreach(location host device)
+    add_test(NAME ${example}_${location} COMMAND ${example})
+    set_property(TEST ${example}_${location} PROPERTY ENVIRONMENT KERNEL_LAUNCHER_CACHE=off
+                 KERNEL_LAUNCHER_LOCATION=${location} "KERNEL_LAUNCHER_WISDOM=${folder}/wisdom")
+  endforeach()
+  set_property(TEST ${example}_device PROPERTY SKIP_RETURN_CODE 77)
 endforeach()
+if(examples AND NOT KLGEN_SANITIZE)
+  add_test(NAME example_loop COMMAND "${PROJECT_SOURCE_DIR}/examples/tune" $<TARGET_FILE:kltune> $<TARGET_FILE:example_stencil>)
+  set_property(TEST example_loop PROPERTY ENVIRONMENT KERNEL_LAUNCHER_LOCATION=host KERNEL_LAUNCHER_CACHE=off TUNE_SECONDS=4)
+endif()

@@ -1,36 +1,33 @@
-/* Run with KERNEL_LAUNCHER_WISDOM set to this example's wisdom folder. */
+/* Usage: matmul [M N K] */
 #include "../example.h"
 #include "matmul.kl.h"
 
 enum {
-    M = 2000,
-    N = 2100,
-    K = 1000,
-    CHECKED_ROW_STEP = 37,
-    REPEATS = 20
+    CHECKED_ROW_STEP = 37
 };
 
-static double milliseconds(const kl_policy *policy, float *c, const float *a, const float *b) {
-    check(kl_launch_matmul_with(policy, M, N, K, c, a, b));
-    check(kl_synchronize(NULL));
-    double start = seconds();
-    for (int i = 0; i < REPEATS; i++)
-        check(kl_launch_matmul_with(policy, M, N, K, c, a, b));
-    check(kl_synchronize(NULL));
-    return 1000 * (seconds() - start) / REPEATS;
+static int m, n, k;
+static float *device_a, *device_b, *device_c;
+
+static kl_status launch(const kl_policy *policy) {
+    return kl_launch_matmul_with(policy, m, n, k, device_c, device_a, device_b);
 }
 
-int main(void) {
-    const size_t a_count = (size_t)M * K, b_count = (size_t)K * N, c_count = (size_t)M * N;
+int main(int argc, char **argv) {
+    m = size_argument(argc, argv, 1, 2000, 200);
+    n = size_argument(argc, argv, 2, 2100, 210);
+    k = size_argument(argc, argv, 3, 1000, 100);
+    const size_t M = (size_t)m, N = (size_t)n, K = (size_t)k;
+    const size_t a_count = M * K, b_count = K * N, c_count = M * N;
     check(kl_synchronize(NULL));
     float *a = random_floats(a_count);
     float *b = random_floats(b_count);
     float *c = random_floats(c_count);
-    float *device_a = device_copy(a, a_count * sizeof *a);
-    float *device_b = device_copy(b, b_count * sizeof *b);
-    float *device_c = device_copy(c, c_count * sizeof *c);
+    device_a = device_copy(a, a_count * sizeof *a);
+    device_b = device_copy(b, b_count * sizeof *b);
+    device_c = device_copy(c, c_count * sizeof *c);
 
-    check(kl_launch_matmul(NULL, M, N, K, device_c, device_a, device_b));
+    check(launch(NULL));
 
     check(kl_memcpy(c, device_c, c_count * sizeof *c));
     size_t wrong = 0;
@@ -44,15 +41,8 @@ int main(void) {
         }
     }
 
-    kl_selection chosen;
-    check(kl_kernel_selection(kl_handle_matmul(), NULL,
-                              KL_ARGS(M, N, K, device_c, device_a, device_b), &chosen));
-    printf("matmul: {%s} from %s takes %.3f ms", chosen.config,
-           chosen.file ? chosen.file : "the spec's defaults",
-           milliseconds(NULL, device_c, device_a, device_b));
-    kl_policy defaults = {.size = sizeof defaults, .config = ""};
-    printf("; the default takes %.3f ms\n", milliseconds(&defaults, device_c, device_a, device_b));
-
+    report_gain("matmul", launch, kl_handle_matmul(),
+                KL_ARGS(m, n, k, device_c, device_a, device_b));
     check(kl_free(device_a));
     check(kl_free(device_b));
     check(kl_free(device_c));

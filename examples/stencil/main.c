@@ -1,97 +1,84 @@
+/* Usage: stencil [NX NY NZ] */
 #include "../example.h"
 #include "stencil.kl.h"
 
 enum {
-    GHOST = 2,
-    NX = 256,
-    NY = 256,
-    NZ = 128,
-    ROUNDS = 9,
-    REPEATS = 50
-};
-enum {
-    ROW = NX + 2 * GHOST,
-    PLANE = ROW * (NY + 2 * GHOST),
-    CELLS = PLANE * (NZ + 2 * GHOST)
+    GHOST = 2
 };
 
-static const Grid grid = {NX, NY, NZ, GHOST, ROW, PLANE};
 static const double weights[3] = {-2.5, 4.0 / 3, -1.0 / 12};
 static const double viscosity = 0.25;
 
-static void set_weights(void) {
-    const float singles[3] = {(float)weights[0], (float)weights[1], (float)weights[2]};
-    check(kl_set_diffuse_f32_weights(NULL, singles, 3));
-    check(kl_set_diffuse_unbaked_f32_weights(NULL, singles, 3));
-    check(kl_set_diffuse_f64_weights(NULL, weights, 3));
-    check(kl_set_diffuse_unbaked_f64_weights(NULL, weights, 3));
+static Grid grid;
+static void *device_tendency, *device_field;
+
+static kl_status in_floats(const kl_policy *policy) {
+    return kl_launch_stencil_f32_with(policy, grid, device_tendency, device_field,
+                                      (float)viscosity);
 }
 
-static void diffuse(bool single, bool baked, void *tendency, const void *field) {
-    if (single)
-        check((baked ? kl_launch_diffuse_f32 : kl_launch_diffuse_unbaked_f32)(
-            NULL, grid, tendency, field, (float)viscosity));
-    else
-        check((baked ? kl_launch_diffuse_f64 : kl_launch_diffuse_unbaked_f64)(NULL, grid, tendency,
-                                                                              field, viscosity));
+static kl_status in_doubles(const kl_policy *policy) {
+    return kl_launch_stencil_f64_with(policy, grid, device_tendency, device_field, viscosity);
 }
 
 static double reference(const float *field, int cell) {
-    int i = cell % ROW - GHOST, j = cell % PLANE / ROW - GHOST, k = cell / PLANE - GHOST;
-    if (i < 0 || i >= NX || j < 0 || j >= NY || k < 0 || k >= NZ)
+    int row = grid.row_stride, plane = grid.plane_stride;
+    int i = cell % row - GHOST, j = cell % plane / row - GHOST, k = cell / plane - GHOST;
+    if (i < 0 || i >= grid.nx || j < 0 || j >= grid.ny || k < 0 || k >= grid.nz)
         return 0;
     double sum = 3 * weights[0] * field[cell];
     for (int d = -2; d <= 2; d++)
         if (d)
             sum += weights[abs(d)] *
-                   ((double)field[cell + d] + field[cell + d * ROW] + field[cell + d * PLANE]);
+                   ((double)field[cell + d] + field[cell + d * row] + field[cell + d * plane]);
     return viscosity * sum;
 }
 
-static void report_times(bool single, void *tendency, const void *field) {
-    double least[2] = {INFINITY, INFINITY};
-    for (int round = 0; round < 2 * ROUNDS; round++) {
-        double start = seconds();
-        for (int i = 0; i < REPEATS; i++)
-            diffuse(single, round % 2, tendency, field);
-        check(kl_synchronize(NULL));
-        least[round % 2] = fmin(least[round % 2], 1e6 * (seconds() - start) / REPEATS);
-    }
-    printf("stencil, %s: %.1f us with the grid baked in, %.1f us without (%.2fx)\n",
-           single ? "float" : "double", least[1], least[0], least[0] / least[1]);
-}
-
-static int run(bool single, const float *field) {
-    size_t size = single ? sizeof(float) : sizeof(double);
-    double *doubles = host_array(CELLS, sizeof *doubles);
-    void *device_tendency = device_copy(doubles, CELLS * size);
-    for (int cell = 0; cell < CELLS; cell++)
+static int run(bool single, const float *field, size_t cells) {
+    const char *name = single ? "stencil_f32" : "stencil_f64";
+    size_t bytes = cells * (single ? sizeof(float) : sizeof(double));
+    double *doubles = host_array(cells, sizeof *doubles);
+    float *floats = host_array(cells, sizeof *floats);
+    device_tendency = device_copy(doubles, bytes);
+    for (size_t cell = 0; cell < cells; cell++)
         doubles[cell] = field[cell];
-    void *device_field = device_copy(single ? (const void *)field : doubles, CELLS * size);
+    device_field = device_copy(single ? (const void *)field : doubles, bytes);
 
-    /* Each adds to the tendency, so together they give twice the reference. */
-    diffuse(single, true, device_tendency, device_field);
-    diffuse(single, false, device_tendency, device_field);
+    check((single ? in_floats : in_doubles)(NULL));
 
-    float *floats = host_array(CELLS, sizeof *floats);
-    check(kl_memcpy(single ? (void *)floats : doubles, device_tendency, CELLS * size));
+    check(kl_memcpy(single ? (void *)floats : doubles, device_tendency, bytes));
     size_t wrong = 0;
-    for (int cell = 0; cell < CELLS; cell++)
-        wrong += differs(single ? floats[cell] : doubles[cell], 2 * reference(field, cell),
+    for (size_t cell = 0; cell < cells; cell++)
+        wrong += differs(single ? floats[cell] : doubles[cell], reference(field, (int)cell),
                          single ? 1e-5 : 1e-13);
-    report_times(single, device_tendency, device_field);
+    if (single)
+        report_gain(name, in_floats, kl_handle_stencil_f32(),
+                    KL_ARGS(KL_BYTES(grid), device_tendency, device_field, (float)viscosity));
+    else
+        report_gain(name, in_doubles, kl_handle_stencil_f64(),
+                    KL_ARGS(KL_BYTES(grid), device_tendency, device_field, viscosity));
     check(kl_free(device_tendency));
     check(kl_free(device_field));
     free(floats);
     free(doubles);
-    return verdict(single ? "stencil, float" : "stencil, double", wrong, CELLS);
+    return verdict(name, wrong, cells);
 }
 
-int main(void) {
-    set_weights();
-    float *field = random_floats(CELLS);
-    int failed = run(true, field);
-    failed |= run(false, field);
+int main(int argc, char **argv) {
+    grid = (Grid){.nx = size_argument(argc, argv, 1, 256, 70),
+                  .ny = size_argument(argc, argv, 2, 256, 50),
+                  .nz = size_argument(argc, argv, 3, 128, 30),
+                  .ghost = GHOST};
+    grid.row_stride = grid.nx + 2 * GHOST;
+    grid.plane_stride = grid.row_stride * (grid.ny + 2 * GHOST);
+    const size_t cells = (size_t)grid.plane_stride * (size_t)(grid.nz + 2 * GHOST);
+
+    const float singles[3] = {(float)weights[0], (float)weights[1], (float)weights[2]};
+    check(kl_set_stencil_f32_weights(NULL, singles, 3));
+    check(kl_set_stencil_f64_weights(NULL, weights, 3));
+    float *field = random_floats(cells);
+    int failed = run(true, field, cells);
+    failed |= run(false, field, cells);
     free(field);
     return failed;
 }

@@ -82,13 +82,21 @@ bool kli_write_all(int file, const void *data, size_t size) {
     return true;
 }
 
+static uint64_t unique_number(void) {
+    /* A short request never fails once the system has started. */
+    uint64_t number = 0;
+    return getrandom(&number, sizeof number, 0) == sizeof number ? number : (uint64_t)getpid();
+}
+
+const char *kli_unique_name(kli_arena *arena, const char *prefix) {
+    return kli_format(arena, "%s%016" PRIx64, prefix, unique_number());
+}
+
 static kl_status publish(const char *path, const void *bytes, size_t size,
                          int (*move)(const char *, const char *)) {
-    uint64_t unique;
     char temporary[PATH_MAX + 32];
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return kli_cannot("write", path);
-    snprintf(temporary, sizeof temporary, "%s" KLI_TEMPORARY_MARK "%016" PRIx64, path, unique);
+    snprintf(temporary, sizeof temporary, "%s" KLI_TEMPORARY_MARK "%016" PRIx64, path,
+             unique_number());
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         return kli_cannot("write", path);

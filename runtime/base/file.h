@@ -34,6 +34,9 @@ const char *kli_path_join(kli_arena *arena, const char *folder, const char *name
 const char *kli_path_folder(kli_arena *arena, const char *path);
 const char *kli_path_name(const char *path);
 
+/* The prefix, and digits that no other process on any host picks. */
+const char *kli_unique_name(kli_arena *arena, const char *prefix);
+
 /* How a tuning key is spelled in the names of files. */
 const char *kli_file_stem(kli_arena *arena, const char *key);
 

@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -90,16 +88,13 @@ static kl_status write_chunks(const pass *p, int descriptor, const char *path,
 
 static kl_status write_file(const pass *p) {
     kli_data_store *store = p->store;
-    uint64_t unique;
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return kli_cannot("write to", store->folder);
+    const char *unique = kli_unique_name(store->arena, "_");
     kli_data_file *file = KLI_NEW(store->arena, kli_data_file, 1);
-    KLI_NEED(file);
-    *file = (kli_data_file){
-        .name = kli_format(store->arena, "%s_%012" PRIx64 ".bin", store->stem, unique >> 16),
-        .size = p->size,
-        .hashes = KLI_NEW(store->arena, kli_hash, p->chunks),
-        .next = store->files};
+    KLI_NEED(unique && file);
+    *file = (kli_data_file){.name = kli_format(store->arena, "%s%s.bin", store->stem, unique),
+                            .size = p->size,
+                            .hashes = KLI_NEW(store->arena, kli_hash, p->chunks),
+                            .next = store->files};
     KLI_NEED(file->name && file->hashes);
     const char *path = kli_path_join(store->arena, store->folder, file->name);
     KLI_NEED(path);

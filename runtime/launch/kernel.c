@@ -56,6 +56,26 @@ static kl_status publish(kl_kernel *kernel, kl_kernel **out) {
     return status;
 }
 
+static kl_status list_code(kli_arena *arena, const kl_spec *spec, kli_code *code) {
+    code->sources = spec->sources;
+    for (const char *const *header = spec->headers; header && *header; header++)
+        KLI_NEED(KLI_PUSH(arena, code->headers, *header));
+    return kli_code_add_options(arena, code, spec->options);
+}
+
+kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel) {
+    kli_arena arena = {0};
+    kli_code code = {0};
+    kl_status status = list_code(&arena, spec, &code);
+    if (status != KL_OK) {
+        kli_arena_free(&arena);
+        return status;
+    }
+    KLI_TRY(kli_kernel_new(arena, spec, &code, kernel));
+    (*kernel)->has_parameters = true;
+    return publish(*kernel, kernel);
+}
+
 static kl_status gather_code(kli_arena *arena, const kl_spec *spec, kli_code *code) {
     KLI_TRY(kli_code_add_options(arena, code, spec->options));
     kli_sources sources = {.arena = arena,

@@ -150,6 +150,9 @@ typedef struct kli_call {
 /* Takes over the arena, which holds what the spec and the code point to. Frees it on failure. */
 kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *code,
                          kl_kernel **kernel);
+
+/* For a spec that outlives the kernel, and whose sources are complete as a stub's are. */
+kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel);
 kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel **kernel);
 void kli_kernel_free(kl_kernel *kernel);
 

@@ -72,3 +72,10 @@ const kli_backend *kli_backend_at(kl_location location) {
         location = automatic_location();
     return location == KL_LOCATION_HOST ? &kli_host_backend : &kli_gpu_backend;
 }
+
+kl_location kl_policy_location(const kl_policy *policy) {
+    kl_policy copy;
+    bool is_host = kli_policy_read(&policy, &copy) == KL_OK &&
+                   kli_backend_at(policy->location) == &kli_host_backend;
+    return is_host ? KL_LOCATION_HOST : KL_LOCATION_DEVICE;
+}

@@ -1,6 +1,5 @@
 /* KERNEL_LAUNCHER_PROFILE: times each launch between two events, and sums them up at exit. */
 #include <stdlib.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -109,10 +108,8 @@ static json_t *row_json(const row *r) {
 }
 
 static kl_status write_summary(const char *folder) {
-    unsigned long long unique;
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return kli_cannot("write to", folder);
-    const char *path = kli_format(&arena, "%s/profile-%016llx.json", folder, unique);
+    const char *name = kli_unique_name(&arena, "profile-");
+    const char *path = name ? kli_format(&arena, "%s/%s.json", folder, name) : NULL;
     KLI_NEED(path);
     KLI_TRY(kli_make_folders(folder, 0777));
     json_t *json = json_array();
@@ -194,10 +191,12 @@ static row *count_launch(const kli_call *call, bool *has_room) {
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);
     if (r) {
-        const char *measured = call->record ? call->record->source_hash : NULL;
-        r->launches++;
-        r->match = call->match;
-        r->is_stale = measured && !kli_equal(measured, call->kernel->source_hash);
+
+        /* A program may pin some launches, to compare them with the others. */
+        if (!r->launches++ || call->match != KL_MATCH_PINNED) {
+            r->match = call->match;
+            r->is_stale = kli_call_is_stale(call);
+        }
     }
     *has_room = newest - oldest < IN_FLIGHT;
     pthread_mutex_unlock(&lock);

@@ -52,13 +52,6 @@ void kl_stub_unregister(kl_stub *first, size_t count) {
     pthread_mutex_unlock(&stubs_lock);
 }
 
-static kl_status list_code(kli_arena *arena, const kl_spec *spec, kli_code *code) {
-    code->sources = spec->sources;
-    for (const char *const *header = spec->headers; header && *header; header++)
-        KLI_NEED(KLI_PUSH(arena, code->headers, *header));
-    return kli_code_add_options(arena, code, spec->options);
-}
-
 KLI_COLD static kl_status make_kernel(kl_stub *stub) {
     if (stub->contract > KL_STUB_CONTRACT_1)
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
@@ -67,22 +60,11 @@ KLI_COLD static kl_status make_kernel(kl_stub *stub) {
     kl_spec spec;
     KLI_TRY(kli_read_struct("kl_spec", stub->spec, KLI_SIZE_THROUGH(kl_spec, rtol), &spec,
                             sizeof spec));
-    kli_arena arena = {0};
-    kli_code code = {0};
-    kl_status status = list_code(&arena, &spec, &code);
-    if (status != KL_OK) {
-        kli_arena_free(&arena);
-        return status;
-    }
     kl_kernel *kernel;
-    KLI_TRY(kli_kernel_new(arena, &spec, &code, &kernel));
-    kernel->has_parameters = true;
+    KLI_TRY(kli_kernel_adopt(&spec, &kernel));
     kernel->source_hash = stub->source_hash;
-    if ((status = kli_registry_add(kernel)) != KL_OK)
-        kli_kernel_free(kernel);
-    else
-        __atomic_store_n(&stub->kernel, kernel, __ATOMIC_RELEASE);
-    return status;
+    __atomic_store_n(&stub->kernel, kernel, __ATOMIC_RELEASE);
+    return KL_OK;
 }
 
 static inline kl_status kernel_of(kl_stub *stub, kl_kernel **kernel) {

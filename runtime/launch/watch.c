@@ -32,12 +32,6 @@ static bool is_named(kli_arena *arena, const char *patterns, const char *key, co
     return false;
 }
 
-static bool is_tuned(const kli_call *call) {
-    const char *measured = call->record ? call->record->source_hash : NULL;
-    return call->match == KL_MATCH_EXACT &&
-           (!measured || kli_equal(measured, call->kernel->source_hash));
-}
-
 typedef enum decision {
     NEVER,
     LATER,
@@ -91,8 +85,9 @@ static decision consider(kli_arena *arena, const kli_watched *launch, const kli_
     const char *name = sized ? kli_format(arena, "%s_%s.json", stem, size) : NULL;
     if (!name || !(*path = kli_path_join(arena, settings->capture_dir, name)))
         return LATER;
+    bool is_tuned = call->match == KL_MATCH_EXACT && !kli_call_is_stale(call);
     bool is_wanted = is_named(arena, settings->capture_force, key, sized) ||
-                     (!is_tuned(call) && is_named(arena, settings->capture, key, sized));
+                     (!is_tuned && is_named(arena, settings->capture, key, sized));
     pthread_mutex_lock(&kernel->lock);
     decision result = decide(launch, is_wanted, settings->capture_skip, *path);
     pthread_mutex_unlock(&kernel->lock);

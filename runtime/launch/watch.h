@@ -14,6 +14,12 @@ typedef struct kli_watched {
     const void *user;
 } kli_watched;
 
+/* Whether its record was measured on another source. */
+static inline bool kli_call_is_stale(const kli_call *call) {
+    const char *measured = call->record ? call->record->source_hash : NULL;
+    return measured && !kli_equal(measured, call->kernel->source_hash);
+}
+
 /* watch.c. `is_settled` says that equal launches need no watching any more. */
 kl_status kli_watch(const kli_watched *launch, bool *is_settled);
 

@@ -42,6 +42,14 @@ const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *ke
 /* Warns, or fails if strict. `line` may be 0. */
 kl_status kli_wisdom_complain(kli_wisdom *wisdom, const char *file, int line, const char *cause);
 
+struct json_t;
+
+/* False unless it is a number, boolean or string. */
+bool kli_read_value(const struct json_t *json, kli_value *value);
+
+/* Sets the one to three axes that the list has. */
+kl_status kli_read_problem(const struct json_t *sizes, int64_t problem[3]);
+
 /* Reads "90" or "9.0"; 0 if it is neither. */
 int kli_parse_capability(const char *text);
 

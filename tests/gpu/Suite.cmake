@@ -41,7 +41,7 @@ target_link_libraries(bench_warm PRIVATE native)
 
 set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
-install(TARGETS gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
+install(TARGETS kltune gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
 if(examples)
@@ -50,5 +50,6 @@ endif()
 # The other machine has its own C library, compiler runtimes and driver.
 install(RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION lib ${suite}
         PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")
-install(DIRECTORY ../examples/matmul/wisdom DESTINATION . ${suite})
+file(GLOB wisdom CONFIGURE_DEPENDS ../examples/*/wisdom/*.wisdom)
+install(FILES ${wisdom} DESTINATION wisdom ${suite})
 install(PROGRAMS gpu/run DESTINATION . ${suite})

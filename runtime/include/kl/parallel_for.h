@@ -25,8 +25,6 @@ typedef struct kl_loop {
     kl_kernel *kernel; /* libkl's */
 } kl_loop;
 
-KL_API bool kl_loop_on_host(const kl_policy *policy);
-
 /* `captures` has a type and a name for each. `args` begins with two entries for the range. */
 KL_API kl_status kl_loop_launch(kl_loop *loop, const kl_policy *policy, int64_t begin, int64_t end,
                                 const char *const *captures, kl_arg *args, size_t count);
@@ -79,7 +77,7 @@ KL_LOOP_TYPES_(KL_LOOP_NAMES_)
         const kl_policy *const kl_policy_ = KL_LOOP_POLICY_(policy);                               \
         const int64_t kl_begin_ = (int64_t)(begin);                                                \
         const int64_t kl_end_ = (int64_t)(end);                                                    \
-        if (kl_loop_on_host(kl_policy_)) {                                                         \
+        if (kl_policy_location(kl_policy_) == KL_LOCATION_HOST) {                                  \
             KL_EACH_(KL_LOOP_SAVE_, KL_LOOP_OPEN_ captures)                                        \
             _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")          \
             KL_LOOP_THREADS_                                                                       \

@@ -1,0 +1,222 @@
+/* Compares results where they are. Floating-point outputs have a tolerance; all else is exact. */
+#include <math.h>
+#include <stdio.h>
+
+#include "model/limits.h"
+#include "replay/replay.h"
+
+/* These two mirror templates/kltune/replay.cu. */
+typedef enum kind {
+    BYTE,
+    WORD,
+    HALF,
+    BFLOAT16,
+    FLOAT,
+    DOUBLE,
+    CHECKSUM
+} kind;
+
+typedef struct findings {
+    uint64_t different, first, sized, exponents;
+} findings;
+
+enum {
+    THREADS = 256,
+    EXPONENT_BIAS = 1023
+};
+
+static const struct comparison {
+    kind kind;
+    double rtol;
+} comparisons[] = {
+    [KL_TYPE_HALF] = {HALF, 1e-2},
+    [KL_TYPE_BFLOAT16] = {BFLOAT16, 4e-2},
+    [KL_TYPE_FLOAT] = {FLOAT, 1e-4},
+    [KL_TYPE_DOUBLE] = {DOUBLE, 1e-10},
+};
+
+static kl_status run(replay *r, kind how, const char *got, const char *wanted, uint64_t count,
+                     tolerance limit, findings *found) {
+    if (!r->compare) {
+        KLI_TRY(replay_tool("compare", &r->compare));
+        KLI_TRY(r->site.backend->allocate((void **)&r->findings, sizeof *r->findings));
+    }
+    *found = (findings){.first = UINT64_MAX};
+    kl_shape shape = {
+        .grid = {kli_div_ceil((int64_t)count, (int64_t)THREADS * COMPARED_PER_THREAD), 1, 1},
+        .block = {THREADS, 1, 1}};
+    kl_policy policy = r->tools_policy;
+    policy.shape = &shape;
+    KLI_TRY(r->site.backend->copy(r->findings, found, sizeof *found, NULL));
+    KLI_TRY(kl_kernel_launch(
+        r->compare, &policy,
+        KL_ARGS((int)how, got, wanted, count, limit.atol, limit.rtol, r->findings)));
+    KLI_TRY(r->site.backend->copy(found, r->findings, sizeof *found, NULL));
+    return r->site.backend->wait(NULL);
+}
+
+/* Gives `first` in bytes. */
+static kl_status compare(replay *r, const piece *p, const char *copy, findings *found) {
+    size_t width = kli_type_size(p->type);
+    kind how = comparisons[p->type].kind;
+    if (!width) {
+        width = (p->offset | p->size) % sizeof(uint64_t) ? 1 : sizeof(uint64_t);
+        how = width == 1 ? BYTE : WORD;
+    }
+    KLI_TRY(run(r, how, copy + p->offset, r->regions[p->region].reference + p->offset,
+                p->size / width, p->tolerance, found));
+    found->first *= width;
+    return KL_OK;
+}
+
+static int precedence(const replay *r, const argument *a) {
+    return !a ? 0 : kli_strings_have(&r->options->scratch, a->name) ? 3 : a->element_type ? 2 : 1;
+}
+
+/* The argument that decides how the byte at `offset` is compared, and how far that holds. */
+static const argument *owner_at(const replay *r, size_t region, size_t offset, size_t *end) {
+    const argument *owner = NULL;
+    *end = r->regions[region].size;
+    EACH (a, r->capture->arguments) {
+        size_t first = r->regions[region].data + a->offset;
+        if (a->bytes || a->region != region || first + a->size <= offset)
+            continue;
+        size_t edge = first > offset ? first : first + a->size;
+        *end = edge < *end ? edge : *end;
+        if (first <= offset && precedence(r, a) > precedence(r, owner))
+            owner = a;
+    }
+    return owner;
+}
+
+static void cut_pieces(replay *r, size_t region) {
+    for (size_t offset = 0, end; offset < r->regions[region].size; offset = end) {
+        const argument *owner = owner_at(r, region, offset, &end);
+        if (precedence(r, owner) == 3)
+            continue;
+        piece p = {region, offset, end - offset, owner, KL_TYPE_BYTES, {0, 0}};
+        if (precedence(r, owner) == 2 && r->capture->regions.items[region].reference.path &&
+            (p.offset | p.size) % kli_type_size(owner->element_type) == 0)
+            p.type = owner->element_type;
+        PUSH(r->pieces, p);
+    }
+}
+
+static double first_given(double a, double b, double otherwise) {
+    return a >= 0 ? a : b >= 0 ? b : otherwise;
+}
+
+/* Sums cancel, so a small result may be off by a part of a typical one. The geometric mean of what
+ * the launch wrote is typical, whatever a few huge or unused elements hold. */
+static kl_status settle_tolerance(replay *r, piece *p) {
+    findings written;
+    KLI_TRY(compare(r, p, r->regions[p->region].input, &written));
+    double typical =
+        written.sized ? exp2((double)written.exponents / (double)written.sized - EXPONENT_BIAS + 1)
+                      : 0;
+    tolerance option = r->options->tolerance;
+    tolerance spec = r->capture->tolerance;
+    double rtol = first_given(option.rtol, spec.rtol, comparisons[p->type].rtol);
+    p->tolerance = (tolerance){first_given(option.atol, spec.atol, rtol * typical), rtol};
+    return KL_OK;
+}
+
+static kl_status checksum_of(replay *r, uint64_t *sum) {
+    *sum = 0;
+    for (size_t i = 0; i < 2 * r->capture->regions.count; i++) {
+        const resident_region *resident = &r->regions[i / 2];
+        const char *copy = i % 2 ? resident->reference : resident->input;
+        findings found;
+        KLI_TRY(run(r, CHECKSUM, copy, copy, resident->size / sizeof(uint64_t), (tolerance){0, 0},
+                    &found));
+        *sum = 31 * *sum + found.exponents;
+    }
+    return KL_OK;
+}
+
+kl_status replay_read(replay *r, const char *memory, size_t size) {
+    findings unused;
+    return run(r, WORD, memory, memory, size / sizeof(uint64_t), (tolerance){0, 0}, &unused);
+}
+
+kl_status replay_prepare_checks(replay *r) {
+    bool has_changed = false;
+    for (size_t i = 0; i < r->capture->regions.count; i++) {
+        cut_pieces(r, i);
+        has_changed |= r->capture->regions.items[i].reference.path != NULL;
+    }
+    bool can_tell = false;
+    EACH (p, r->pieces) {
+        findings found;
+        if (p->type)
+            KLI_TRY(settle_tolerance(r, p));
+        KLI_TRY(compare(r, p, r->regions[p->region].input, &found));
+        can_tell |= found.different > 0;
+    }
+    if (!can_tell)
+        return BAD_FILE(
+            "the captured launch changed %s, so a kernel that does nothing would pass; capture "
+            "another launch (KERNEL_LAUNCHER_CAPTURE_SKIP), or give --no-verify",
+            has_changed ? "nothing by more than the tolerance" : "no buffer");
+    return checksum_of(r, &r->checksum);
+}
+
+bool replay_is_intact(replay *r) {
+    uint64_t sum;
+    return checksum_of(r, &sum) == KL_OK && sum == r->checksum;
+}
+
+static double value_at(const replay *r, kl_type type, const char *address) {
+    char bytes[sizeof(double)] = "";
+    kli_value value = kli_int(0);
+    if (r->site.backend->copy_aside(bytes, address, kli_type_size(type)) == KL_OK)
+        kli_value_load(type, bytes, &value);
+    return kli_as_double(value);
+}
+
+static const char *explain(const replay *r, const piece *p, const findings *found) {
+    static char text[512];
+    const resident_region *resident = &r->regions[p->region];
+    const argument *a = p->argument;
+    EACH (other, r->capture->arguments)
+        a = !a && !other->bytes && other->region == p->region ? other : a;
+    if (!a)
+        return "it writes outside its buffers";
+    size_t at = p->offset + found->first;
+    size_t byte = at - resident->data - a->offset;
+    if (!p->argument) {
+        snprintf(text, sizeof text, "it writes %s of '%s'",
+                 at < resident->data ? "before the start" : "past the end", a->name);
+    } else if (!r->capture->regions.items[p->region].reference.path) {
+        snprintf(text, sizeof text, "it writes into the input '%s', near byte %zu", a->name, byte);
+    } else if (!p->type) {
+        snprintf(text, sizeof text, "'%s' differs from the reference, first near byte %zu", a->name,
+                 byte);
+    } else {
+        size_t width = kli_type_size(p->type);
+        int length = snprintf(text, sizeof text,
+                              "%.0f of %zu elements of '%.100s' differ by more than atol %.3g and "
+                              "rtol %.3g, first element %zu",
+                              (double)found->different, p->size / width, a->name, p->tolerance.atol,
+                              p->tolerance.rtol, byte / width);
+        if (kli_type_is_number(p->type))
+            snprintf(text + length, sizeof text - (size_t)length, ": %.9g, not %.9g",
+                     value_at(r, p->type, resident->working + at),
+                     value_at(r, p->type, resident->reference + at));
+    }
+    return text;
+}
+
+kl_status replay_verify(replay *r, const char **flaw) {
+    *flaw = NULL;
+    EACH (p, r->pieces) {
+        findings found;
+        KLI_TRY(compare(r, p, r->regions[p->region].working, &found));
+        if (found.different) {
+            *flaw = explain(r, p, &found);
+            r->is_spoilt = true;
+            break;
+        }
+    }
+    return KL_OK;
+}

@@ -1,0 +1,14 @@
+#ifndef KLTUNE_STATISTICS_H
+#define KLTUNE_STATISTICS_H
+
+#include <stddef.h>
+
+typedef struct summary {
+    double median;
+    double noise; /* the interquartile range, as a fraction of the median */
+} summary;
+
+/* Sorts the samples, of which there is at least one. */
+summary summarise(double *samples, size_t count);
+
+#endif

@@ -1,0 +1,145 @@
+#include "tuner/batch.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cuda/gpu.h"
+#include "kl/settings.h"
+
+enum {
+    MOST_DEVICES = 128
+};
+
+/* A launcher may have bound this rank to its share of the cores already. */
+static size_t own_cores(size_t tuners_on_node) {
+    cpu_set_t set;
+    size_t allowed = sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+    size_t share = ((size_t)sysconf(_SC_NPROCESSORS_ONLN) + tuners_on_node - 1) / tuners_on_node;
+    return allowed < share ? allowed : share;
+}
+
+static void check_scratch_names(const capture *c, const tune_options *options) {
+    EACH (name, options->replay.scratch) {
+        bool is_known = false;
+        EACH (a, c->arguments)
+            is_known |= !a->bytes && kli_equal(a->name, *name);
+        if (!is_known)
+            report((place){.file = c->path}, "warning",
+                   "--scratch names '%s', which is not a buffer of this kernel", *name);
+    }
+}
+
+static double seconds_for(const batch *items, size_t index, shard own, double seconds,
+                          double spent) {
+    double claims = 0;
+    for (size_t i = index; i < items->count; i++)
+        claims += shard_takes(own, i, items->count, &(shard){0}) ? items->items[i].weight : 0;
+    return claims > 0 ? (seconds - spent) * items->items[index].weight / claims : seconds;
+}
+
+static bool tune_share(const batch *items, tune_options options, shard own) {
+    bool is_good = true;
+    options.is_one_of_many = own.count > 1;
+    catch_interrupts();
+    double start = kli_seconds();
+    for (size_t i = 0; i < items->count && !is_interrupted(); i++) {
+        capture *c;
+        tune_result result;
+        if (!shard_takes(own, i, items->count, &options.shard))
+            continue;
+        kl_status status = read_capture(items->items[i].path, options.data_folder, &c);
+        if (status == KL_OK) {
+            check_scratch_names(c, &options);
+            status = tune(c, &options,
+                          seconds_for(items, i, own, options.time, kli_seconds() - start), &result);
+            if (status == KL_OK)
+                items->items[i].result = result;
+        }
+        if (status != KL_OK)
+            report((place){0}, "error", "%s", kl_last_error());
+        is_good &= status == KL_OK;
+    }
+    return is_good && !is_interrupted();
+}
+
+static void count_devices(int socket, void *unused) {
+    (void)unused;
+    int count = kli_gpu_start() == KL_OK ? kli_gpu_count() : 1;
+    send_bytes(socket, &count, sizeof count);
+}
+
+typedef LIST(int) device_list;
+
+static device_list read_devices(const char *text) {
+    device_list devices = {0};
+    if (kli_equal(text, "all")) {
+        child probe;
+        int count = 1;
+        child_start(&probe, count_devices, NULL);
+        receive_bytes(probe.socket, &count, sizeof count);
+        child_stop(&probe);
+        for (int device = 0; device < count; device++)
+            PUSH(devices, device);
+        return devices;
+    }
+    for (char *end = (char *)text; kli_is_digit(*end); end++) {
+        long device = strtol(end, &end, 10);
+        if (device >= MOST_DEVICES || devices.count == MOST_DEVICES)
+            break;
+        PUSH(devices, (int)device);
+        if (!*end)
+            return devices;
+        if (*end != ',')
+            break;
+    }
+    WRONG_CALL("--devices takes 'all' or numbers such as 0,1,3; not '%s'", text);
+}
+
+/* Each device gets a tuner of its own, as if it were a rank. */
+static bool tune_on_each(const batch *items, tune_options options, shard own,
+                         const device_list *devices) {
+    fflush(NULL);
+    for (size_t i = 0; i < devices->count; i++) {
+        pid_t pid = fork();
+        if (pid < 0)
+            FATAL((place){0}, "cannot start a process: %s", strerror(errno));
+        if (pid > 0)
+            continue;
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        options.replay.device = devices->items[i];
+        bool is_good = tune_share(
+            items, options, (shard){own.index * devices->count + i, own.count * devices->count});
+        fflush(NULL);
+        _exit(!is_good);
+    }
+    bool is_good = true;
+    for (int status; wait(&status) > 0;)
+        is_good &= status == 0;
+    return is_good;
+}
+
+bool tune_batch(const batch *items, const tune_options *given, placement where) {
+    /* These are for the application, whose shell kltune often shares. */
+    kl_configure_capture(NULL);
+    kl_configure_capture_force(NULL);
+    kl_configure_profile(NULL);
+    kl_configure_strict(false);
+    tune_options options = *given;
+    device_list devices = {0};
+    if (options.devices)
+        devices = read_devices(options.devices);
+    else
+        PUSH(devices, (int)(where.local_index % MOST_DEVICES));
+    options.replay.wraps = !options.devices;
+    options.replay.device = devices.items ? devices.items[0] : 0;
+    if (!options.jobs && devices.count)
+        options.jobs = (own_cores(where.local_count) + devices.count - 1) / devices.count;
+    return devices.count > 1 ? tune_on_each(items, options, where.shard, &devices)
+                             : tune_share(items, options, where.shard);
+}
