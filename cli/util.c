@@ -107,6 +107,10 @@ void **table_at(table *t, const char *key, size_t length) {
     return &slot->value;
 }
 
+void *table_find(const table *t, const char *key, size_t length) {
+    return t->capacity ? find_slot(t, key, length)->value : NULL;
+}
+
 void *table_get(const table *t, const char *key) {
-    return t->capacity ? find_slot(t, key, strlen(key))->value : NULL;
+    return table_find(t, key, strlen(key));
 }

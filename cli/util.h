@@ -51,6 +51,7 @@ typedef struct table {
 
 /* The key's value, which is NULL for a new key. The table keeps the pointer to the key. */
 void **table_at(table *t, const char *key, size_t length);
+void *table_find(const table *t, const char *key, size_t length);
 void *table_get(const table *t, const char *key);
 
 #endif

@@ -1,6 +1,19 @@
-add_executable(kltune flags.c main.c)
+add_subdirectory(search)
+
+# All but main, for the tests to link with too.
+add_library(kltune_parts OBJECT
+  child.c flags.c folder.c json.c outcome.c run.c simulate.c statistics.c tune.c
+  capture/capture.c capture/data.c capture/spec.c
+  replay/memory.c replay/timing.c replay/verify.c replay/worker.c
+  search/recording.c
+  store/journal.c store/update.c store/wisdom_file.c
+  tuner/batch.c tuner/finals.c tuner/ledger.c tuner/options.c tuner/pch.c tuner/pipeline.c
+  tuner/points.c tuner/pool.c tuner/progress.c tuner/shard.c tuner/tuner.c tuner/wisdom.c)
+klgen_embed_templates(kltune_parts program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
+target_include_directories(kltune_parts PUBLIC .)
+target_link_libraries(kltune_parts PUBLIC kl_cli kl_launch kl_core kltune_search klgen_zlib)
+
+add_executable(kltune main.c)
 add_executable(klgen::kltune ALIAS kltune)
-klgen_embed_templates(kltune program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
-target_include_directories(kltune PRIVATE .)
-target_link_libraries(kltune PRIVATE kl_cli kl_launch kl_core klgen_zlib)
+target_link_libraries(kltune PRIVATE kltune_parts kl_cli kl_launch kl_core)
 target_link_options(kltune PRIVATE -fno-lto)

@@ -9,7 +9,8 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"", NULL},
+    {"run", run_command},
+    {"simulate", simulate_command},
 };
 
 int main(int argc, char **argv) {
@@ -17,7 +18,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; argc > 1 && i < KLI_COUNT(commands); i++)
         if (kli_equal(argv[1], commands[i].name))
             named = &commands[i];
-    int status = named ? named->run(argc - 1, argv + 1) : 2;
+    int status = named ? named->run(argc - 1, argv + 1) : tune_command(argc, argv);
     if (fflush(stdout) != 0)
         FATAL((place){0}, "cannot write to standard output");
     return status;

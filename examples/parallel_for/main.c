@@ -7,7 +7,8 @@ int main(void) {
     enum {
         N = 1 << 22
     };
-    kl_configure_location(KL_LOCATION_AUTO);
+    if (!getenv("KERNEL_LAUNCHER_LOCATION"))
+        kl_configure_location(KL_LOCATION_AUTO);
     const float a = 2.5F;
     float *host_x = random_floats(N);
     float *host_y = random_floats(N);

@@ -1,14 +1,6 @@
 #include "grid.h"
 
-// The spec bakes the grid's numbers in. Without that, they are read from the argument.
-#ifndef NX
-#define NX grid.nx
-#define NY grid.ny
-#define NZ grid.nz
-#define GHOST grid.ghost
-#define ROW_STRIDE grid.row_stride
-#define PLANE_STRIDE grid.plane_stride
-#endif
+// The spec bakes the grid's numbers in, as NX, NY, NZ, GHOST, ROW_STRIDE and PLANE_STRIDE.
 
 // A second derivative's weights, from the centre outwards.
 __constant__ real weights[3];

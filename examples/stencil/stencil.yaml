@@ -28,7 +28,7 @@ defaults:
     grid: {nx: 256, ny: 256, nz: 128, ghost: 2, row_stride: 260, plane_stride: 67600}
 
 kernels:
-  diffuse_f32:
+  stencil_f32:
     defines: &baked
       real: {text: float}
       NX: grid.nx
@@ -37,11 +37,5 @@ kernels:
       GHOST: grid.ghost
       ROW_STRIDE: grid.row_stride
       PLANE_STRIDE: grid.plane_stride
-  diffuse_f64:
+  stencil_f64:
     defines: {<<: *baked, real: {text: double}}
-
-  # The same without baking, to show what it gains.
-  diffuse_unbaked_f32:
-    defines: {real: {text: float}}
-  diffuse_unbaked_f64:
-    defines: {real: {text: double}}

@@ -121,6 +121,11 @@ struct kl_kernel {
     kli_strings strings;               /* handed out to callers, each stored once */
     kli_setting attributes[KLI_ATTRIBUTE_COUNT];
     _Atomic uint64_t settings_version;
+
+    kli_strings captures; /* the paths that were tried */
+    uint64_t skipped_launches;
+    bool captures_next, was_in_graph;
+    struct row *profile; /* profile.c's, under its own lock */
 };
 
 /* One call's choice of code and shape. */
@@ -145,6 +150,9 @@ typedef struct kli_call {
 /* Takes over the arena, which holds what the spec and the code point to. Frees it on failure. */
 kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *code,
                          kl_kernel **kernel);
+
+/* For a spec that outlives the kernel, and whose sources are complete as a stub's are. */
+kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel);
 kl_status kli_kernel_create(const kl_spec *given, kli_origin origin, kl_kernel **kernel);
 void kli_kernel_free(kl_kernel *kernel);
 

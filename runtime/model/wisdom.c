@@ -51,7 +51,7 @@ int kli_parse_capability(const char *text) {
     return *end ? 0 : capability_of(number);
 }
 
-static bool value_of(const json_t *json, kli_value *value) {
+bool kli_read_value(const json_t *json, kli_value *value) {
     if (json_is_integer(json))
         *value = kli_int(json_integer_value(json));
     else if (json_is_real(json))
@@ -109,9 +109,9 @@ static kl_status read_config(reader *r, const json_t *values, kli_record *record
     kli_config_default(model, config);
     for (size_t i = 0; i < r->column_count; i++) {
         kli_value value;
-        if (r->tunable_of[i] == SIZE_MAX)
+        if (r->tunable_of[i] == SIZE_MAX || json_is_null(json_array_get(values, i)))
             continue;
-        if (!value_of(json_array_get(values, i), &value))
+        if (!kli_read_value(json_array_get(values, i), &value))
             return BAD_LINE("value %zu of \"config\" is not a number, boolean or string", i + 1);
         if (kli_config_choose(model, r->tunable_of[i], value, config) != KL_OK) {
             KLI_NEED(record->flaw = kli_strdup(r->wisdom->arena, kl_last_error()));
@@ -122,12 +122,12 @@ static kl_status read_config(reader *r, const json_t *values, kli_record *record
     return KL_OK;
 }
 
-static kl_status read_problem(const json_t *sizes, int64_t problem[3]) {
+kl_status kli_read_problem(const json_t *sizes, int64_t problem[3]) {
     size_t count = json_array_size(sizes);
     bool valid = count >= 1 && count <= 3;
     for (size_t axis = 0; valid && axis < count; axis++) {
         kli_value value;
-        valid = value_of(json_array_get(sizes, axis), &value) &&
+        valid = kli_read_value(json_array_get(sizes, axis), &value) &&
                 kli_as_integer(value, &problem[axis]) && problem[axis] > 0;
     }
     return valid ? KL_OK : BAD_LINE("\"problem_size\" must be a list of 1 to 3 positive integers");
@@ -152,7 +152,7 @@ static kl_status read_record(reader *r, const json_t *json) {
         .line = r->line,
     };
     KLI_TRY(read_config(r, json_object_get(json, "config"), &record));
-    KLI_TRY(read_problem(json_object_get(json, "problem_size"), record.problem));
+    KLI_TRY(kli_read_problem(json_object_get(json, "problem_size"), record.problem));
     if (!json_is_number(time))
         return BAD_LINE("\"%s\" must be a number", r->objective);
     KLI_NEED(record.device_name = kli_strdup(arena, name ? name : ""));
@@ -205,13 +205,14 @@ kl_status kli_wisdom_parse(kli_wisdom *wisdom, const char *file, const char *tex
     return KL_OK;
 }
 
+const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *key) {
+    const char *stem = kli_file_stem(arena, key);
+    const char *name = stem ? kli_format(arena, "%s.wisdom", stem) : NULL;
+    return name ? kli_path_join(arena, folder, name) : NULL;
+}
+
 kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
-    char *name = kli_format(wisdom->arena, "%s.wisdom", wisdom->model->spec.tuning_key);
-    KLI_NEED(name);
-    for (char *c = name; *c; c++)
-        if (!kli_is_name_part(*c) && *c != '.' && *c != '-')
-            *c = '_';
-    const char *path = kli_path_join(wisdom->arena, folder, name);
+    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->model->spec.tuning_key);
     KLI_NEED(path);
     char real[PATH_MAX];
     if (!realpath(path, real))

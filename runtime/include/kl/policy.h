@@ -61,6 +61,9 @@ typedef struct kl_policy {
     size_t max_binaries;
 } kl_policy;
 
+/* Where a call with this policy runs: KL_LOCATION_DEVICE or KL_LOCATION_HOST. */
+KL_API kl_location kl_policy_location(const kl_policy *policy);
+
 /* `stream`, or the calling thread's default stream in place of NULL. */
 KL_API kl_stream kl_per_thread_stream(kl_stream stream);
 

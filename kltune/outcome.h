@@ -1,0 +1,31 @@
+/* What became of one configuration. */
+#ifndef KLTUNE_OUTCOME_H
+#define KLTUNE_OUTCOME_H
+
+#include <stddef.h>
+
+typedef enum verdict {
+    MEASURED,
+    NOT_COMPILED,
+    UNFIT, /* the device refuses the launch */
+    FAULTED,
+    TIMED_OUT,
+    WRONG,
+    VERDICT_COUNT
+} verdict;
+
+/* As journals spell them. */
+extern const char *const verdict_names[VERDICT_COUNT];
+
+typedef struct outcome {
+    verdict verdict;
+    double time, noise; /* milliseconds, and a fraction of them */
+    size_t samples;
+    double compile_time; /* milliseconds */
+    char reason[2000];
+} outcome;
+
+/* Cuts the reason short if needed. */
+void set_failure(outcome *o, verdict v, const char *reason);
+
+#endif

@@ -1,0 +1,212 @@
+#include "tuner/pool.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "folder.h"
+#include "launch/cache.h"
+#include "model/image.h"
+#include "tuner/pch.h"
+
+enum {
+    KEPT_BYTES = 256 << 20,
+    LONGEST_COMPILE = 600 /* seconds */
+};
+
+typedef struct request {
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_hash key;
+    bool must_be_plain;
+} request;
+
+/* Followed by the encoded image, or by the error's message. */
+typedef struct answer {
+    kl_status status;
+    bool used_pch;
+    double milliseconds;
+    size_t size;
+} answer;
+
+static kl_status compile(kli_arena *arena, const pool *p, const pch *headers, const request *r,
+                         kli_image *image, answer *a) {
+    const capture *c = p->capture;
+    kli_program program;
+    const char *log;
+    if (kli_cache_load(arena, r->key, image))
+        return KL_OK;
+    if (!r->must_be_plain && (a->used_pch = pch_compile(arena, headers, r->config, image)))
+        return KL_OK;
+    KLI_TRY(capture_program(arena, c, &c->kernel->code, r->config, p->device, &program));
+    KLI_TRY(p->backend->compile(arena, &program, p->device, image, &log));
+    image->is_fresh = true;
+    return KL_OK;
+}
+
+static void serve(int socket, void *user) {
+    const pool *p = user;
+    pch headers = {
+        .capture = p->capture, .backend = p->backend, .device = p->device, .folder = p->folder};
+    /* The worker and the search must not wait for a core. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+    for (request r; receive_bytes(socket, &r, sizeof r);) {
+        kli_arena arena = {0};
+        kli_text bytes = {.arena = &arena};
+        kli_image image = {0};
+        answer a = {0};
+        double start = kli_seconds();
+        a.status = compile(&arena, p, &headers, &r, &image, &a);
+        a.milliseconds = 1000 * (kli_seconds() - start);
+        if (a.status == KL_OK)
+            a.status = kli_image_encode(&image, r.key, &bytes);
+        else
+            kli_text_add(&bytes, kl_last_error());
+        a.size = bytes.length;
+        if (!send_bytes(socket, &a, sizeof a) || !send_bytes(socket, bytes.bytes, bytes.length))
+            return;
+        if (a.status == KL_OK && image.is_fresh && !r.must_be_plain)
+            pch_consider(&headers, r.config, &image);
+        kli_arena_free(&arena);
+    }
+}
+
+kl_status pool_open(pool *p) {
+    kli_hash identity;
+    KLI_TRY(p->backend->identify_compiler(p->device, &identity));
+    p->compilers = NEW(compiler, p->size);
+    if (!p->no_pch && !p->device->is_host && pch_may_pay(p->capture))
+        p->folder = make_scratch_folder();
+    return KL_OK;
+}
+
+void pool_cancel(pool *p) {
+    for (compiler *c = p->compilers; c && c < p->compilers + p->size; c++) {
+        if (c->job) {
+            child_stop(&c->child);
+            c->job->state = BINARY_ABSENT;
+        }
+        c->job = NULL;
+    }
+    for (; p->dequeued < p->queue.count; p->dequeued++)
+        p->queue.items[p->dequeued]->state = BINARY_ABSENT;
+}
+
+void pool_close(pool *p) {
+    for (compiler *c = p->compilers; c && c < p->compilers + p->size; c++)
+        child_stop(&c->child);
+    EACH (b, p->all)
+        free((*b)->image);
+    if (p->folder)
+        remove_scratch_folder(p->folder);
+}
+
+static void dispatch(pool *p) {
+    for (compiler *c = p->compilers; c < p->compilers + p->size && p->dequeued < p->queue.count;
+         c++) {
+        if (c->job)
+            continue;
+        if (!c->child.pid)
+            child_start(&c->child, serve, p);
+        c->job = p->queue.items[p->dequeued++];
+        c->job->state = BINARY_COMPILING;
+        c->deadline = kli_seconds() + LONGEST_COMPILE;
+        request r = {.key = c->job->key, .must_be_plain = c->job->must_be_plain};
+        memcpy(r.config, c->job->config, p->capture->model->tunables.count * sizeof *r.config);
+        send_bytes(c->child.socket, &r, sizeof r);
+    }
+}
+
+static void drop_image(pool *p, binary *b) {
+    p->kept_bytes -= b->size;
+    free(b->image);
+    b->image = NULL;
+    b->size = 0;
+    b->state = BINARY_ABSENT;
+}
+
+kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out) {
+    const capture *c = p->capture;
+    kli_arena arena = {0};
+    kli_program program;
+    binary wanted = {0};
+    kl_status status = capture_program(&arena, c, &c->kernel->code, config, p->device, &program);
+    if (status == KL_OK)
+        status = kli_cache_key(p->backend, p->device, &program, &wanted.key);
+    kli_arena_free(&arena);
+    KLI_TRY(status);
+    char name[KLI_HASH_TEXT_SIZE];
+    kli_hash_print(wanted.key, name);
+    binary *b = table_get(&p->binaries, name);
+    if (!b) {
+        wanted.config = NEW(kli_value, c->model->tunables.count);
+        memcpy(wanted.config, config, c->model->tunables.count * sizeof *config);
+        *(b = NEW(binary, 1)) = wanted;
+        *table_at(&p->binaries, FORMAT("%s", name), strlen(name)) = b;
+        PUSH(p->all, b);
+    }
+    if (plain && b->state == BINARY_READY && b->used_pch)
+        drop_image(p, b);
+    if (b->state == BINARY_ABSENT) {
+        b->state = BINARY_QUEUED;
+        b->must_be_plain = plain;
+        PUSH(p->queue, b);
+        dispatch(p);
+    }
+    b->users++;
+    *out = b;
+    return KL_OK;
+}
+
+void pool_release(pool *p, binary *b) {
+    if (!--b->users && b->state == BINARY_READY && p->kept_bytes > KEPT_BYTES && !p->keeps_all)
+        drop_image(p, b);
+}
+
+bool pool_has_idle(const pool *p) {
+    for (size_t i = 0; i < p->size; i++)
+        if (!p->compilers[i].job)
+            return true;
+    return false;
+}
+
+void pool_watch(const pool *p, struct pollfd *files) {
+    for (size_t i = 0; i < p->size; i++)
+        files[i] =
+            (struct pollfd){p->compilers[i].job ? p->compilers[i].child.socket : -1, POLLIN, 0};
+}
+
+static void take_answer(pool *p, compiler *c) {
+    binary *b = c->job;
+    answer a;
+    char *bytes = receive_bytes(c->child.socket, &a, sizeof a) ? must(calloc(a.size + 1, 1)) : NULL;
+    if (!bytes || !receive_bytes(c->child.socket, bytes, a.size)) {
+        b->failure = FORMAT("the compiler ended: %s", child_stop(&c->child));
+    } else if (a.status != KL_OK) {
+        b->failure = copy_of(bytes, strnlen(bytes, sizeof(outcome)));
+        b->compile_time = a.milliseconds;
+    } else {
+        b->image = bytes;
+        p->kept_bytes += b->size = a.size;
+        b->used_pch = a.used_pch;
+        b->compile_time = a.milliseconds;
+        return;
+    }
+    free(bytes);
+}
+
+void pool_step(pool *p, const struct pollfd *files) {
+    for (size_t i = 0; i < p->size; i++) {
+        compiler *c = &p->compilers[i];
+        if (!c->job || (!files[i].revents && kli_seconds() < c->deadline))
+            continue;
+        if (files[i].revents) {
+            take_answer(p, c);
+        } else {
+            child_stop(&c->child);
+            c->job->failure = FORMAT("compiling took over %d s", LONGEST_COMPILE);
+        }
+        c->job->state = c->job->failure ? BINARY_FAILED : BINARY_READY;
+        c->job = NULL;
+    }
+    dispatch(p);
+}

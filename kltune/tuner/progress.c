@@ -1,0 +1,131 @@
+/* A bar on a terminal, and plain lines anywhere else. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "tuner/tuner.h"
+
+enum {
+    BAR_WIDTH = 20,
+    NUMBER_SIZE = 32
+};
+
+/* Seconds. */
+#define BAR_EVERY 0.1
+#define LINE_EVERY 10.0
+
+static bool has_bar;
+
+static void print_duration(char text[NUMBER_SIZE], double milliseconds) {
+    bool is_short = milliseconds < 1;
+    snprintf(text, NUMBER_SIZE, "%.4g %s", is_short ? 1000 * milliseconds : milliseconds,
+             is_short ? "us" : "ms");
+}
+
+const char *duration_text(double milliseconds) {
+    char text[NUMBER_SIZE];
+    print_duration(text, milliseconds);
+    return FORMAT("%s", text);
+}
+
+void clear_progress(void) {
+    if (has_bar)
+        fputs("\r\033[K", stdout);
+    has_bar = false;
+    fflush(stdout);
+}
+
+void show_start(const tuner *t) {
+    bool is_exact;
+    double size = search_size(t->search, &is_exact);
+    size_t known = t->ledger.measurements.count;
+    shard own = t->options->shard;
+    printf("%s on %s: %s%.0f configurations, %s search%s%s\n", t->capture->label, t->device.name,
+           is_exact ? "" : "about ", size, search_strategy(t->search),
+           known ? FORMAT(", %zu in the journal", known) : "",
+           own.count > 1 ? FORMAT(", shard %zu/%zu", own.index, own.count) : "");
+    fflush(stdout);
+}
+
+/* Whichever of the time, the evaluations and the space runs out first. */
+static double seconds_left(const tuner *t, double now) {
+    bool is_exact;
+    double most = fmin(search_size(t->search, &is_exact), (double)t->options->evaluations);
+    double done = (double)t->ledger.measurements.count;
+    double own = done - (double)t->ledger.resumed;
+    return fmax(
+        0, fmin(t->deadline - now, own > 0 ? (most - done) * (now - t->start) / own : INFINITY));
+}
+
+void show_progress(tuner *t, bool has_improved) {
+    const char *terminal = getenv("TERM");
+    bool draws = isatty(STDOUT_FILENO) && !t->options->is_one_of_many &&
+                 !(terminal && kli_equal(terminal, "dumb"));
+    double now = kli_seconds();
+    if (now < fmax(t->shown_at, t->start) + (draws ? BAR_EVERY : has_improved ? 1 : LINE_EVERY))
+        return;
+    t->shown_at = now;
+    const measurement *best = t->ledger.best;
+    const measurement *standard = ledger_find(t, &t->default_point);
+    char time[NUMBER_SIZE] = "none";
+    char gain[NUMBER_SIZE] = "";
+    if (best)
+        print_duration(time, best->time);
+    if (best && standard && standard->verdict == MEASURED)
+        snprintf(gain, sizeof gain, " (%.2fx)", standard->time / best->time);
+    double left = seconds_left(t, now);
+    char line[160];
+    snprintf(line, sizeof line, "%zu tried, best %s%s, %.0f:%02.0f left",
+             t->ledger.measurements.count, time, gain, floor(ceil(left) / 60),
+             fmod(ceil(left), 60));
+    if (draws) {
+        struct winsize window = {0};
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+        int filled = (int)(BAR_WIDTH * (now - t->start) / (now - t->start + left));
+        int room = window.ws_col > BAR_WIDTH + 4 ? window.ws_col - BAR_WIDTH - 4 : (int)sizeof line;
+        printf("\r[%-*.*s] %.*s\033[K", BAR_WIDTH, filled, "####################", room, line);
+    } else {
+        printf("%s: %s\n", t->capture->label, line);
+    }
+    has_bar = draws;
+    fflush(stdout);
+}
+
+void show_failures(const tuner *t) {
+    static const char *const causes[VERDICT_COUNT] = {
+        "",        "did not compile", "could not be launched",
+        "faulted", "timed out",       "gave a wrong result"};
+    const ledger *l = &t->ledger;
+    clear_progress();
+    for (verdict v = MEASURED + 1; v < VERDICT_COUNT; v++)
+        if (l->counts[v])
+            printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, l->counts[v],
+                   l->measurements.count, causes[v], l->first_reasons[v]);
+    fflush(stdout);
+    if (l->counts[WRONG] > l->counts[MEASURED])
+        report((place){.file = t->capture->path}, "warning",
+               "verification rejects most of the space (%zu of the %zu that ran); if these "
+               "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "
+               "--rtol",
+               l->counts[WRONG], l->counts[WRONG] + l->counts[MEASURED]);
+}
+
+void show_result(const tuner *t, const tune_result *result) {
+    const char *label = t->capture->label;
+    if (!t->capture->model->tunables.count)
+        printf("%s: skipped, since it has no tunable\n", label);
+    else if (result->was_skipped)
+        printf("%s: skipped, since %s has it for %s; --force tunes it again\n", label,
+               t->wisdom_path, t->device_name);
+    else
+        printf("%s: {%s} takes %s (noise %.1f%%)%s%s; %zu tried in %.1f s; written to %s\n", label,
+               result->config, duration_text(result->time), 100 * result->noise,
+               t->device.is_host ? " on the CPU" : "",
+               result->default_time > 0
+                   ? FORMAT(", %.2fx as fast as the default", result->default_time / result->time)
+                   : "",
+               t->ledger.measurements.count, kli_seconds() - t->start, t->wisdom_path);
+    fflush(stdout);
+}
