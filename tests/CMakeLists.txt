@@ -38,6 +38,7 @@ endfunction()
 add_criterion_test(launch_tests
   SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/selection.c launch/shapes.c
   LIBRARIES basic_kernels fake_cuda)
+include(host/Host.cmake)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)

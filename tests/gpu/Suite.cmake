@@ -25,23 +25,24 @@ add_nvcc_object(native)
 add_nvcc_object(native_caller --default-stream=per-thread -Xcompiler=-Wno-psabi
                 "-I${CMAKE_CURRENT_BINARY_DIR}/argument_kernels.kl" "-I${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 
-add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/fixture.c gpu/launches.c
-                   LIBRARIES basic_kernels argument_kernels native native_caller)
+add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/fixture.c gpu/launches.c gpu/locations.c
+                   LIBRARIES basic_kernels semantic_kernels argument_kernels native native_caller)
 set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU")
 
 add_library(bench_support OBJECT bench/bench.c)
 klgen_add_kernels(bench_support bench/bench.yaml)
 target_link_libraries(bench_support PUBLIC klgen_cuda Threads::Threads m ${CMAKE_DL_LIBS})
-foreach(name overhead warm first)
+foreach(name overhead warm first host)
   add_executable(bench_${name} bench/${name}.c)
   target_link_libraries(bench_${name} PRIVATE bench_support)
 endforeach()
 target_link_libraries(bench_overhead PRIVATE fake_cuda)
 target_link_libraries(bench_warm PRIVATE native)
+klgen_add_kernels(bench_host bench/host.yaml)
 
 set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
-install(TARGETS kltune gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
+install(TARGETS kltune gpu_tests bench_overhead bench_warm bench_first bench_host RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
 if(examples)

@@ -1,0 +1,113 @@
+/* The compiler, its options, the cache, and the C++ that reaches it. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+SUITE(compiling);
+
+static const char simple[] = "__global__ void k(int *out) { *out = __CUDA_ARCH__; }";
+
+static void run_and_destroy(kl_kernel *kernel) {
+    OK(run(kernel));
+    kl_kernel_destroy(kernel);
+}
+
+Test(compiling, cxx_has_words_and_a_cache_hit_does_not_start_it) {
+    write_file("counter", "#!/bin/sh\necho started >> starts\nexec \"$@\"\n");
+    SAME(chmod("counter", 0700), 0);
+    setenv("CXX", " ./counter  g++ ", 1);
+    for (int round = 0; round < 2; round++) {
+        run_and_destroy(KERNEL(simple, .function = "k"));
+        SAME(out[0], 800);
+        SAME(occurrences(read_file("starts"), "started"), 2);
+    }
+    OK(kl_configure_host_build(KL_HOST_BUILD_DEBUG));
+    run_and_destroy(KERNEL(simple, .function = "k"));
+    SAME(occurrences(read_file("starts"), "started"), 4);
+}
+
+Test(compiling, a_missing_compiler_is_named) {
+    kl_kernel *kernel = KERNEL(simple, .function = "k");
+    const char *path = text_of("%s", getenv("PATH"));
+    setenv("CXX", "no-such-compiler -O1", 1);
+    FAILS(run(kernel), KL_ERROR_NO_COMPILER, "no program 'no-such-compiler'");
+    setenv("CXX", "true", 1);
+    FAILS(run(kernel), KL_ERROR_NO_COMPILER, "is it a C++ compiler?");
+    unsetenv("CXX");
+    setenv("PATH", "/nowhere", 1);
+    FAILS(run(kernel), KL_ERROR_NO_COMPILER, "install one, or set CXX");
+    setenv("PATH", path, 1);
+    OK(run(kernel));
+}
+
+Test(compiling, leaves_nothing_behind_and_needs_no_exit_status) {
+    char here[4096];
+    SAME(mkdir("temporary files", 0700), 0);
+    setenv("TMPDIR", text_of("%s/temporary files", getcwd(here, sizeof here)), 1);
+    signal(SIGCHLD, SIG_IGN);
+    run_and_destroy(KERNEL(simple, .function = "k"));
+    FAILS(run(KERNEL("wrong", .function = "k")), KL_ERROR_COMPILE, "k.cu:1");
+    SAME(rmdir("temporary files"), 0);
+}
+
+Test(compiling, options_are_translated_ignored_or_refused) {
+    run_and_destroy(KERNEL(
+        "__global__ void k(int *out) { *out = __CUDA_ARCH__ + __cplusplus / 100 * STEP; }",
+        .options = KL_STRINGS("--use_fast_math", "-Xptxas", "-v", "--maxrregcount=32", "-lineinfo",
+                              "-arch=sm_90a", "--std", "c++20", "-DSTEP=1000")));
+    SAME(out[0], 2020900);
+    FAILS(run(KERNEL(simple, .options = KL_STRINGS("-fplugin=x"))), KL_ERROR_COMPILE,
+          "the option '-fplugin=x' is not supported on the host");
+}
+
+Test(compiling, templates_overloads_and_standard_headers) {
+    static const char source[] =
+        "#include <algorithm>\n#include <array>\n#include <cmath>\n#include <cstdint>\n"
+        "#include <cstring>\n#include <cuda/std/type_traits>\n#include <cuda_runtime.h>\n"
+        "#include <cuComplex.h>\n#include <functional>\n#include <limits>\n#include <tuple>\n"
+        "#include <math_constants.h>\n"
+        "namespace n {\n"
+        "template <class T, int N> __global__ void k(int *out, float) {}\n"
+        "template <class T, int N> __global__ void k(int *out, int64_t big) {\n"
+        "    static_assert(cuda::std::is_same<int64_t, long long>::value, \"as under NVRTC\");\n"
+        "    extern __shared__ T cells[], rows[][2];\n"
+        "    static __shared__ alignas(16) volatile T last;\n"
+        "    T local[N] = {1, 2};\n"
+        "    auto [first, second] = std::tuple<int, T>(std::clamp(N, 0, 2), local[1]);\n"
+        "    std::array<T, 2> both = {T(first), second};\n"
+        "    cells[3] = last = std::plus<T>()(both[0], std::sqrt(both[1] * 8));\n"
+        "    *out = [=] { return rows[1][1]; }() + (big >> 40) + int(CUDART_PI_F) +\n"
+        "           cuCabsf(make_cuComplex(30, 40));\n"
+        "}}\n";
+    int *results = out;
+    kl_kernel *kernel =
+        KERNEL(source, .function = "n::k", .signature = "int *, int64_t", .block_size = {"1"},
+               .template_args = KL_STRINGS("'double'", "3"), .shared_memory = "32",
+               .parameters = KL_LIST(kl_parameter, {.name = "out", .type = KL_TYPE_POINTER},
+                                     {.name = "big", .type = KL_TYPE_INT64}));
+    OK(kl_kernel_launch(kernel, NULL, KL_ARGS(results, INT64_C(100) << 40)));
+    SAME(out[0], 6 + 100 + 3 + 50);
+}
+
+Test(compiling, launch_bounds_and_shared_memory_are_known) {
+    kl_kernel *kernel = KERNEL("#define BOUNDS(n) __launch_bounds__(n * 2, 4)\n"
+                               "__global__ void __launch_bounds__(32) other(int *) {}\n"
+                               "template <int N> __global__ BOUNDS(N) void k(int *out) {\n"
+                               "    __shared__ int cells[N * 2];\n"
+                               "    extern __shared__ int more[];\n"
+                               "    cells[threadIdx.x] = more[threadIdx.x] = blockDim.x;\n"
+                               "    __syncthreads();\n"
+                               "    *out = cells[1] + more[2];\n"
+                               "}\n",
+                               .template_args = KL_STRINGS("48"), .block_size = {"max"},
+                               .shared_memory = "200000");
+    kl_attributes attributes;
+    OK(run(kernel));
+    SAME(out[0], 2 * 96);
+    OK(kl_kernel_attributes(kernel, NULL, KL_NO_ARGS, &attributes));
+    SAME(attributes.max_threads, 96);
+    SAME(attributes.static_shared_memory, 96 * sizeof(int));
+}
