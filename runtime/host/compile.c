@@ -26,8 +26,9 @@ static const char common_flags[] =
     "-fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics "
     "-fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-stack-protector "
     "-fsanitize=integer-divide-by-zero -fdiagnostics-color=never";
-static const char link_flags[] = "-shared -pipe -ffunction-sections -fdata-sections -nodefaultlibs "
-                                 "-Wl,--gc-sections -Wno-narrowing -Wno-attributes -Wno-psabi";
+static const char link_flags[] =
+    "-shared -pipe -ffunction-sections -fdata-sections -nodefaultlibs "
+    "-Wl,--gc-sections,--sort-section=alignment -Wno-narrowing -Wno-attributes -Wno-psabi";
 /* A frame is limited as a GPU thread's local memory is. */
 static const char gcc_flags[] = "-fwhole-program -fpermissive -Werror=frame-larger-than=524288";
 static const char clang_flags[] = "-Wframe-larger-than=524288 -Werror=frame-larger-than "

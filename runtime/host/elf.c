@@ -80,8 +80,7 @@ size_t kli_elf_static_shared(const kli_elf_symbols *symbols) {
     size_t total = 0;
     size_t references = 0;
     KLI_EACH (symbol, *symbols) {
-        if (!symbol->is_thread_local || strstr(symbol->name, "__kl") ||
-            kli_is_one_of(symbol->name, "threadIdx blockIdx blockDim gridDim"))
+        if (!symbol->is_thread_local || strstr(symbol->name, "__kl"))
             continue;
         if (kli_starts_with(symbol->name, "_ZGV") || kli_equal(symbol->name, "__tls_guard"))
             references += sizeof(void *);

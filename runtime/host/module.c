@@ -77,7 +77,7 @@ static kl_status read_facts(kli_arena *scratch, const kli_image *image, kli_host
         m->max_threads = KLI_HOST_MOST_THREADS;
     m->is_sanitized = kli_elf_find(&symbols, "kli_is_sanitized") != NULL;
     KLI_EACH (symbol, symbols)
-        if (m->is_sanitized && symbol->is_thread_local)
+        if (m->is_sanitized && symbol->is_thread_local && !kli_equal(symbol->name, "__kl_gap"))
             KLI_NEED(KLI_PUSH(&m->arena, m->thread_locals,
                               (kli_elf_symbol){.offset = symbol->offset, .size = symbol->size}));
     return KL_OK;

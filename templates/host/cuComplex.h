@@ -3,7 +3,7 @@ typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;
 
 #define __KL_COMPLEX(_Pair, _Real, __f) \
-    inline _Pair make_##_Pair(_Real __real, _Real __imaginary) { return {__real, __imaginary}; } \
+    inline _Pair make_##_Pair(_Real __re, _Real __im) { return {__re, __im}; } \
     inline _Real cuCreal##__f(_Pair __a) { return __a.x; } \
     inline _Real cuCimag##__f(_Pair __a) { return __a.y; } \
     inline _Real cuCabs##__f(_Pair __a) { return hypot(__a.x, __a.y); } \
@@ -22,6 +22,6 @@ typedef double2 cuDoubleComplex;
 __KL_COMPLEX(cuFloatComplex, float, f)
 __KL_COMPLEX(cuDoubleComplex, double, )
 
-inline cuComplex make_cuComplex(float __real, float __imaginary) { return {__real, __imaginary}; }
+inline cuComplex make_cuComplex(float __re, float __im) { return {__re, __im}; }
 inline cuDoubleComplex cuComplexFloatToDouble(cuComplex __a) { return {__a.x, __a.y}; }
 inline cuComplex cuComplexDoubleToFloat(cuDoubleComplex __a) { return {float(__a.x), float(__a.y)}; }

@@ -26,9 +26,14 @@
 #define __builtin_align__(bytes) __align__(bytes)
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
-#define __KL_REFUSED(what) __attribute__((noinline, error(what " not supported on the host")))
-#define __cluster_dims__(...) __KL_REFUSED("clusters are")
-#define __block_size__(...) __KL_REFUSED("clusters are")
+#define __KL_REFUSED(what) __attribute__((error(what " not supported on the host")))
+/* The error comes from the call of the kernel, which must not be optimised away. */
+#ifdef __clang__
+#define __cluster_dims__(...) __KL_REFUSED("clusters are") __attribute__((noinline, optnone))
+#else
+#define __cluster_dims__(...) __KL_REFUSED("clusters are") __attribute__((noipa))
+#endif
+#define __block_size__(...) __cluster_dims__()
 
 typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;

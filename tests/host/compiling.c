@@ -93,17 +93,17 @@ Test(compiling, templates_overloads_and_standard_headers) {
 }
 
 Test(compiling, launch_bounds_and_shared_memory_are_known) {
-    kl_kernel *kernel = KERNEL("#define BOUNDS(n) __launch_bounds__(n * 2, 4)\n"
-                               "__global__ void __launch_bounds__(32) other(int *) {}\n"
-                               "template <int N> __global__ BOUNDS(N) void k(int *out) {\n"
-                               "    __shared__ int cells[N * 2];\n"
-                               "    extern __shared__ int more[];\n"
-                               "    cells[threadIdx.x] = more[threadIdx.x] = blockDim.x;\n"
-                               "    __syncthreads();\n"
-                               "    *out = cells[1] + more[2];\n"
-                               "}\n",
-                               .template_args = KL_STRINGS("48"), .block_size = {"max"},
-                               .shared_memory = "200000");
+    kl_kernel *kernel =
+        KERNEL("#define BOUNDS(n) __launch_bounds__(n * 2, 4)\n"
+               "__global__ void __launch_bounds__(32) other(int *) {}\n"
+               "template <int N> __global__ BOUNDS(N) void k(int *out) {\n"
+               "    __shared__ int cells[N * 2];\n"
+               "    extern __shared__ int more[];\n"
+               "    cells[threadIdx.x] = more[threadIdx.x] = blockDim.x;\n"
+               "    __syncthreads();\n"
+               "    *out = cells[1] + more[2];\n"
+               "}\n",
+               .template_args = KL_STRINGS("48"), .block_size = {"max"}, .shared_memory = "200000");
     kl_attributes attributes;
     OK(run(kernel));
     SAME(out[0], 2 * 96);

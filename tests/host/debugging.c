@@ -12,18 +12,19 @@ static outcome run_buggy(const char *build, const char *runner, int bug) {
 #define GDB "gdb -nx -batch -ex 'set breakpoint pending on' "
 
 Test(debugging, a_breakpoint_stops_at_its_line_with_the_variables) {
-    outcome result = run_buggy("debug",
-                               GDB "-ex 'break buggy.cu:9 if threadIdx.x == 21' -ex run "
-                                   "-ex 'print doubled' -ex 'print before[63]' -ex 'print bug' --args",
-                               7);
+    outcome result =
+        run_buggy("debug",
+                  GDB "-ex 'break buggy.cu:9 if threadIdx.x == 21' -ex run "
+                      "-ex 'print doubled' -ex 'print before[63]' -ex 'print bug' --args",
+                  7);
     CONTAINS(result.output, "buggy<64> (bug=7, ");
-    CONTAINS(result.output, "at buggy.cu:9");
+    CONTAINS(result.output, "buggy.cu:9\n");
     CONTAINS(result.output, "$1 = 42\n$2 = 126\n$3 = 7\n");
 }
 
 Test(debugging, a_breakpoint_stops_in_a_fast_build_too) {
     CONTAINS(run_buggy("fast", GDB "-ex 'break buggy.cu:11' -ex run --args", 0).output,
-             "at buggy.cu:11");
+             "buggy.cu:11\n");
 }
 
 Test(debugging, a_misaligned_access_is_an_error_in_a_debug_build) {

@@ -60,7 +60,8 @@ Test(failures, of_one_block_release_the_others_of_a_cooperative_grid) {
 
 Test(failures, what_needs_a_gpu_is_named) {
     static const char *const cases[][2] = {
-        {"__global__ void k(int *out) {\n asm volatile(\"mov.u32 %0, %%laneid;\" : \"=r\"(*out)); }",
+        {"__global__ void k(int *out) {\n asm volatile(\"mov.u32 %0, %%laneid;\" : \"=r\"(*out)); "
+         "}",
          "inline PTX is not supported on the host"},
         {"__global__ void k(int *out) { *out = tex2D<float>(0, 1.f, 2.f); }",
          "textures and surfaces are not supported"},

@@ -62,14 +62,14 @@ Test(running, threads_launch_at_once) {
 /* ThreadSanitizer ends a process that starts threads after forking from one that had some. */
 #ifndef __SANITIZE_THREAD__
 Test(running, the_child_of_a_fork_has_workers_of_its_own) {
-    kl_kernel *kernel = KERNEL("#include <cooperative_groups.h>\n"
-                               "__global__ void k(int *out) {\n"
-                               "    atomicAdd(out, 1);\n"
-                               "    cooperative_groups::this_grid().sync();\n"
-                               "    out[1 + blockIdx.x] = *out;\n"
-                               "}\n",
-                               .block_size = {"auto"}, .grid_size = {"saturate"},
-                               .cooperative = true);
+    kl_kernel *kernel =
+        KERNEL("#include <cooperative_groups.h>\n"
+               "__global__ void k(int *out) {\n"
+               "    atomicAdd(out, 1);\n"
+               "    cooperative_groups::this_grid().sync();\n"
+               "    out[1 + blockIdx.x] = *out;\n"
+               "}\n",
+               .block_size = {"auto"}, .grid_size = {"saturate"}, .cooperative = true);
     OK(run(kernel));
     int threads = out[1];
     cr_assert(threads >= 1024 && threads == out[0]);

@@ -102,8 +102,12 @@ inline void operator delete[](void *pointer, size_t) noexcept { free(pointer); }
 
 #ifdef __KL_ADDRESS
 __KL_VISIBLE const int kli_is_sanitized = 1;
-/* Initialised, it comes before the shared variables, and leaves a gap there. */
-extern "C" { __KL_KEPT __attribute__((visibility("default"))) thread_local char __kl_anchor = 1; }
+/* Thread-local variables are laid out with the initialised first, and then by falling alignment.
+ * So these two leave gaps before the first shared variable and after the last. */
+extern "C" {
+__KL_KEPT __attribute__((visibility("default"))) thread_local char __kl_anchor = 1;
+__KL_KEPT __attribute__((visibility("default"), aligned(16384))) thread_local char __kl_gap[4096];
+}
 /* Counts only where the sanitizer comes in with this module, long after the program's start. */
 __KL_VISIBLE __attribute__((no_sanitize("address", "undefined"))) const char *__asan_default_options() {
     return "verify_asan_link_order=0:detect_leaks=0";

@@ -1,10 +1,9 @@
 /* Where a thread is, how it waits for others, and how it fails. */
 #pragma once
 
-extern "C" {
-thread_local uint3 threadIdx, blockIdx;
-thread_local dim3 blockDim, gridDim;
-}
+/* Being static, they can stay in registers. Their labels tell them from shared variables. */
+static thread_local uint3 threadIdx __asm__("__kl_threadIdx"), blockIdx __asm__("__kl_blockIdx");
+static thread_local dim3 blockDim __asm__("__kl_blockDim"), gridDim __asm__("__kl_gridDim");
 constexpr int warpSize = 32;
 
 namespace __kl {
