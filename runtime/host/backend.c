@@ -8,7 +8,6 @@
 #include "host/run.h"
 
 enum {
-    BLOCKS_PER_MULTIPROCESSOR = 8,
     WARP_SIZE = 32
 };
 
@@ -66,7 +65,7 @@ static kl_status describe(kli_device *device) {
     name_processor(device->name, sizeof device->name);
     device->is_host = true;
     device->attributes[KLI_MULTIPROCESSOR_COUNT] = kli_host_cores();
-    device->attributes[KLI_MAX_BLOCKS_PER_MULTIPROCESSOR] = BLOCKS_PER_MULTIPROCESSOR;
+    device->attributes[KLI_MAX_BLOCKS_PER_MULTIPROCESSOR] = KLI_HOST_BLOCKS_PER_CORE;
     device->attributes[KLI_MAX_THREADS_PER_MULTIPROCESSOR] = KLI_HOST_MOST_THREADS;
     device->attributes[KLI_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = KLI_HOST_MOST_SHARED;
     device->attributes[KLI_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = KLI_HOST_MOST_SHARED;
@@ -115,8 +114,8 @@ static kl_status active_blocks(kl_function function, int threads, size_t shared_
         return KL_OK;
     int shared = (int)(module->static_shared + shared_memory);
     *blocks = KLI_HOST_MOST_THREADS / WARP_SIZE / ((threads + WARP_SIZE - 1) / WARP_SIZE);
-    if (*blocks > BLOCKS_PER_MULTIPROCESSOR)
-        *blocks = BLOCKS_PER_MULTIPROCESSOR;
+    if (*blocks > KLI_HOST_BLOCKS_PER_CORE)
+        *blocks = KLI_HOST_BLOCKS_PER_CORE;
     if (*blocks * shared > KLI_HOST_MOST_SHARED)
         *blocks = KLI_HOST_MOST_SHARED / shared;
     return KL_OK;

@@ -1,7 +1,6 @@
 /* Runs one block's threads on one system thread. They run as a plain loop until one has to wait;
  * that one keeps the fiber, and the loop goes on in another. A warp runs as far as it can before
  * the next has its turn. */
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -160,7 +159,7 @@ static bool pass_tiles_and_spins(kli_runner *r) {
             r, first, first + span < r->warp_count ? first + span : r->warp_count, wait);
     }
     if (is_spinning && !has_passed)
-        sched_yield();
+        kli_job_spin(r->job);
     return has_passed || is_spinning;
 }
 
@@ -302,6 +301,14 @@ static void fail_thread(kli_block *block, unsigned thread, const kli_place *plac
     switch_to(r, NULL);
 }
 
+static int warn(kli_block *block, const kli_place *place) {
+    kli_job *job = ((kli_runner *)block)->job;
+    if (job->has_warning || atomic_exchange(&job->has_warning, true))
+        return false;
+    job->warning = *place;
+    return true;
+}
+
 static void wait_in_thread(kli_block *block, unsigned thread, kli_wait *wait) {
     kli_runner *r = (kli_runner *)block;
     uint32_t lane = 1U << thread % LANES;
@@ -340,6 +347,7 @@ void kli_runner_begin(kli_runner *r, kli_job *job) {
         .args = job->args,
         .wait = wait_in_thread,
         .fail = fail_thread,
+        .warn = warn,
     };
     r->threads = r->block.size[0] * r->block.size[1] * r->block.size[2];
     r->warp_count = (r->threads + LANES - 1) / LANES;

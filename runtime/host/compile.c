@@ -25,7 +25,8 @@ enum {
 static const char common_flags[] =
     "-fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics "
     "-fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-stack-protector "
-    "-fsanitize=integer-divide-by-zero -fdiagnostics-color=never";
+    "-fsanitize=integer-divide-by-zero,float-cast-overflow,shift-exponent "
+    "-fdiagnostics-color=never";
 static const char link_flags[] =
     "-shared -pipe -ffunction-sections -fdata-sections -nodefaultlibs "
     "-Wl,--gc-sections,--sort-section=alignment -Wno-narrowing -Wno-attributes -Wno-psabi";
@@ -195,6 +196,9 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
     *log = "";
     build b = {.arena = arena, .program = program, .log = {.arena = arena}};
     KLI_TRY(kli_host_read_options(arena, &program->options, &b.options));
+    if (b.options.build == KL_HOST_BUILD_ADDRESS && dlsym(RTLD_DEFAULT, "__tsan_init"))
+        return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                        "a program that has ThreadSanitizer cannot have AddressSanitizer too");
     KLI_TRY(kli_cxx_find(arena, &b.compiler, &(kli_hash){0}));
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent == '/' ? parent : "/tmp";

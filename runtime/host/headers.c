@@ -27,6 +27,7 @@ static const struct {
     {"thrust/*", "Thrust is"},
     {"mma.h", "tensor cores are"},
     {"curand*", "cuRAND is"},
+    {"cuda_device_runtime_api.h", "the runtime API in kernels is"},
     {"cuda_pipeline*", "pipelines are"},
     {"cuda_awbarrier*", "asynchronous barriers are"},
     {"cuda_fp[0-9]*", "floats of under 16 bits are"},

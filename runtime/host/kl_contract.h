@@ -36,6 +36,8 @@ typedef struct kli_block {
     void (*wait)(struct kli_block *block, unsigned thread, kli_wait *wait);
     /* Ends the launch, and does not return. The place's name says what went wrong. */
     void (*fail)(struct kli_block *block, unsigned thread, const kli_place *place);
+    /* The launch logs this, unless it has a warning already: then it returns 0. */
+    int (*warn)(struct kli_block *block, const kli_place *place);
 } kli_block;
 
 typedef struct kli_variable {

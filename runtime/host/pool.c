@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "host/run.h"
 
 enum {
@@ -126,7 +127,7 @@ static int start_thread(worker *w) {
     return 0;
 }
 
-/* A cooperative grid needs them all. Any other makes do with the threads that it can get. */
+/* Blocks that wait for each other need them all. Others make do with the threads that there are. */
 static kl_status hire(uint64_t count, bool needs_all) {
     if (!own_runner)
         KLI_NEED(own_runner = kli_runner_create());
@@ -137,13 +138,30 @@ static kl_status hire(uint64_t count, bool needs_all) {
             KLI_NEED((*at)->runner = kli_runner_create());
         int error = (*at)->has_thread ? 0 : start_thread(*at);
         if (error && needs_all)
-            return KLI_FAIL(KL_ERROR_MEMORY,
-                            "cannot start a thread for each block of a cooperative grid: %s",
-                            strerror(error));
+            return KLI_FAIL(
+                KL_ERROR_MEMORY,
+                "cannot start a thread for each of the blocks that must run at once: %s",
+                strerror(error));
         if (error)
             break;
     }
     return KL_OK;
+}
+
+void kli_job_spin(kli_job *job) {
+    if (job->next_block < job->blocks &&
+        job->blocks <= (uint64_t)kli_host_cores() * KLI_HOST_BLOCKS_PER_CORE &&
+        !atomic_exchange(&job->has_all_workers, true)) {
+        pthread_mutex_lock(&pool.lock);
+        kl_status status = pool.job ? hire(job->blocks - 1, true) : KL_OK;
+        if (pool.job && pool.working < job->blocks)
+            pool.wanted = job->blocks - 1 - pool.working;
+        pthread_cond_broadcast(&pool.has_work);
+        pthread_mutex_unlock(&pool.lock);
+        if (status != KL_OK)
+            kli_job_fail(job, status, "%s", kl_last_error());
+    }
+    sched_yield();
 }
 
 static void take_turn(void) {
@@ -187,6 +205,7 @@ static void run_with_helpers(kli_job *job, uint64_t helpers) {
     pthread_mutex_unlock(&pool.lock);
     work(own_runner, job);
     pthread_mutex_lock(&pool.lock);
+    pool.job = NULL;
     pool.wanted = 0;
     while (pool.working)
         pthread_cond_wait(&pool.has_changed, &pool.lock);
@@ -210,5 +229,8 @@ kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_s
         run_with_helpers(&job, threads - 1);
     end_turn();
     KLI_TRY(status);
+    if (job.has_warning)
+        kli_log(KL_LOG_WARNING, "%s:%d: %s, so the host's result may differ from a GPU's",
+                job.warning.file, job.warning.line, job.warning.name);
     return job.status == KL_OK ? KL_OK : KLI_FAIL(job.status, "%s", job.message);
 }

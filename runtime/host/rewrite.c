@@ -141,36 +141,45 @@ static void rewrite_keywords(rewriter *r, size_t shared_alignment) {
     }
 }
 
-/* Whether the brace at `open` begins statements, not members or values. `head` is where the
- * statement or declaration that it belongs to begins. */
-static bool opens_statements(const rewriter *r, size_t head, size_t open, bool in_statements) {
-    if (open == head || is_any(r, open - 1, "else do ] :"))
-        return in_statements && !(is(r, open - 1, "]") && is_kind(r, head, KLI_TOKEN_NAME));
-    if (!is_any(r, open - 1, ") const noexcept mutable volatile override"))
+/* Whether a statement may follow each `;` within the brace at `open`: not among members, and not
+ * in an expression. `head` is where the statement or declaration that it belongs to begins. */
+static bool opens_statements(const rewriter *r, size_t head, size_t open) {
+    if (is(r, open - 1, "(") || is_kind(r, open - 1, KLI_TOKEN_QUOTED))
         return false;
-    size_t keyword = next_of(r, head, "struct union enum {");
-    return keyword >= open || !is_any(r, keyword + 1, "alignas __attribute__");
+    bool has_members = false;
+    for (size_t i = head; i < open; i++) {
+        has_members |= is_any(r, i, "namespace struct class union enum");
+        if (!is(r, i, "("))
+            continue;
+        has_members &= is_any(r, i - 1, "alignas __attribute__ alignof sizeof decltype < ,");
+        i = closing(r, i);
+    }
+    return !has_members;
 }
 
-/* The lanes of a warp meet before each subscript and each test of a while, and after each
+/* The lanes of a warp meet before each subscript and each round of a loop, and after each
  * statement. An assignment's right side comes first, so all lanes read before any writes. */
 static void keep_in_step(rewriter *r, size_t i, size_t head, bool in_parentheses) {
     piece *p = &r->pieces.items[i];
     bool follows_value = is_any(r, i - 1, ") ]") || (is_kind(r, i - 1, KLI_TOKEN_NAME) &&
-                                                     !is_any(r, i - 1, "auto return else"));
+                                                     !is_any(r, i - 1, "auto const return else"));
     if (is(r, i, "[") && follows_value && !is_any(r, i + 1, "[ ]")) {
         add(r, &p->after, kli_format(r->arena, "(::__kl::step(%zu), ", head));
         add(r, &r->pieces.items[closing(r, i)].before, ")");
     } else if (is(r, i, "(") && is(r, i - 1, "while")) {
-        add(r, &p->after, kli_format(r->arena, "::__kl::step(%zu), ", i));
+        if (!is_kind(r, i + 1, KLI_TOKEN_NAME) || !is_kind(r, i + 2, KLI_TOKEN_NAME))
+            add(r, &p->after, kli_format(r->arena, "::__kl::step(%zu), ", i));
+    } else if (is(r, i, ";") && is(r, i + 1, ")")) {
+        add(r, &p->after, kli_format(r->arena, " ::__kl::step(%zu)", i));
     } else if (is(r, i, ";") && !in_parentheses && !is_any(r, i + 1, "else while")) {
         add(r, &p->after, kli_format(r->arena, " ::__kl::step(%zu);", i));
     }
 }
 
 /* Lockstep lasts from a `volatile` to the end of the braces that it is declared in or for.
- * Takes the tokens from `first` up to `end`, which are between one pair of braces. */
-static void rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statements, bool in_step,
+ * Takes the tokens from `first` up to `end`, which are between one pair of braces, and says
+ * whether it lasts to their end. */
+static bool rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statements, bool in_step,
                           size_t depth) {
     size_t head = first;
     size_t parentheses = 0;
@@ -188,11 +197,11 @@ static void rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statem
             keep_in_step(r, i, head, parentheses > 0);
         if (is(r, i, "{") && depth < DEEPEST) {
             size_t close = closing(r, i);
-            bool opens = opens_statements(r, head, i, has_statements);
-            rewrite_scope(r, i + 1, close, opens, in_step || has_volatile_parameter, depth + 1);
-            /* A volatile member is used outside its struct. */
-            for (size_t member = i; !opens && !in_step && member < close; member++)
-                in_step = is(r, member, "volatile") && !r->pieces.items[member].instead;
+            bool opens = opens_statements(r, head, i);
+            bool lasts =
+                rewrite_scope(r, i + 1, close, opens, in_step || has_volatile_parameter, depth + 1);
+            /* A volatile member is used outside its struct or namespace. */
+            in_step |= lasts && !opens;
             i = close;
         }
         if (!parentheses && is_any(r, i, "; }")) {
@@ -200,6 +209,7 @@ static void rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statem
             has_volatile_parameter = false;
         }
     }
+    return in_step;
 }
 
 /* A line marker is `# 12 "file" flags`, where the flag 3 means a system header. */
@@ -220,6 +230,9 @@ static kl_status read_pieces(rewriter *r, const char *text, const char *library,
             in_library = marks_library(token.start, library);
         if (in_library || lexer.directive_tokens || token.kind == KLI_TOKEN_END_OF_LINE)
             continue;
+        if (kli_token_is(token, "<<<"))
+            return KLI_FAIL(KL_ERROR_COMPILE,
+                            "a launch from a kernel, with <<<, is not supported on the host");
         *has_volatile |= kli_token_is(token, "volatile");
         KLI_NEED(KLI_PUSH(r->arena, r->pieces, (piece){.token = token}));
     }

@@ -9,6 +9,7 @@
 
 enum {
     KLI_HOST_MOST_THREADS = 1024,
+    KLI_HOST_BLOCKS_PER_CORE = 8,
     KLI_HOST_MOST_SHARED = 227 << 10
 };
 
@@ -58,6 +59,8 @@ typedef struct kli_job {
     uint64_t arrived, finished, round; /* of a cooperative grid's barrier, under the pool's lock */
     _Atomic kl_status status;
     char message[1024];
+    atomic_bool has_warning, has_all_workers;
+    kli_place warning;
 } kli_job;
 
 kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_shape *shape,
@@ -73,6 +76,10 @@ KLI_PRINTF(3) void kli_job_fail(kli_job *job, kl_status status, const char *form
 
 /* Waits for every block of a cooperative grid. False if one has ended or failed instead. */
 bool kli_job_meet(kli_job *job);
+
+/* A block spins, perhaps on one that has not begun. If a GPU would run them all at once, so do we.
+ */
+void kli_job_spin(kli_job *job);
 
 /* block.c */
 

@@ -34,7 +34,7 @@ Test(debugging, a_misaligned_access_is_an_error_in_a_debug_build) {
 
 #ifdef __SANITIZE_THREAD__
 Test(debugging, two_sanitizers_cannot_share_a_process) {
-    CONTAINS(run_buggy("address", "", 0).output, "ThreadSanitizer");
+    CONTAINS(run_buggy("address", "", 0).output, "cannot have AddressSanitizer too");
 }
 #else
 Test(debugging, the_sanitizer_reports_a_write_out_of_bounds_at_its_line) {

@@ -74,6 +74,7 @@ Test(failures, what_needs_a_gpu_is_named) {
         {"__global__ void k(int *out) { __shared__ int big[13000]; big[*out] = 1; *out = big[9]; }",
          "52000 bytes of static shared memory"},
         {"__global__ void k(int *out) {\n\n *out = missing; }", "k.cu:3"},
+        {"__global__ void k(int *out) { k<<<1, 1>>>(out); }", "a launch from a kernel"},
         {"__global__ void k(int *, int) {}", "takes 2 arguments"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -109,4 +110,16 @@ Test(failures, a_wrapped_function_is_the_gpus) {
     OK(kl_kernel_wrap((kl_function)out, &kernel));
     FAILS(kl_kernel_attributes(kernel, NULL, KL_NO_ARGS, &attributes), KL_ERROR_UNSUPPORTED,
           "cannot run on the host");
+}
+
+Test(failures, arithmetic_that_a_gpu_does_otherwise_is_warned_of_once) {
+    kl_kernel *kernel = KERNEL("__global__ void k(int *out) {\n"
+                               "    out[1] = (unsigned)(*out - 2.5f);\n"
+                               "    out[2] = 1 << (*out + 32);\n"
+                               "}",
+                               .block_size = {"1"});
+    for (int i = 0; i < 4; i++)
+        OK(run(kernel));
+    SAME(occurrences(logged(), "k.cu:2: a float is cast to an integer that cannot hold it"), 1);
+    SAME(occurrences(logged(), "k.cu:3: a shift is negative or as wide as its type"), 1);
 }

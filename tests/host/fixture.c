@@ -1,8 +1,11 @@
 #include "fixture.h"
 
+#include <unistd.h>
+
 int out[4096];
 
 void enter_host(void) {
+    alarm(300); /* a kernel that hangs fails its test */
     enter_scratch();
     kl_configure_location(KL_LOCATION_HOST);
 }

@@ -84,6 +84,21 @@ Test(running, the_child_of_a_fork_has_workers_of_its_own) {
 }
 #endif
 
+Test(running, blocks_that_fit_the_device_may_spin_on_each_other) {
+    kl_kernel *kernel = KERNEL("struct Gate { volatile int count; };\n"
+                               "template <class T> __device__ auto pass(T *gate) -> int {\n"
+                               "    atomicAdd((int *)&gate->count, 1);\n"
+                               "    for (; gate->count < gridDim.x * blockDim.x;);\n"
+                               "    return gate->count / gridDim.x;\n"
+                               "}\n"
+                               "__global__ void k(int *out) { out[1] = pass((Gate *)out); }\n",
+                               .block_size = {"2"}, .grid_size = {"saturate"});
+    for (int i = 0; i < 3; i++) {
+        OK(run(kernel));
+        SAME(out[1], 2);
+    }
+}
+
 Test(running, symbols_reach_every_baked_value) {
     kl_kernel *kernel =
         KERNEL("namespace n { __constant__ int table[3]; }\n"

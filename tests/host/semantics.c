@@ -10,6 +10,7 @@ static void check(note_launcher launch) {
     const char *report = unmet_expectations(notes, "on the host");
     free(notes);
     cr_assert(!*report, "%s", report);
+    LACKS(logged(), "may differ");
 }
 
 #define AS_EXPECTED(name)                                                                          \

@@ -72,7 +72,14 @@ template <class T> constexpr kli_variable variable(const char *name, T *address)
     return {name, address, sizeof *address};
 }
 
-struct check_site { const char *file; unsigned line; };
+struct check_site { const char *file; unsigned line, column; };
+
+/* Once for each site, which its column remembers. */
+inline void warn(check_site *site, const char *what) {
+    kli_place place = {what, site->file, (int)site->line};
+    if (__atomic_load_n(&site->column, __ATOMIC_RELAXED) != ~0u && block->warn(block, &place))
+        __atomic_store_n(&site->column, ~0u, __ATOMIC_RELAXED);
+}
 } // namespace __kl
 
 #define __KL_EXPORT(...) \
@@ -80,21 +87,25 @@ struct check_site { const char *file; unsigned line; };
     __KL_VISIBLE const auto kli_parameters = ::__kl::sizes_of(__kl_kernel); \
     __KL_VISIBLE const kli_entry_table kli_entry = {::__kl::run<__kl_kernel>, __kl_variables};
 
-/* The compiler's checks call these, where the processor would end the whole program. */
-#define __KL_HANDLER(name, what) \
+/* The compiler's checks call these, where the processor would end the whole program, or where C++
+ * leaves the result open and a GPU's is not the processor's. */
+#define __KL_HANDLER(name) \
     extern "C" __KL_KEPT void __kl_##name(__kl::check_site *, size_t) __asm__("__ubsan_handle_" #name); \
-    extern "C" void __kl_##name(__kl::check_site *site, size_t value) { \
-        __kl::fail(what, {site->file, (int)site->line}); \
-    }
-__KL_HANDLER(divrem_overflow, "integer division by zero")
+    extern "C" void __kl_##name(__kl::check_site *site, size_t value)
+__KL_HANDLER(float_cast_overflow) { __kl::warn(site, "a float is cast to an integer that cannot hold it"); }
+__KL_HANDLER(shift_out_of_bounds) { __kl::warn(site, "a shift is negative or as wide as its type"); }
+__KL_HANDLER(divrem_overflow) { __kl::fail("integer division by zero", {site->file, (int)site->line}); }
 #ifndef __OPTIMIZE__
-__KL_HANDLER(type_mismatch_v1, value ? "misaligned address" : "use of a null pointer")
+__KL_HANDLER(type_mismatch_v1) {
+    __kl::fail(value ? "misaligned address" : "use of a null pointer", {site->file, (int)site->line});
+}
 #endif
 
 /* The little of the C++ library that the language itself calls. */
 extern "C" __KL_KEPT int __cxa_thread_atexit(void (*)(void *), void *, void *) noexcept { return 0; }
 inline void *operator new(size_t size) { return malloc(size); }
 inline void *operator new[](size_t size) { return malloc(size); }
+template <class T> void *operator new(size_t, T *place) noexcept { return place; }
 inline void operator delete(void *pointer) noexcept { free(pointer); }
 inline void operator delete[](void *pointer) noexcept { free(pointer); }
 inline void operator delete(void *pointer, size_t) noexcept { free(pointer); }

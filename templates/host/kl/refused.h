@@ -4,6 +4,8 @@
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+
 namespace __kl {
 __KL_REFUSED("inline PTX is") void inline_ptx();
 __KL_REFUSED("textures and surfaces are") void texture();

@@ -66,8 +66,6 @@ inline float lesser(float __a, float __b) {
         __KL_SMALL_TO(short) __KL_SMALL_TO(unsigned short) __KL_SMALL_TO(int) __KL_SMALL_TO(unsigned) \
         __KL_SMALL_TO(long) __KL_SMALL_TO(unsigned long) \
         __KL_SMALL_TO(long long) __KL_SMALL_TO(unsigned long long) \
-        template <class _Real, class = typename __kl::only_double<_Real>::type> \
-        explicit operator _Real() const { return float(*this); } \
     }; \
     struct __align__(4) _Two { \
         _One x, y; \
@@ -76,11 +74,6 @@ inline float lesser(float __a, float __b) {
         constexpr _Two(_Two##_raw __raw) : x(_One##_raw{__raw.x}), y(_One##_raw{__raw.y}) {} \
         operator _Two##_raw() const { return {x.__x, y.__x}; } \
     };
-
-namespace __kl {
-template <class> struct only_double {};
-template <> struct only_double<double> { using type = void; };
-} // namespace __kl
 
 /* Each defines a function of one value, and the same function of each half of a pair. */
 #define __KL_SMALL_UNARY(_One, _Two, __name, __name2, __result) \
