@@ -41,7 +41,7 @@ target_link_libraries(bench_warm PRIVATE native)
 
 set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
-install(TARGETS kltune gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
+install(TARGETS kltune tune_tests tuned_app gpu_tests bench_overhead bench_warm bench_first RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
 if(examples)

@@ -1,0 +1,42 @@
+/* Usage: app N LAUNCHES
+ * A program to tune: it launches `update` that often, and `inexact_f32` once on one element. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tuned.kl.h"
+
+static void check(kl_status status) {
+    if (status != KL_OK) {
+        fprintf(stderr, "%s\n", kl_last_error());
+        exit(status == KL_ERROR_NO_DEVICE ? 77 : 1);
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc != 3)
+        return 2;
+    int n = (int)strtol(argv[1], NULL, 10);
+    long launches = strtol(argv[2], NULL, 10);
+    size_t size = (size_t)n * sizeof(float);
+    float *values = malloc(size);
+    float *x;
+    float *y;
+    /* Each rank of a job has data of its own. */
+    for (int i = 0; values && i < n; i++)
+        values[i] = (float)(getpid() % 1000 + i);
+    check(kl_malloc((void **)&x, size));
+    check(kl_malloc((void **)&y, size));
+    check(kl_memcpy(x, values, size));
+    check(kl_memcpy(y, values, size));
+    check(kl_set_update_factors(NULL, (const float[]){0.5F, 1}, 2));
+    for (long i = 0; i < launches; i++)
+        check(kl_launch_update(NULL, 2, n, y, x));
+    if (launches)
+        check(kl_launch_inexact_f32(NULL, 1, y));
+    check(kl_synchronize(NULL));
+    check(kl_free(x));
+    check(kl_free(y));
+    free(values);
+    return 0;
+}

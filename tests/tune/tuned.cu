@@ -1,0 +1,75 @@
+__constant__ float factors[2];
+
+// y = factors[0] * y + factors[1] * x, in place. A larger EFFORT only takes longer.
+__global__ void update(int n, float *y, const float *x) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    volatile float kept = x[i];
+    for (int step = 0; step < EFFORT; step++)
+        kept = kept;
+    y[i] = factors[0] * y[i] + factors[1] * kept * SCALE;
+}
+
+enum Mode {
+    SLOW,
+    FAULTS,
+    HANGS,
+    WRONG,
+    HALF,
+    WRITES_INPUT,
+    OVERRUNS,
+    BROKEN,
+    FAST
+};
+
+// out = in + 1, which only the first and the last mode get right.
+__global__ void flawed(int n, int *out, int *in) {
+    static_assert(MODE != BROKEN, "this mode does not compile");
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (MODE == FAULTS)
+        *(volatile int *)(size_t)(8 * i + 8) = 1;
+    for (long long start = clock64(); MODE == HANGS && clock64() - start < 20000000000;)
+        continue;
+    if (i >= (MODE == HALF ? n / 2 : n))
+        return;
+    volatile int kept = in[i];
+    for (int step = 0; step < (MODE == SLOW ? 5000 : MODE == FAST ? 20 : 0); step++)
+        kept = kept;
+    out[i] = kept + 1 + (MODE == WRONG && i == n - 1);
+    if (MODE == WRITES_INPUT && i == 5)
+        in[i] = 0;
+    if (MODE == OVERRUNS && i == 0)
+        out[n] = 0;
+}
+
+// Each result is off by a fraction of ERROR.
+template <typename T>
+__global__ void inexact(int n, T *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = (T)((i == 1 ? 1e30 : 1e-12 * (i + 1)) * (1 + ERROR));
+}
+
+// Depends on how its pointers lie to each other, and in memory.
+__global__ void aliased(int *whole, const int *part, int *absent, const int *same, int *out) {
+    whole[10] = 77;
+    out[0] = part[0];
+    out[1] = part - whole;
+    out[2] = absent == nullptr;
+    out[3] = (size_t)whole % 256;
+    out[4] = same[1] + VARIANT * 0;
+}
+
+struct View {
+    float *data;
+};
+
+__global__ void indirect(View view, int **table, int *out) {
+    *out = view.data == nullptr && table != nullptr;
+}
+
+__global__ void wide(int n, int *out) {
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+        out[i] = i + 1;
+}
