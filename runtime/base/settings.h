@@ -13,6 +13,7 @@ typedef struct kli_settings {
     uint64_t cache_limit, capture_skip;
     bool strict;
     kl_location location;
+    kl_host_build host_build;
 } kli_settings;
 
 #define KLI_YES "1 true True TRUE yes Yes YES on On ON"
@@ -27,7 +28,7 @@ extern _Atomic uint64_t kli_settings_version;
 /* Set for good once anything is to be captured or profiled. */
 extern atomic_bool kli_is_watching;
 
-/* Rises when the include folders change. */
+/* Rises when the include folders or the host build change. */
 extern _Atomic uint64_t kli_include_version;
 
 /* Rises with the settings' version, and whenever else a remembered launch may have become wrong.
