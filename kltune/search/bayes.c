@@ -5,7 +5,9 @@
 #include "surrogate.h"
 
 enum {
-    RANDOM_STARTS = 8,
+    RANDOM_STARTS = 8, /* proposals and reports that come before the model */
+    LEAST_REPORTS = 4,
+    SPREAD = 32, /* candidates for a start, and the newest points that it keeps away from */
     MOST_FITTED = 128,
     LEADERS = 4,     /* the fastest points, whose neighbours are candidates */
     NEIGHBOURS = 96, /* at most, of one point */
@@ -30,7 +32,6 @@ bayes *bayes_create(const history *h, sampler *points, uint64_t seed) {
     b->history = h;
     b->sampler = points;
     b->traits = traits_of(h->arena, h->space);
-    b->model = surrogate_create(h->arena, b->traits);
     b->chance = seed;
     return b;
 }
@@ -81,6 +82,8 @@ static void gather(const history *h, size_t most, evidence *e) {
 
 static void update_model(bayes *b) {
     const history *h = b->history;
+    if (!b->model)
+        b->model = surrogate_create(h->arena, b->traits);
     evidence e;
     if (h->ranked.count >= b->next_fit) {
         gather(h, MOST_FITTED, &e);
@@ -141,14 +144,37 @@ static size_t list_neighbours(bayes *b, point centre) {
     return count;
 }
 
+static float crowding(const bayes *b, const trials *others, const point *p) {
+    float sum = 0;
+    for (size_t i = others->count - least(others->count, SPREAD); i < others->count; i++)
+        sum += expf(-usual_distance(b->traits, p, &others->items[i]->point));
+    return sum;
+}
+
+/* Of some random points, the farthest from the others. */
+static bool spread_out(bayes *b, point *p) {
+    size_t count = sampler_some(b->sampler, b->candidates, SPREAD);
+    float lowest = INFINITY;
+    for (const point *c = b->candidates; c < b->candidates + count; c++) {
+        float crowd = crowding(b, &b->history->pending, c) + crowding(b, &b->history->reported, c);
+        if (crowd < lowest) {
+            lowest = crowd;
+            *p = *c;
+        }
+    }
+    return count > 0;
+}
+
 bool bayes_propose(bayes *b, point *p) {
     const trials *ranked = &b->history->ranked;
-    if (ranked->count < RANDOM_STARTS || ranked->items[0]->time == LAST(*ranked)->time)
-        return false;
+    if (ranked->count < LEAST_REPORTS ||
+        ranked->count + b->history->pending.count < RANDOM_STARTS ||
+        ranked->items[0]->time == LAST(*ranked)->time)
+        return sampler_by_priors(b->sampler, p) || spread_out(b, p);
     update_model(b);
     b->gain = -1;
     consider(b, sampler_some(b->sampler, b->candidates, STRANGERS));
-    for (size_t i = 0; i < LEADERS; i++)
+    for (size_t i = 0; i < least(LEADERS, ranked->count); i++)
         consider(b, list_neighbours(b, ranked->items[i]->point));
     if (b->gain < 0)
         return false;

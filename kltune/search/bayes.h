@@ -9,7 +9,7 @@ typedef struct bayes bayes;
 /* It lives in the history's arena. */
 bayes *bayes_create(const history *h, sampler *points, uint64_t seed);
 
-/* False while too little is known for a model, and if it comes across no open point. */
+/* False if it comes across no open point, though there may be one. */
 bool bayes_propose(bayes *b, point *p);
 
 #endif

@@ -87,7 +87,7 @@ static bool next_point(search *s, point *p) {
     /* A caller that polls pays for neither the model nor the priors. */
     if (s->is_dry || kli_equal(s->strategy, "exhaustive"))
         return sampler_next(s->everywhere, p);
-    return (s->model && bayes_propose(s->model, p)) || sampler_by_priors(s->everywhere, p) ||
+    return (s->model ? bayes_propose(s->model, p) : sampler_by_priors(s->everywhere, p)) ||
            sampler_next(s->everywhere, p);
 }
 

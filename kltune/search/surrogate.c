@@ -10,6 +10,9 @@ enum {
 static const float USUAL_NOISE = 0.02F, LEAST_NOISE = 0.001F;
 static const float PRIOR_SPREAD = 1.2F; /* of the logarithm of a weight */
 
+/* What a power of two adds to a score before there is evidence, and how firmly that is held. */
+static const float USUAL_BONUS = 0.4F, BONUS_FIRMNESS = 10;
+
 struct surrogate {
     const traits *traits;
     float shifts[MOST_TRAITS + 1]; /* logarithms of weight over usual weight; last, the noise's */
@@ -19,8 +22,8 @@ struct surrogate {
     size_t count;
     float levels[MOST_TRAITS][MOST_ROWS];
     float factor[MOST_ROWS][MOST_ROWS]; /* L, of the correlations L L' */
-    float whitened[MOST_ROWS];          /* L^-1 (scores - mean) */
-    float mean, variance, best;
+    float whitened[MOST_ROWS];          /* L^-1 (scores - trend) */
+    float mean, bonus, variance, best;
 
     float inverse[MOST_SCORED][MOST_SCORED]; /* for fitting: row i is column i of L^-1 */
 };
@@ -30,10 +33,6 @@ static float dot(const float *a, const float *b, size_t count) {
     for (size_t i = 0; i < count; i++)
         sum += a[i] * b[i];
     return sum;
-}
-
-static inline float apart(float a, float b) {
-    return fminf(fabsf(a - b), 1);
 }
 
 /* Like exp(-distance), with a longer tail. */
@@ -51,7 +50,7 @@ static void distances_from(const surrogate *m, const point *p, size_t count, flo
     memset(out, 0, count * sizeof *out);
     for (size_t t = 0; t < m->traits->count; t++) {
         const trait *tr = &m->traits->items[t];
-        float level = tr->levels[p->at[tr->axis]], weight = m->weights[t];
+        float level = level_at(tr, p), weight = m->weights[t];
         for (size_t i = 0; i < count; i++)
             out[i] += weight * apart(level, m->levels[t][i]);
     }
@@ -89,10 +88,8 @@ static void add_rows(surrogate *m, const point *const *points, size_t count) {
     memset(v, 0, old * sizeof *v);
     for (size_t lane = 0; lane < count; lane++, m->count++) {
         m->points[m->count] = points[lane];
-        for (size_t t = 0; t < m->traits->count; t++) {
-            const trait *tr = &m->traits->items[t];
-            m->levels[t][m->count] = tr->levels[points[lane]->at[tr->axis]];
-        }
+        for (size_t t = 0; t < m->traits->count; t++)
+            m->levels[t][m->count] = level_at(&m->traits->items[t], points[lane]);
         float *row = m->factor[m->count];
         distances_from(m, points[lane], m->count, row);
         for (size_t i = 0; i < m->count; i++)
@@ -111,25 +108,43 @@ static void add_rows(surrogate *m, const point *const *points, size_t count) {
     }
 }
 
-/* The mean and the variance take their likeliest values. */
+static float trend(const surrogate *m, const point *p) {
+    return m->mean + m->bonus * count_powers(m->traits, p);
+}
+
+/* Takes from v its part along `direction`, and returns that multiple. */
+static float take_along(float *v, const float *direction, size_t count) {
+    float multiple = dot(v, direction, count) / dot(direction, direction, count);
+    for (size_t i = 0; i < count; i++)
+        v[i] -= multiple * direction[i];
+    return multiple;
+}
+
+/* The trend and the variance take their likeliest values. */
 static void take_scores(surrogate *m, const evidence *e) {
     size_t n = e->scored;
-    float ones[MOST_SCORED];
+    float ones[MOST_SCORED], powers[MOST_SCORED];
     m->best = e->scores[0];
     for (size_t i = 0; i < n; i++) {
         ones[i] = 1;
+        powers[i] = count_powers(m->traits, e->points[i]);
         m->whitened[i] = e->scores[i];
         m->best = fmaxf(m->best, e->scores[i]);
     }
     solve(m, ones, n);
     solve(m, m->whitened, n);
-    m->mean = dot(ones, m->whitened, n) / dot(ones, ones, n);
+    solve(m, powers, n);
+    float mean_score = take_along(m->whitened, ones, n), mean_powers = take_along(powers, ones, n);
+    float firmness = BONUS_FIRMNESS * dot(m->whitened, m->whitened, n) / (float)n + 1e-6F;
+    m->bonus = (dot(powers, m->whitened, n) + firmness * USUAL_BONUS) /
+               (dot(powers, powers, n) + firmness);
+    m->mean = mean_score - m->bonus * mean_powers;
     for (size_t i = 0; i < n; i++)
-        m->whitened[i] -= m->mean * ones[i];
+        m->whitened[i] -= m->bonus * powers[i];
     m->variance = fmaxf(dot(m->whitened, m->whitened, n) / (float)n, 1e-6F);
     for (size_t i = n; i < e->count; i++) {
         m->whitened[i] = 0;
-        m->best = fmaxf(m->best, m->mean + dot(m->factor[i], m->whitened, n));
+        m->best = fmaxf(m->best, trend(m, e->points[i]) + dot(m->factor[i], m->whitened, n));
     }
 }
 
@@ -171,7 +186,7 @@ static void invert(surrogate *m) {
 }
 
 /* Of the log likelihood, by each shift: half the sum of (a a' / variance - K^-1) dK, where
- * a = K^-1 (scores - mean). */
+ * a = K^-1 (scores - trend). */
 static void find_slopes(surrogate *m, float *slopes) {
     size_t n = m->count, noise = m->traits->count;
     float a[MOST_SCORED], pull[MOST_SCORED];
@@ -239,7 +254,7 @@ void surrogate_gains(surrogate *m, const point *points, size_t count, float *gai
             }
         for (size_t lane = 0; lane < lanes; lane++)
             gains[first + lane] =
-                expected_gain(m->mean + means[lane] - m->best,
+                expected_gain(trend(m, &points[first + lane]) + means[lane] - m->best,
                               sqrtf(m->variance * fmaxf(1 - explained[lane], 1e-6F)));
     }
 }

@@ -20,7 +20,7 @@ static bool is_power_of_two(kli_value value) {
 
 static float *add_trait(kli_arena *arena, traits *t, size_t axis, size_t count, float weight) {
     float *levels = NEW_IN(arena, float, count);
-    t->items[t->count++] = (trait){axis, levels, weight};
+    t->items[t->count++] = (trait){axis, levels, weight, false};
     return levels;
 }
 
@@ -31,18 +31,19 @@ static void add_axis(kli_arena *arena, traits *t, size_t a, const kli_values *va
         powers += is_power_of_two(*value);
     }
     bool is_ordered = count > 2 && numbers > 1;
-    float *identity = add_trait(arena, t, a, count, is_ordered ? 0.1F : 0.2F);
+    float *identity = add_trait(arena, t, a, count, is_ordered ? 0.02F : 0.08F);
     for (size_t i = 0; i < count; i++)
         identity[i] = (float)i;
     if (!is_ordered)
         return;
-    float *order = add_trait(arena, t, a, count, 0.5F);
+    float *order = add_trait(arena, t, a, count, 0.2F);
     for (size_t i = 0; i < count; i++)
         order[i] = (float)t->ranks[a][i] / (float)(count - 1);
     if (powers < 2 || powers == count)
         return;
     /* Hardware and problem sizes come in powers of two, so these values often stand apart. */
-    float *power = add_trait(arena, t, a, count, 0.1F);
+    float *power = add_trait(arena, t, a, count, 0.04F);
+    LAST(*t).marks_powers = true;
     for (size_t i = 0; i < count; i++)
         power[i] = is_power_of_two(values->items[i]);
 }
@@ -62,4 +63,18 @@ const traits *traits_of(kli_arena *arena, const space *s) {
             add_axis(arena, t, a, values);
     }
     return t;
+}
+
+float usual_distance(const traits *t, const point *a, const point *b) {
+    float distance = 0;
+    for (const trait *tr = t->items; tr < t->items + t->count; tr++)
+        distance += tr->usual_weight * apart(level_at(tr, a), level_at(tr, b));
+    return distance;
+}
+
+float count_powers(const traits *t, const point *p) {
+    float count = 0;
+    for (const trait *tr = t->items; tr < t->items + t->count; tr++)
+        count += tr->marks_powers ? level_at(tr, p) : 0;
+    return count;
 }
