@@ -158,8 +158,9 @@ static kl_status read_shape(const capture *c, const json_t *kernel, kl_spec *spe
     for (size_t axis = 0; axis < 3; axis++)
         spec->problem_size[axis] = FORMAT("%" PRId64, c->problem[axis]);
     KLI_TRY(read_size(kernel, "block_size", spec->block_size));
-    KLI_TRY(read_size(kernel, "grid_size", spec->grid_size));
-    KLI_TRY(read_size(kernel, "grid_divisor", spec->grid_divisor));
+    KLI_TRY(json_object_get(kernel, "grid_divisor")
+                ? read_size(kernel, "grid_divisor", spec->grid_divisor)
+                : read_size(kernel, "grid_size", spec->grid_size));
     KLI_TRY(read_size(kernel, "cluster_size", spec->cluster_size));
     spec->cooperative = json_is_true(json_object_get(kernel, "cooperative"));
     const json_t *shared = json_object_get(kernel, "shared_memory");

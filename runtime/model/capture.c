@@ -199,15 +199,38 @@ static json_t *add_sources(json_t *kernel, const kli_code *code) {
     return kli_json_set(kernel, "compile_flags", flags);
 }
 
+/* Only for other readers: kltune takes grid_divisor where there is one. */
+static json_t *derived_grid(writer *w) {
+    const kli_size_exprs *tile = w->model->divisor.axes[0] ? &w->model->divisor : &w->model->block;
+    json_t *grid = json_array();
+    for (size_t axis = 0; axis < 3; axis++) {
+        json_t *divisor =
+            tile->axes[0] ? expression(w, tile->axes[axis])
+                          : leaf(kli_operator_names[KLI_OP_BLOCK], json_integer((json_int_t)axis));
+        grid = kli_json_append(
+            grid, operation(kli_operator_names[KLI_OP_DIV_CEIL],
+                            kli_json_append(json_pack("[I]", (json_int_t)w->env->problem[axis]),
+                                            divisor)));
+    }
+    return grid;
+}
+
+static json_t *add_grid(writer *w, json_t *kernel) {
+    const kli_model *model = w->model;
+    if (model->grid_rule)
+        return kli_json_set(kernel, "grid_size", json_pack("[s]", model->spec.grid_size[0]));
+    if (model->grid.axes[0])
+        return kli_json_set(kernel, "grid_size", expressions(w, model->grid.axes, 3));
+    kernel = kli_json_set(kernel, "grid_size", derived_grid(w));
+    return kli_json_set(kernel, "grid_divisor", expressions(w, model->divisor.axes, 3));
+}
+
 static json_t *add_shape(writer *w, json_t *kernel) {
     const kli_model *model = w->model;
     kernel = kli_json_set(kernel, "block_size",
                           model->block_rule ? json_pack("[s]", model->spec.block_size[0])
                                             : expressions(w, model->block.axes, 3));
-    kernel = kli_json_set(kernel, "grid_size",
-                          model->grid_rule ? json_pack("[s]", model->spec.grid_size[0])
-                                           : expressions(w, model->grid.axes, 3));
-    kernel = kli_json_set(kernel, "grid_divisor", expressions(w, model->divisor.axes, 3));
+    kernel = add_grid(w, kernel);
     kernel = kli_json_set(kernel, "cluster_size", expressions(w, model->cluster.axes, 3));
     kernel = kli_json_set(kernel, "cooperative", json_boolean(model->spec.cooperative));
     return kli_json_set(kernel, "shared_memory",

@@ -172,3 +172,24 @@ Test(launches, a_policy_adds_code_and_launch_attributes) {
     CUDA(cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributePriority, &priority));
     SAME(priority.priority, -2);
 }
+
+Test(launches, capturing_and_profiling_leave_a_graph_whole) {
+    int *out = on_device(NULL, 1000 * sizeof(int));
+    cudaStream_t stream = new_stream();
+    OK(kl_configure_capture("fill"));
+    OK(kl_configure_profile("profiles"));
+    OK(kl_launch_fixed_block(stream, 1000, out));
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(kl_launch_fill(stream, 1000, out));
+    CUDA(cudaGraphLaunch(end_capture(stream), stream));
+    CUDA(cudaStreamSynchronize(stream));
+    check_filled(out, 1000, 1);
+    CONTAINS(logged(), "not captured, since its stream is being captured");
+    OK(kl_launch_fill(stream, 1000, out));
+    CONTAINS(read_file("fill_1000.json"), "\"key\": \"fill\"");
+    /* The profile's events go with the context. */
+    OK(kl_launch_fixed_block(stream, 1000, out));
+    CUDA(cudaDeviceReset());
+    OK(kl_launch_fixed_block(NULL, 1000, on_device(NULL, 1000 * sizeof(int))));
+    OK(kl_configure_profile(NULL));
+}

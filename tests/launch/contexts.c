@@ -140,3 +140,22 @@ Test(contexts, threads_launch_while_others_evict_and_reload) {
     SAME(fake.launches, THREADS * 600);
     cr_assert_gt(fake.unloads, 0);
 }
+
+Test(contexts, a_launch_into_a_graph_is_not_captured_and_leaves_the_graph_whole) {
+    int *out;
+    OK(kl_malloc((void **)&out, 400));
+    CUstream stream = fake_new_stream(fake_current_context());
+    OK(kl_configure_capture("fill"));
+    fake_begin_capture(stream);
+    for (int i = 0; i < 3; i++)
+        OK(kl_launch_fill(stream, 100, out));
+    SAME(fake.launches, 3);
+    cr_assert(!stream->capture_broken);
+    SAME(occurrences(logged(), "warning: fill: not captured, since its stream is being captured"),
+         1);
+    stream->is_capturing = false;
+    OK(kl_launch_fill(stream, 100, out));
+    SAME(fake.launches, 4);
+    CONTAINS(read_file("fill_100.json"), "\"key\": \"fill\"");
+    OK(kl_free(out));
+}

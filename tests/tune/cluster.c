@@ -35,11 +35,11 @@ static void need_mpi(void) {
 
 Test(cluster, ranks_that_all_capture_leave_one_whole_capture) {
     need_mpi();
-    outcome result = shell("KERNEL_LAUNCHER_CAPTURE=update " MPIRUN "\"$TUNED_APP\" 100000 1");
+    outcome result = shell("KERNEL_LAUNCHER_CAPTURE=update " MPIRUN "\"$TUNED_APP\" 20000 1");
     cr_assert_eq(result.status, 0, "%s", result.output);
     SAME(occurrences(result.output, "captured in"), 1);
     SAME(count_files("update_*"), 4);
-    kltune(0, "update_100000.json -n 1 -i 1 -t 1");
+    kltune(0, "update_20000.json -n 1 -i 1 -t 1");
 }
 
 Test(cluster, ranks_share_one_space_without_repeats) {

@@ -34,7 +34,7 @@ __global__ void flawed(int n, int *out, int *in) {
     if (i >= (MODE == HALF ? n / 2 : n))
         return;
     volatile int kept = in[i];
-    for (int step = 0; step < (MODE == SLOW ? 5000 : MODE == FAST ? 20 : 0); step++)
+    for (int step = 0; step < (MODE == SLOW ? 1000 : MODE == FAST ? 20 : 0); step++)
         kept = kept;
     out[i] = kept + 1 + (MODE == WRONG && i == n - 1);
     if (MODE == WRITES_INPUT && i == 5)

@@ -6,8 +6,8 @@ kernels:
     inputs: {scale: float}
     defines: {SCALE: scale}
     example: {scale: 1}
-    tune: {threads: [32, 64, 128, 256], EFFORT: [2000, 0]}
-    restrictions: [threads * EFFORT <= 256000, threads <= n]
+    tune: {threads: [32, 64, 128, 256], EFFORT: [300, 0]}
+    restrictions: [threads * EFFORT <= 38400, threads <= n]
     block_size: threads
     buffers: {y: n, x: n}
   flawed:

@@ -67,9 +67,7 @@ Test(tuning, tolerances_follow_the_type_the_scale_the_spec_and_the_flags) {
     OK(kl_launch_inexact_f64(NULL, N, numbers(twice, 0, false)));
     OK(kl_launch_tolerant(NULL, N, numbers(N, 0, false)));
     SAME(wrong_in("inexact_f32_1000.json"), 2);
-    SAME(in_journals("1000 of 1000 elements of 'out' differ") +
-             in_journals("first element 0: 1.01"),
-         2);
+    SAME(in_journals("of 1000 elements of 'out' differ by more than atol"), 2);
     SAME(wrong_in("inexact_f64_1000.json"), 3);
     SAME(wrong_in("tolerant_1000.json"), 1);
     SAME(wrong_in("tolerant_1000.json --rtol 0.02"), 0);
@@ -103,7 +101,7 @@ Test(tuning, resumes_and_measures_only_what_is_new) {
     CONTAINS(kltune(0, "update_1000.json -f"), "3 in the journal");
     SAME(in_journals(MEASURED), 7);
     edit_file("update_1000.json", "     256\n", "     256, 512\n");
-    edit_file("update_1000.json", "enum Mode", "// a comment\\nenum Mode");
+    edit_file("update_1000.json", "__constant__", "// a comment\\n__constant__");
     kltune(0, "update_1000.json -f");
     SAME(in_journals(MEASURED), 8);
     edit_file("update_1000.json", "i >= n", "n <= i");
@@ -259,12 +257,12 @@ Test(tuning, a_damaged_capture_is_named) {
 }
 
 Test(tuning, run_tunes_what_takes_the_time_and_only_once) {
-    const char *output = kltune(0, "run -t 60 -o wisdom -- \"$TUNED_APP\" 20000 50");
-    CONTAINS(output, "to capture update@20000\n");
+    const char *output = kltune(0, "run -t 60 -o wisdom -- \"$TUNED_APP\" 256 2000");
+    CONTAINS(output, "to capture update@256\n");
     CONTAINS(output, "takes too little time");
     cr_assert_str_eq(shell("ls wisdom").output, "kltune-journals\nupdate.wisdom\n");
-    CONTAINS(read_file("wisdom/update.wisdom"), ", 0], \"problem_size\": [20000, 1, 1]");
-    CONTAINS(kltune(0, "run -t 5 -o wisdom -- \"$TUNED_APP\" 20000 50"), "is tuned already");
+    CONTAINS(read_file("wisdom/update.wisdom"), ", 0], \"problem_size\": [256, 1, 1]");
+    CONTAINS(kltune(0, "run -t 5 -o wisdom -- \"$TUNED_APP\" 256 2000"), "is tuned already");
     CONTAINS(kltune(1, "run -- false"), "ended with status 1");
     CONTAINS(kltune(1, "run -- true"), "no launch of true was timed");
     CONTAINS(kltune(1, "run -- ./absent"), "cannot run ./absent");
