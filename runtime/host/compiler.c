@@ -1,6 +1,7 @@
 /* Finds the C++ compiler, and starts it without a shell. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -84,6 +85,25 @@ static kl_status list_environment(kli_arena *arena, kli_strings *variables) {
     return KL_OK;
 }
 
+/* The compiler waits for children of its own, whatever this program does about signals. */
+static int spawn_with(const posix_spawn_file_actions_t *files, const kli_strings *command,
+                      const kli_strings *variables, pid_t *child) {
+    posix_spawnattr_t attributes;
+    int error = posix_spawnattr_init(&attributes);
+    if (error)
+        return error;
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGCHLD);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    error = posix_spawn(child, command->items[0], files, &attributes, (char *const *)command->items,
+                        (char *const *)variables->items);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
 static int spawn(const kli_strings *command, const kli_strings *variables, const char *log_path,
                  pid_t *child) {
     posix_spawn_file_actions_t files;
@@ -93,8 +113,7 @@ static int spawn(const kli_strings *command, const kli_strings *variables, const
     if (!(error = posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log_path,
                                                    O_WRONLY | O_CREAT | O_TRUNC, 0600)) &&
         !(error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO)))
-        error = posix_spawn(child, command->items[0], &files, NULL, (char *const *)command->items,
-                            (char *const *)variables->items);
+        error = spawn_with(&files, command, variables, child);
     posix_spawn_file_actions_destroy(&files);
     return error;
 }

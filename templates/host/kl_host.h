@@ -27,10 +27,10 @@
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
 #define __KL_REFUSED(what) __attribute__((error(what " not supported on the host")))
-/* The error comes from the call of the kernel, which must not be optimised away. */
 #ifdef __clang__
-#define __cluster_dims__(...) __KL_REFUSED("clusters are") __attribute__((noinline, optnone))
+#define __cluster_dims__(...) __attribute__((unavailable("clusters are not supported on the host")))
 #else
+/* The error comes from the call of the kernel, which must not be optimised away. */
 #define __cluster_dims__(...) __KL_REFUSED("clusters are") __attribute__((noipa))
 #endif
 #define __block_size__(...) __cluster_dims__()

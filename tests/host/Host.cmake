@@ -9,7 +9,8 @@ add_executable(host_buggy host/buggy.c)
 klgen_add_kernels(host_buggy host/buggy.yaml)
 
 add_criterion_test(host_tests
-  SOURCES host/compiling.c host/debugging.c host/failures.c host/fixture.c host/running.c host/semantics.c
-  LIBRARIES semantic_kernels)
+  SOURCES host/arguments.c host/compiling.c host/debugging.c host/failures.c host/fixture.c
+          host/running.c host/semantics.c
+  LIBRARIES semantic_kernels argument_kernels)
 target_compile_definitions(host_tests PRIVATE BUGGY="$<TARGET_FILE:host_buggy>")
 add_dependencies(host_tests host_buggy)

@@ -11,5 +11,5 @@ __global__ void buggy(int bug, int *out) {
     out[threadIdx.x + (bug == 3)] = dynamic[threadIdx.x];
     before[(int)threadIdx.x - (bug == 4)] += bug;
     if (bug == 5)
-        *(int2 *)(out + 1) = make_int2(1, 2);
+        ((int2 *)(out + 1))->x = 1;
 }
