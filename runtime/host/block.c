@@ -315,6 +315,7 @@ static void wait_in_thread(kli_block *block, unsigned thread, kli_wait *wait) {
     if (wait->kind == KLI_WAIT_WARP && !(wait->key & lane)) {
         report(r, thread, &wait->place, " has a mask that leaves out the thread that calls it");
         switch_to(r, NULL);
+        return;
     }
     if (r->running->thread == NO_THREAD) {
         if (!r->has_waited)

@@ -69,7 +69,8 @@ kl_status kli_elf_read(kli_arena *arena, const kli_image *image, kli_elf_symbols
 
 const kli_elf_symbol *kli_elf_find(const kli_elf_symbols *symbols, const char *part) {
     KLI_EACH (symbol, *symbols)
-        if (symbol->bytes && strstr(symbol->name, part) && !strstr(symbol->name, "asan"))
+        if (symbol->bytes && strstr(symbol->name, part) &&
+            !kli_starts_with(symbol->name, "__odr_asan"))
             return symbol;
     return NULL;
 }

@@ -28,8 +28,8 @@ Test(debugging, a_breakpoint_stops_in_a_fast_build_too) {
 }
 
 Test(debugging, a_misaligned_access_is_an_error_in_a_debug_build) {
-    CONTAINS(run_buggy("debug", "", 5).output,
-             "buggy.cu:14: block (0, 0, 0), thread (0, 0, 0): misaligned address");
+    CONTAINS(run_buggy("debug", "", 6).output,
+             "buggy.cu:15: block (0, 0, 0), thread (0, 0, 0): misaligned address");
 }
 
 #ifdef __SANITIZE_THREAD__
@@ -41,7 +41,7 @@ Test(debugging, the_sanitizer_reports_a_write_out_of_bounds_at_its_line) {
     outcome result = run_buggy("address", "", 0);
     cr_assert_eq(result.status, 0, "%s", result.output);
     CONTAINS(result.output, "the first is 126");
-    for (int bug = 1; bug <= 4; bug++) {
+    for (int bug = 1; bug <= 5; bug++) {
         result = run_buggy("address", "", bug);
         cr_assert_neq(result.status, 0);
         CONTAINS(result.output, "ERROR: AddressSanitizer");
