@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "cuda/toolkit.h"
 #include "model/lexer.h"
 
@@ -42,6 +43,8 @@ bool pch_may_pay(const capture *c) {
 
 /* What comes before the first macro of the spec is the same in every configuration. */
 static const char *with_stop(kli_arena *arena, const pch *p, const char *text) {
+    /* The first line is a #line, which would turn precompiling off. */
+    text = strchr(text, '\n');
     const char *stop = text;
     EACH (header, p->code.headers) {
         const char *line = must(kli_format(arena, "\n#include %s\n", *header));
@@ -57,7 +60,9 @@ static bool compile(kli_arena *arena, const pch *p, const kli_value *config, kli
     if (capture_program(arena, p->capture, &p->code, config, p->device, &program) != KL_OK)
         return false;
     program.text = with_stop(arena, p, program.text);
-    return p->backend->compile(arena, &program, p->device, image, &log) == KL_OK;
+    kl_status status = p->backend->compile(arena, &program, p->device, image, &log);
+    kli_log(KL_LOG_DEBUG, "with a precompiled header: %s", status == KL_OK ? log : kl_last_error());
+    return status == KL_OK;
 }
 
 void pch_consider(pch *p, const kli_value *config, const kli_image *plain) {
@@ -77,6 +82,8 @@ void pch_consider(pch *p, const kli_value *config, const kli_image *plain) {
     kli_image image;
     p->is_valid = kli_make_folders(folder, 0700) == KL_OK && compile(&arena, p, config, &image) &&
                   image.size == plain->size && memcmp(image.bytes, plain->bytes, image.size) == 0;
+    kli_log(KL_LOG_DEBUG, "precompiled headers give %s binary",
+            p->is_valid ? "the same" : "another");
     kli_arena_free(&arena);
 }
 
