@@ -40,7 +40,7 @@ static tally run_once(const recording *r, const plan *p, uint64_t seed, point *f
         best = fmin(best, row->time);
     }
     search_destroy(s);
-    return (tally){r->rows.ranked.items[0]->time / best, cpu_ms() - start, 1, proposed};
+    return (tally){r->best_time / best, cpu_ms() - start, 1, proposed};
 }
 
 static void add(tally *sum, tally t) {
@@ -57,7 +57,7 @@ static double mean_cpu_ms(tally t) {
 }
 
 static tally run_seeds(const recording *r, const plan *p) {
-    point *flying = NEW(point, least(p->jobs, r->rows.ranked.count + 1));
+    point *flying = NEW(point, least(p->jobs, r->row_count + 1));
     tally sum = {0};
     for (size_t seed = 0; seed < p->seeds; seed++)
         add(&sum, run_once(r, p, seed, flying));
@@ -100,6 +100,9 @@ int simulate_command(int argc, char **argv) {
     tally total = {0};
     for (size_t i = 0; i < paths.count; i++) {
         tally t = run_seeds(spaces[i], &p);
+        if (t.suggestions < t.runs * least(p.evaluations, spaces[i]->row_count))
+            report((place){.file = paths.items[i]}, "warning",
+                   "so few combinations of its values have a row that the search gave up early");
         if (!as_json)
             print_row(t, paths.items[i]);
         add(&total, t);

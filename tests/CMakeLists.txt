@@ -43,6 +43,7 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
   add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+  include(search/Suite.cmake)
 endif()
 
 if(NOT KLGEN_SANITIZE)

@@ -26,12 +26,13 @@ static void make_room(history *h) {
         *slot_of(h, &(*t)->point) = *t;
 }
 
-void history_propose(history *h, const point *p) {
+trial *history_add(history *h, const point *p) {
     make_room(h);
     trial *t = NEW_IN(h->arena, trial, 1);
     t->point = *p;
     *slot_of(h, p) = t;
     PUSH_IN(h->arena, h->pending, t);
+    return t;
 }
 
 static void take_out(trials *list, const trial *t) {
@@ -56,9 +57,7 @@ static void rank(history *h, trial *t) {
 }
 
 void history_report(history *h, const point *p, double time) {
-    if (!history_find(h, p))
-        history_propose(h, p);
-    trial *t = *slot_of(h, p);
+    trial *t = history_find(h, p) ? *slot_of(h, p) : history_add(h, p);
     take_out(t->number ? &h->ranked : &h->pending, t);
     if (!t->number) {
         PUSH_IN(h->arena, h->reported, t);

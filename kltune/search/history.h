@@ -24,8 +24,8 @@ typedef struct history {
 
 const trial *history_find(const history *h, const point *p);
 
-/* `p` must be new. */
-void history_propose(history *h, const point *p);
+/* Adds a new point, as pending. */
+trial *history_add(history *h, const point *p);
 void history_report(history *h, const point *p, double time);
 
 /* Whether a valid point may be proposed now. */

@@ -156,6 +156,7 @@ const recording *read_recording(const char *path) {
     space *s = &result->space;
     *s = (space){.axes = axes, .is_valid = is_recorded, .user = &result->rows};
     result->rows = (history){.arena = &heap, .space = s};
+    result->best_time = INFINITY;
     read_header(&r, axes, s);
     for (size_t width = r.fields.count; read_row(&r);) {
         if (r.fields.count != width)
@@ -165,9 +166,12 @@ const recording *read_recording(const char *path) {
             p.at[a] = index_of(&r, &axes[a], &r.columns[a], r.fields.items[a]);
         if (history_find(&result->rows, &p))
             FATAL(r.row, "an earlier row has the same configuration");
-        history_report(&result->rows, &p, time_of(&r, r.fields.items[s->axis_count]));
+        double time = time_of(&r, r.fields.items[s->axis_count]);
+        history_add(&result->rows, &p)->time = time;
+        result->best_time = fmin(result->best_time, time);
+        result->row_count++;
     }
-    if (!result->rows.ranked.count || isinf(result->rows.ranked.items[0]->time))
+    if (isinf(result->best_time))
         FATAL((place){.file = path}, "no row has a time");
     for (size_t a = 0; a < s->axis_count; a++)
         axes[a].values =

@@ -6,7 +6,9 @@
 
 typedef struct recording {
     space space;
-    history rows; /* at least one has a time */
+    history rows; /* for history_find alone */
+    size_t row_count;
+    double best_time; /* finite */
 } recording;
 
 /* The file may be compressed with gzip. A bad one ends the program. */

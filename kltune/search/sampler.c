@@ -5,7 +5,7 @@ enum {
     FIRST_FINDS = 1024,       /* enough to estimate the size of a larger one */
     LEAST_PATIENCE = 1 << 20, /* invalid combinations in a row that end a walk */
     MOST_PATIENCE = 1 << 24,
-    MOST_FOREIGN = 512, /* valid points in a row, none of them ours, that pause it */
+    MOST_FOREIGN = 2048, /* valid points in a row, none of them ours, that pause it */
     SMALL_EFFORT = 512,
     FULL_POOL = 1 << 15,
     PRIOR_TRIES = 1 << 15
@@ -25,6 +25,7 @@ struct sampler {
     size_t foreign;
     KLI_LIST(uint64_t) pool; /* valid codes; those of known points leave when they are met */
     size_t cursor, kept;     /* the pool's items from `kept` up to `cursor` have left */
+    const double *prior_sums[KLI_MAX_TUNABLES];
     bool has_priors;
 };
 
@@ -75,6 +76,13 @@ static bool step(sampler *s, point *p) {
     return true;
 }
 
+static const double *running_sums(kli_arena *arena, const kli_values *numbers) {
+    double *sums = numbers->count ? NEW_IN(arena, double, numbers->count) : NULL;
+    for (size_t i = 0; i < numbers->count; i++)
+        sums[i] = (i ? sums[i - 1] : 0) + kli_as_double(numbers->items[i]);
+    return sums;
+}
+
 sampler *sampler_create(const history *h, uint64_t axes, const point *base, uint64_t seed) {
     sampler *s = NEW_IN(h->arena, sampler, 1);
     *s = (sampler){
@@ -87,6 +95,7 @@ sampler *sampler_create(const history *h, uint64_t axes, const point *base, uint
         const kli_tunable *axis = &s->space->axes[a];
         s->axes[s->axis_count++] = (uint8_t)a;
         s->combinations *= (double)axis->values.count;
+        s->prior_sums[a] = running_sums(h->arena, &axis->priors);
         s->has_priors |= axis->priors.count > 0;
         if (__builtin_mul_overflow(s->code_count, axis->values.count, &s->code_count))
             s->code_count = 0;
@@ -148,29 +157,28 @@ size_t sampler_some(sampler *s, point *points, size_t most) {
     return count;
 }
 
-static size_t draw_value(const kli_tunable *axis, double total, uint64_t *chance) {
-    if (total <= 0)
-        return chance_below(chance, axis->values.count);
-    double left = chance_fraction(chance) * total;
-    size_t index = 0;
-    while (index + 1 < axis->priors.count &&
-           (left -= kli_as_double(axis->priors.items[index])) >= 0)
-        index++;
-    return index;
+static uint16_t draw_value(sampler *s, size_t a) {
+    const double *sums = s->prior_sums[a];
+    size_t low = 0, high = s->space->axes[a].values.count - 1;
+    if (!sums || sums[high] <= 0)
+        return (uint16_t)chance_below(&s->chance, high + 1);
+    for (double mark = chance_fraction(&s->chance) * sums[high]; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (sums[middle] <= mark)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint16_t)low;
 }
 
 bool sampler_by_priors(sampler *s, point *p) {
     if (!s->has_priors)
         return false;
-    double totals[KLI_MAX_TUNABLES] = {0};
-    for (size_t i = 0; i < s->axis_count; i++)
-        EACH (prior, s->space->axes[s->axes[i]].priors)
-            totals[i] += kli_as_double(*prior);
     *p = s->base;
     for (size_t tries = 0; tries < PRIOR_TRIES; tries++) {
         for (size_t i = 0; i < s->axis_count; i++)
-            p->at[s->axes[i]] =
-                (uint16_t)draw_value(&s->space->axes[s->axes[i]], totals[i], &s->chance);
+            p->at[s->axes[i]] = draw_value(s, s->axes[i]);
         if (history_allows(s->history, p))
             return true;
     }

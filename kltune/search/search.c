@@ -94,7 +94,7 @@ static bool next_point(search *s, point *p) {
 bool search_propose(search *s, point *p) {
     s->is_dry = !next_point(s, p);
     if (!s->is_dry)
-        history_propose(&s->history, p);
+        history_add(&s->history, p);
     return !s->is_dry;
 }
 

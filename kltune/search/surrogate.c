@@ -13,6 +13,9 @@ static const float PRIOR_SPREAD = 1.2F; /* of the logarithm of a weight */
 /* What a power of two adds to a score before there is evidence, and how firmly that is held. */
 static const float USUAL_BONUS = 0.4F, BONUS_FIRMNESS = 10;
 
+/* With points in flight, only a clear gain counts, so that a batch takes longer steps. */
+static const float PENDING_MARGIN = 0.5F;
+
 struct surrogate {
     const traits *traits;
     float shifts[MOST_TRAITS + 1]; /* logarithms of weight over usual weight; last, the noise's */
@@ -146,6 +149,7 @@ static void take_scores(surrogate *m, const evidence *e) {
         m->whitened[i] = 0;
         m->best = fmaxf(m->best, trend(m, e->points[i]) + dot(m->factor[i], m->whitened, n));
     }
+    m->best += PENDING_MARGIN * (float)(e->count - n) / (float)(e->count - n + 2);
 }
 
 void surrogate_condition(surrogate *m, const evidence *e) {
@@ -229,8 +233,9 @@ void surrogate_fit(surrogate *m, const evidence *e) {
 
 static float expected_gain(float lead, float deviation) {
     float z = lead / deviation;
-    return lead * erfcf(-z * (float)M_SQRT1_2) / 2 +
-           deviation * expf(-z * z / 2) / sqrtf(2 * (float)M_PI);
+    float below = erfcf(-z * (float)M_SQRT1_2) / 2,
+          density = expf(-z * z / 2) / sqrtf(2 * (float)M_PI);
+    return fmaxf(lead * below + deviation * density, 0);
 }
 
 void surrogate_gains(surrogate *m, const point *points, size_t count, float *gains) {
