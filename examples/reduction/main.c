@@ -1,8 +1,9 @@
+/* Usage: reduction [N] */
 #include "../example.h"
 #include "reduction.kl.h"
 
-int main(void) {
-    const size_t n = 30000001;
+int main(int argc, char **argv) {
+    const size_t n = (size_t)size_argument(argc, argv, 1, 30000001, 300001);
     double *partials = NULL;
     double *total = NULL;
 
@@ -23,6 +24,7 @@ int main(void) {
     check(kl_memcpy(&result, total, sizeof result));
     for (size_t i = 0; i < n; i++)
         expected += values[i];
+    printf("reduction: the sum is %.12f\n", result);
     check(kl_free(device_values));
     check(kl_free(partials));
     check(kl_free(total));

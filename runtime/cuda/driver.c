@@ -75,3 +75,7 @@ KLI_COLD kl_status kli_driver_open(void) {
 kl_status kli_gpu_start(void) {
     return kli_driver_load();
 }
+
+int kli_gpu_count(void) {
+    return kli_cu.device_count;
+}

@@ -8,12 +8,6 @@ enum {
     RANGE_ARGS = 2
 };
 
-bool kl_loop_on_host(const kl_policy *policy) {
-    kl_policy copy;
-    return kli_policy_read(&policy, &copy) == KL_OK &&
-           kli_backend_at(policy->location) != &kli_gpu_backend;
-}
-
 static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const *captures,
                         const kl_arg *args, size_t count, kl_kernel **kernel) {
     if (loop->contract != 1)

@@ -34,8 +34,9 @@ Test(contexts, a_launch_that_repeats_still_follows_every_change) {
             OK(kl_launch_fill(NULL, 1000, NULL));
         LAUNCHED(8, 128);
         if (change == 4) {
-            FAILS(kl_launch_fill_with(POLICY(.location = KL_LOCATION_HOST), 1000, NULL),
-                  KL_ERROR_UNSUPPORTED, "host");
+            int filled[1000];
+            OK(kl_launch_fill_with(POLICY(.location = KL_LOCATION_HOST), 1000, filled));
+            SAME(filled[999] % 1000000, 999);
             break;
         }
         OK(kl_configure_pins(change == 3 ? "fill: threads=64" : NULL));
@@ -99,7 +100,9 @@ Test(contexts, memory_follows_the_location) {
         OK(kl_free(memory));
         cr_assert_str_eq(copy, "abc");
     }
-    FAILS(kl_launch_fill(NULL, 10, NULL), KL_ERROR_UNSUPPORTED, "host");
+    int filled[10];
+    OK(kl_launch_fill(NULL, 10, filled));
+    SAME(filled[9] % 1000000, 9);
 }
 
 enum {
@@ -136,4 +139,23 @@ Test(contexts, threads_launch_while_others_evict_and_reload) {
     }
     SAME(fake.launches, THREADS * 600);
     cr_assert_gt(fake.unloads, 0);
+}
+
+Test(contexts, a_launch_into_a_graph_is_not_captured_and_leaves_the_graph_whole) {
+    int *out;
+    OK(kl_malloc((void **)&out, 400));
+    CUstream stream = fake_new_stream(fake_current_context());
+    OK(kl_configure_capture("fill"));
+    fake_begin_capture(stream);
+    for (int i = 0; i < 3; i++)
+        OK(kl_launch_fill(stream, 100, out));
+    SAME(fake.launches, 3);
+    cr_assert(!stream->capture_broken);
+    SAME(occurrences(logged(), "warning: fill: not captured, since its stream is being captured"),
+         1);
+    stream->is_capturing = false;
+    OK(kl_launch_fill(stream, 100, out));
+    SAME(fake.launches, 4);
+    CONTAINS(read_file("fill_100.json"), "\"key\": \"fill\"");
+    OK(kl_free(out));
 }

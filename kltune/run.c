@@ -1,0 +1,222 @@
+/* kltune run: profiles a program, captures the launches that matter, and tunes them. */
+#include <errno.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "commands.h"
+#include "folder.h"
+#include "tuner/batch.h"
+
+enum {
+    LARGEST_PROFILE = 256 << 20,
+    MOST_CASES = 32
+};
+
+#define LEAST_SHARE 0.01
+
+/* One kernel at one size, over all processes of the program. */
+typedef struct profiled {
+    const char *key, *stem, *size;
+    double time;
+    bool is_tunable, is_pinned, is_tuned;
+    const char *verdict; /* why it is not tuned now */
+    const batch_item *item;
+} profiled;
+
+typedef struct job {
+    char **program;
+    tune_options options;
+    const char *folder, *captures;
+    off_t input_position;
+    LIST(profiled *) cases;
+    double total;
+} job;
+
+static const char *absolute(const char *path) {
+    char folder[PATH_MAX];
+    return getcwd(folder, sizeof folder) ? path_in(folder, path) : path;
+}
+
+static void prepare_environment(const job *j) {
+    static const char *const others[] = {"CAPTURE",       "TUNE",       "CAPTURE_FORCE",
+                                         "FORCE_CAPTURE", "TUNE_FORCE", "FORCE_TUNE"};
+    for (size_t i = 0; i < KLI_COUNT(others); i++)
+        unsetenv(FORMAT("KERNEL_LAUNCHER_%s", others[i]));
+    const char *wisdom = getenv("KERNEL_LAUNCHER_WISDOM");
+    setenv("KERNEL_LAUNCHER_WISDOM",
+           FORMAT("%s:%s", absolute(j->options.output), wisdom ? wisdom : ""), 1);
+    setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
+}
+
+static kl_status run_with(const job *j, const char *purpose, const char *variable,
+                          const char *value) {
+    printf("Running %s to %s\n", j->program[0], purpose);
+    fflush(stdout);
+    lseek(STDIN_FILENO, j->input_position, SEEK_SET);
+    setenv(variable, value, 1);
+    pid_t pid;
+    int status = 0;
+    errno = posix_spawnp(&pid, j->program[0], NULL, NULL, j->program, environ);
+    if (errno || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+        return kli_cannot("run", j->program[0]);
+    unsetenv(variable);
+    if (WIFSIGNALED(status))
+        return BAD_FILE("%s ended: %s", j->program[0], strsignal(WTERMSIG(status)));
+    if (status != 0)
+        return BAD_FILE("%s ended with status %d, so nothing is tuned", j->program[0],
+                        WEXITSTATUS(status));
+    return is_interrupted() ? INTERRUPTED() : KL_OK;
+}
+
+static void add_row(job *j, table *known, const json_t *row) {
+    const char *key = json_string_at(row, "key");
+    const char *match = json_string_at(row, "match");
+    double time = json_number_value(json_object_get(row, "time"));
+    int64_t problem[3];
+    j->total += time;
+    if (!key || !match || !json_read_size(json_object_get(row, "problem_size"), problem))
+        return;
+    char size[KLI_SIZE_TEXT];
+    kli_print_size(size, problem);
+    const char *name = FORMAT("%s %s", key, size);
+    profiled **slot = (profiled **)table_at(known, name, strlen(name));
+    if (!*slot) {
+        *(*slot = NEW(profiled, 1)) = (profiled){.key = FORMAT("%s", key),
+                                                 .stem = must(kli_file_stem(&heap, key)),
+                                                 .size = FORMAT("%s", size),
+                                                 .is_pinned = true,
+                                                 .is_tuned = true};
+        PUSH(j->cases, *slot);
+    }
+    (*slot)->time += time;
+    (*slot)->is_tunable |= json_is_true(json_object_get(row, "tunable"));
+    (*slot)->is_pinned &= kli_equal(match, "pinned");
+    (*slot)->is_tuned &=
+        kli_is_one_of(match, "exact pinned") && !json_is_true(json_object_get(row, "stale"));
+}
+
+static int longest_first(const void *a, const void *b) {
+    double difference = (*(profiled *const *)b)->time - (*(profiled *const *)a)->time;
+    return (difference > 0) - (difference < 0);
+}
+
+static kl_status read_profiles(job *j) {
+    table known = {0};
+    kli_strings paths = list_files(&heap, j->folder, "profile-", ".json");
+    EACH (path, paths) {
+        json_t *rows;
+        KLI_TRY(read_json(*path, LARGEST_PROFILE, &rows));
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            add_row(j, &known, json_array_get(rows, i));
+        json_decref(rows);
+    }
+    if (!j->cases.count || !(j->total > 0))
+        return BAD_FILE("no launch of %s was timed: it launched nothing through libkl outside a "
+                        "graph, or ended without exit()",
+                        j->program[0]);
+    qsort(j->cases.items, j->cases.count, sizeof(profiled *), longest_first);
+    return KL_OK;
+}
+
+/* Returns the patterns that capture them. */
+static const char *choose_cases(job *j) {
+    kli_strings patterns = {0};
+    EACH (each, j->cases) {
+        profiled *c = *each;
+        if (!c->is_tunable)
+            c->verdict = "has no tunable";
+        else if (c->is_pinned)
+            c->verdict = "is pinned";
+        else if (c->is_tuned && kli_equal(j->options.conflict, "ignore"))
+            c->verdict = "is tuned already";
+        else if (c->time < LEAST_SHARE * j->total || patterns.count == MOST_CASES)
+            c->verdict = "takes too little time";
+        else
+            PUSH(patterns, FORMAT("%s@%s", c->stem, c->size));
+    }
+    return joined(&patterns, ",");
+}
+
+/* The lightest go first, so that the time that small spaces leave goes to the heaviest. */
+static bool tune_cases(job *j) {
+    /* Shared, since each device's tuner is a process. */
+    batch items = {.items = mmap(NULL, MOST_CASES * sizeof(batch_item), PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
+    if (items.items == MAP_FAILED)
+        out_of_memory();
+    for (size_t i = j->cases.count; i-- > 0;) {
+        profiled *c = j->cases.items[i];
+        const char *path = path_in(j->captures, FORMAT("%s_%s.json", c->stem, c->size));
+        if (!c->verdict && !kli_is_file(path))
+            c->verdict = "could not be captured";
+        if (c->verdict)
+            continue;
+        items.items[items.count] = (batch_item){.path = path, .weight = c->time};
+        c->item = &items.items[items.count++];
+    }
+    return tune_batch(&items, &j->options, (placement){{0, 1}, 0, 1});
+}
+
+static void print_table(const job *j) {
+    int width = (int)strlen("kernel");
+    EACH (c, j->cases)
+        width = (int)strlen((*c)->key) > width ? (int)strlen((*c)->key) : width;
+    printf("\n%-*s  %-16s %7s %11s %11s\n", width, "kernel", "size", "share", "before", "after");
+    for (size_t i = 0; i < j->cases.count; i++) {
+        const profiled *c = j->cases.items[i];
+        const tune_result *r = c->item ? &c->item->result : NULL;
+        if (i >= MOST_CASES && !r)
+            continue;
+        printf("%-*s  %-16s %6.1f%% ", width, c->key, c->size, 100 * c->time / j->total);
+        if (r && r->time > 0 && r->captured_time > 0)
+            printf("%11s %11s  %.2fx\n", duration_text(r->captured_time), duration_text(r->time),
+                   r->captured_time / r->time);
+        else if (r && r->time > 0)
+            printf("%11s %11s\n", "-", duration_text(r->time));
+        else
+            printf("%11s %11s  %s\n", "-", "-",
+                   !r               ? c->verdict
+                   : r->was_skipped ? "is tuned already"
+                                    : "failed");
+    }
+}
+
+static kl_status run_job(job *j, bool *is_good) {
+    prepare_environment(j);
+    KLI_TRY(run_with(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
+    KLI_TRY(read_profiles(j));
+    const char *patterns = choose_cases(j);
+    if (*patterns)
+        KLI_TRY(
+            run_with(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE", patterns));
+    *is_good = tune_cases(j);
+    print_table(j);
+    return KL_OK;
+}
+
+int run_command(int argc, char **argv) {
+    int own = 1;
+    while (own < argc && !kli_equal(argv[own], "--"))
+        own++;
+    job j = {.program = argv + own + 1, .input_position = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    const flag more[] = {{"captures", 0, FLAG_TEXT, &j.captures, NULL}, {0}};
+    if (read_tune_options(own, argv, more, "run.txt", &j.options).count || own + 1 >= argc)
+        WRONG_CALL("give the program after --, as in: kltune run -- ./app");
+    if (kli_ends_with(j.options.output, ".wisdom") || strpbrk(absolute(j.options.output), ":;,"))
+        WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
+    /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
+    j.folder = absolute(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
+    j.captures = j.captures ? absolute(j.captures) : j.folder;
+    require((place){0}, kli_make_folders(j.folder, 0777));
+    catch_interrupts();
+    bool is_good = false;
+    if (run_job(&j, &is_good) != KL_OK)
+        report((place){0}, "error", "%s", kl_last_error());
+    remove_scratch_folder(j.folder);
+    return is_good ? 0 : 1;
+}

@@ -1,0 +1,174 @@
+/* What a tuning takes from wisdom, and what it gives. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/settings.h"
+#include "store/wisdom_file.h"
+#include "tuner/tuner.h"
+
+enum {
+    MOST_STARTS = 12
+};
+
+static bool is_this_case(const tuner *t, const wisdom_line *line) {
+    return line->record && kli_equal(line->device_name, t->device_name) &&
+           memcmp(line->problem, t->capture->problem, sizeof line->problem) == 0;
+}
+
+static bool point_of_line(tuner *t, const wisdom_line *line, point *p) {
+    return line->record &&
+           point_from_json(t->capture->model, line->columns,
+                           json_object_get(line->record, "config"), p) &&
+           is_valid_point(p, t);
+}
+
+static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
+    KLI_TRY(wisdom_open(f, t->wisdom_path));
+    KLI_TRY(wisdom_expect_key(f, t->capture->key));
+    EACH (line, f->lines) {
+        point p;
+        if (!is_this_case(t, line))
+            continue;
+        PUSH(t->earlier_records, json_incref(line->record));
+        if (!point_of_line(t, line, &p))
+            continue;
+        const char *measured = json_string_at(line->record, "source_hash");
+        *is_tuned |=
+            !measured || !t->capture->source_hash || kli_equal(measured, t->capture->source_hash);
+        if (kli_equal(t->options->conflict, "combine") && t->rivals.count < MOST_STARTS)
+            PUSH(t->rivals, p);
+    }
+    return KL_OK;
+}
+
+kl_status consult_wisdom(tuner *t, bool *is_tuned) {
+    const char *output = t->options->output;
+    t->wisdom_path = kli_ends_with(output, ".wisdom")
+                         ? output
+                         : must(kli_wisdom_path(&heap, output, t->capture->key));
+    wisdom_file f;
+    kl_status status = look_through(t, &f, is_tuned);
+    wisdom_close(&f);
+    return status;
+}
+
+typedef struct start {
+    point point;
+    double distance;
+} start;
+
+static int nearest_first(const void *a, const void *b) {
+    double difference = ((const start *)a)->distance - ((const start *)b)->distance;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Another device counts like a size that is some twenty times off. */
+static double distance_to(const tuner *t, const wisdom_line *line) {
+    double distance = kli_equal(line->device_name, t->device_name) ? 0 : 3;
+    for (size_t axis = 0; axis < 3; axis++)
+        distance += fabs(log((double)line->problem[axis] / (double)t->capture->problem[axis]));
+    return distance;
+}
+
+void start_from_wisdom(tuner *t) {
+    kli_strings folders = {0};
+    LIST(start) starts = {0};
+    PUSH(folders, ".");
+    require((place){0},
+            kli_split(&heap, kli_settings_now().wisdom, KLI_FOLDER_SEPARATORS, &folders));
+    for (size_t i = 0; i <= folders.count; i++) {
+        wisdom_file f;
+        point p;
+        if (wisdom_open(&f, i ? must(kli_wisdom_path(&heap, folders.items[i - 1], t->capture->key))
+                              : t->wisdom_path) == KL_OK)
+            EACH (line, f.lines)
+                if (point_of_line(t, line, &p))
+                    PUSH(starts, (start){p, distance_to(t, line)});
+        wisdom_close(&f);
+    }
+    if (starts.items)
+        qsort(starts.items, starts.count, sizeof(start), nearest_first);
+    table seen = {0};
+    EACH (s, starts) {
+        void **slot = table_at(&seen, (const char *)&s->point, sizeof s->point);
+        if (!*slot && seen.count <= MOST_STARTS)
+            search_start_from(t->search, &s->point);
+        *slot = s;
+    }
+}
+
+void add_figures(json_t *json, const tune_result *result) {
+    json_put(json, "time", json_measured(result->time));
+    json_put(json, "noise", json_measured(result->noise));
+    if (result->default_time > 0) {
+        json_put(json, "default_time", json_measured(result->default_time));
+        json_put(json, "gain", json_measured(result->default_time / result->time));
+    }
+}
+
+typedef struct addition {
+    tuner *tuner;
+    json_t *record, *columns;
+} addition;
+
+static json_int_t evaluations_of(const json_t *record) {
+    return json_integer_value(json_object_get(record, "evaluations"));
+}
+
+static bool was_there(const tuner *t, const wisdom_line *line) {
+    EACH (earlier, t->earlier_records)
+        if (json_equal(*earlier, line->record))
+            return true;
+    return false;
+}
+
+/* Shards end one by one, and each decides on what it knows. The one that knew most stands. */
+static bool is_better_informed(const addition *a, const wisdom_line *line) {
+    const tuner *t = a->tuner;
+    return t->options->shard.count > 1 && is_this_case(t, line) && !was_there(t, line) &&
+           evaluations_of(line->record) > evaluations_of(a->record);
+}
+
+/* Combining replaces only what the finals have measured again. */
+static bool is_replaced(tuner *t, const wisdom_line *line) {
+    point p;
+    return is_this_case(t, line) &&
+           (!kli_equal(t->options->conflict, "combine") || point_of_line(t, line, &p));
+}
+
+static kl_status add_record(wisdom_file *f, void *user) {
+    const addition *a = user;
+    const kli_model *model = a->tuner->capture->model;
+    KLI_TRY(wisdom_expect_key(f, a->tuner->capture->key));
+    EACH (line, f->lines)
+        if (is_better_informed(a, line))
+            return KL_OK;
+    EACH (line, f->lines)
+        line->is_dropped = is_replaced(a->tuner, line);
+    f->defaults = must(json_object());
+    EACH (tunable, model->tunables)
+        json_put(f->defaults, tunable->name,
+                 kli_json_value(tunable->values.items[tunable->default_index]));
+    return wisdom_add(f, a->record, a->columns) ? KL_OK : BAD_FILE("the winner has no valid time");
+}
+
+kl_status write_wisdom(tuner *t, const point *winner, const tune_result *result) {
+    const capture *c = t->capture;
+    json_t *environment = must(kli_json_environment(&t->device));
+    json_put(environment, "device_name", kli_json_text(t->device_name));
+    addition a = {t,
+                  must(json_pack("{so so}", "config", point_json(c->model, winner), "problem_size",
+                                 kli_json_axes(c->problem))),
+                  tunable_names(c->model)};
+    add_figures(a.record, result);
+    json_put(a.record, "evaluations", json_integer((json_int_t)t->ledger.measurements.count));
+    if (t->options->replay.no_verify)
+        json_put(a.record, "verified", json_false());
+    if (c->source_hash)
+        json_put(a.record, "source_hash", json_string(c->source_hash));
+    json_put(a.record, "environment", environment);
+    kl_status status = wisdom_update(t->wisdom_path, add_record, &a);
+    json_decref(a.record);
+    json_decref(a.columns);
+    return status;
+}
