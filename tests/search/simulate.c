@@ -87,7 +87,7 @@ Test(simulate, names_the_line_and_the_cause) {
 }
 
 Test(simulate, warns_when_the_rows_are_too_sparse_to_find) {
-    SAME(shell("(echo a,b,c,d,e,f,time_ms; seq 99 | sed 's/.*/&,&,&,&,&,&,&/') >a.csv").status, 0);
+    SAME(shell("seq 99 | sed 's/.*/&,&,&,&,&,&,&/; 1i a,b,c,d,e,f,time_ms' >a.csv").status, 0);
     CONTAINS(simulate("a.csv --seeds 1").output, "the search gave up early");
 }
 
