@@ -10,8 +10,7 @@
 
 enum {
     MOST_THREADS = 16,
-    MOST_ERRORS = 10,
-    COMPILER_STACK = 64 << 20
+    MOST_ERRORS = 10
 };
 
 static pthread_t loader;
@@ -56,6 +55,14 @@ typedef struct queue {
     atomic_size_t next;
 } queue;
 
+static void keep_image(compile_job *job, const kli_image *image) {
+    job->image.bytes = must(kli_strndup(&job->arena, image->bytes, image->size));
+    job->image.size = image->size;
+    EACH (name, image->lowered_names)
+        if (!KLI_PUSH(&job->arena, job->image.lowered_names, must(kli_strdup(&job->arena, *name))))
+            out_of_memory();
+}
+
 static void *work(void *data) {
     queue *q = data;
     for (size_t i; (i = q->next++) < q->jobs->count;) {
@@ -67,6 +74,8 @@ static void *work(void *data) {
             kli_nvrtc_compile(&scratch, q->toolkit, &job->program, job->architecture, &image, &log);
         if (job->status == KL_OK)
             job->status = kli_image_check(&job->kernel->model, &image);
+        if (job->status == KL_OK)
+            keep_image(job, &image);
         job->log = must(kli_strdup(&job->arena, log ? log : ""));
         job->message = must(kli_strdup(&job->arena, kl_last_error()));
         kli_arena_free(&scratch);
@@ -81,7 +90,7 @@ void run_compile_jobs(compile_jobs *jobs) {
     size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK);
+    pthread_attr_setstacksize(&attributes, KLI_COMPILER_STACK);
     pthread_t threads[MOST_THREADS];
     size_t started = 0;
     while (started + 1 < wanted && started + 1 < jobs->count && started < MOST_THREADS &&

@@ -10,7 +10,8 @@ typedef struct compile_job {
     kli_program program;
     kl_status status;
     const char *message, *log;
-    kli_arena arena; /* holds those two */
+    kli_image image;
+    kli_arena arena; /* holds those three */
 } compile_job;
 
 typedef LIST(compile_job) compile_jobs;

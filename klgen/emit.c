@@ -2,12 +2,13 @@
 
 #include "base/file.h"
 #include "c_types.h"
+#include "embed.h"
 #include "template.h"
 
 typedef struct emitter {
     c_types types;
     table *functions;
-    table texts;
+    table texts, images;
     kli_text declarations, per_thread, tables, stubs, definitions;
 } emitter;
 
@@ -110,12 +111,13 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     for (size_t i = 0; i < k->signature.symbols.count; i++)
         emit_setter(e, k, index, i);
     kli_text_add(&e->tables, emit_spec(k, &e->texts));
-    kli_text_format(&e->stubs, "    {KL_STUB_CONTRACT_1, &kl_spec_of_%s, \"%s\", NULL, NULL},\n",
-                    k->name, k->source_hash);
+    kli_text_format(&e->stubs,
+                    "    {KL_STUB_CONTRACT_1, &kl_spec_of_%s, \"%s\", %s, NULL, NULL},\n", k->name,
+                    k->source_hash, emit_embedded(k, &e->images, &e->tables));
 }
 
 stub_files emit_unit(const unit *u, table *functions) {
-    emitter e = {c_types_for(u), functions, {0}, TEXT, TEXT, TEXT, TEXT, TEXT};
+    emitter e = {c_types_for(u), functions, {0}, {0}, TEXT, TEXT, TEXT, TEXT, TEXT};
     kli_hash names = {0};
     for (size_t i = 0; i < u->kernels.count; i++) {
         emit_kernel(&e, u->kernels.items[i], i);

@@ -14,6 +14,9 @@ stub_files emit_unit(const unit *u, table *functions);
 /* emit_tables.c: a kernel's kl_spec and its lists. `texts` shares equal sources among kernels. */
 const char *emit_spec(const kernel *k, table *texts);
 
+/* As a C string, or NULL. */
+const char *c_literal(const char *string);
+
 /* comment.c: the comment above a kernel, as lines without their comment marks. */
 kli_strings comment_above(const item *i);
 

@@ -7,7 +7,7 @@ typedef struct tables {
     kli_text lists;
 } tables;
 
-static const char *literal(const char *string) {
+const char *c_literal(const char *string) {
     if (!string)
         return "NULL";
     kli_text text = TEXT;
@@ -36,14 +36,14 @@ static const char *add_list(tables *t, const char *type, const char *key, const 
 static const char *strings(tables *t, const char *key, const char *const *list) {
     kli_strings rows = {0};
     for (; *list; list++)
-        PUSH(rows, literal(*list));
+        PUSH(rows, c_literal(*list));
     return add_list(t, "char *const", key, &rows);
 }
 
 static const char *definitions(tables *t, const char *key, const kl_definition *list) {
     kli_strings rows = {0};
     for (; list->name; list++)
-        PUSH(rows, FORMAT("{%s, %s}", literal(list->name), literal(list->value)));
+        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name), c_literal(list->value)));
     return add_list(t, "kl_definition", key, &rows);
 }
 
@@ -69,7 +69,7 @@ static const char *shared_text(tables *t, table *texts, const char *text) {
 static const char *sources(tables *t, table *texts, const kl_source *list) {
     kli_strings rows = {0};
     for (; list->name; list++)
-        PUSH(rows, FORMAT("{%s, %s}", literal(list->name), shared_text(t, texts, list->text)));
+        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name), shared_text(t, texts, list->text)));
     return add_list(t, "kl_source", "sources", &rows);
 }
 
@@ -77,16 +77,16 @@ static const char *parameters(tables *t, const kl_parameter *p) {
     static const char *const roles[] = {"ARGUMENT", "INPUT", "PROBLEM_SIZE", "BLOCK_SIZE"};
     kli_strings rows = {0};
     for (; p->name; p++)
-        PUSH(rows, FORMAT("{%s, %s, %zu, KL_ROLE_%s, %s, %s, %zu, %s}", literal(p->name),
-                          type_constant(p->type), p->size, roles[p->role], literal(p->type_name),
-                          type_constant(p->element_type), p->element_size, literal(p->length)));
+        PUSH(rows, FORMAT("{%s, %s, %zu, KL_ROLE_%s, %s, %s, %zu, %s}", c_literal(p->name),
+                          type_constant(p->type), p->size, roles[p->role], c_literal(p->type_name),
+                          type_constant(p->element_type), p->element_size, c_literal(p->length)));
     return add_list(t, "kl_parameter", "parameters", &rows);
 }
 
 static const char *members(tables *t, const kl_member *m) {
     kli_strings rows = {0};
     for (; m->name; m++)
-        PUSH(rows, FORMAT("{%s, %s, %zu, %zu, %d, %d}", literal(m->name), type_constant(m->type),
+        PUSH(rows, FORMAT("{%s, %s, %zu, %zu, %d, %d}", c_literal(m->name), type_constant(m->type),
                           m->size, m->offset, m->first_bit, m->bit_count));
     return add_list(t, "kl_member", "members", &rows);
 }
@@ -95,22 +95,22 @@ static const char *symbols(tables *t, const kl_symbol *y) {
     static const char *const uses[] = {"REQUIRED", "OPTIONAL", "UNUSED"};
     kli_strings rows = {0};
     for (; y->name; y++)
-        PUSH(rows, FORMAT("{%s, %zu, KL_SYMBOL_%s}", literal(y->name), y->size, uses[y->use]));
+        PUSH(rows, FORMAT("{%s, %zu, KL_SYMBOL_%s}", c_literal(y->name), y->size, uses[y->use]));
     return add_list(t, "kl_symbol", "symbols", &rows);
 }
 
 static const char *tunables(tables *t, const kl_tunable *tunable) {
     kli_strings rows = {0};
     for (; tunable->name; tunable++)
-        PUSH(rows, FORMAT("{%s, %s, %s, %s, KL_MACRO_%s}", literal(tunable->name),
-                          literal(tunable->values), literal(tunable->default_value),
-                          literal(tunable->priors),
+        PUSH(rows, FORMAT("{%s, %s, %s, %s, KL_MACRO_%s}", c_literal(tunable->name),
+                          c_literal(tunable->values), c_literal(tunable->default_value),
+                          c_literal(tunable->priors),
                           tunable->macro == KL_MACRO_ALWAYS ? "ALWAYS" : "NEVER"));
     return add_list(t, "kl_tunable", "tune", &rows);
 }
 
 static const char *size(const char *const axes[3]) {
-    return FORMAT("{%s, %s, %s}", literal(axes[0]), literal(axes[1]), literal(axes[2]));
+    return FORMAT("{%s, %s, %s}", c_literal(axes[0]), c_literal(axes[1]), c_literal(axes[2]));
 }
 
 const char *emit_spec(const kernel *k, table *texts) {
@@ -133,17 +133,17 @@ const char *emit_spec(const kernel *k, table *texts) {
     ADD("restrictions", strings(&t, "restrictions", spec->restrictions));
     ADD("lists", string_of(&t.lists));
     ADD("name", k->name);
-    ADD("function", literal(spec->function));
-    ADD("signature", literal(spec->signature));
-    ADD("tuning_key", literal(spec->tuning_key));
+    ADD("function", c_literal(spec->function));
+    ADD("signature", c_literal(spec->signature));
+    ADD("tuning_key", c_literal(spec->tuning_key));
     ADD("problem_size", size(spec->problem_size));
     ADD("block_size", size(spec->block_size));
     ADD("grid_divisor", size(spec->grid_divisor));
     ADD("grid_size", size(spec->grid_size));
     ADD("cluster_size", size(spec->cluster_size));
-    ADD("shared_memory", literal(spec->shared_memory));
-    ADD("atol", literal(spec->atol));
-    ADD("rtol", literal(spec->rtol));
+    ADD("shared_memory", c_literal(spec->shared_memory));
+    ADD("atol", c_literal(spec->atol));
+    ADD("rtol", c_literal(spec->rtol));
     ADD("cooperative", spec->cooperative ? "true" : "false");
     return fill_template("spec.c", values.items);
 }

@@ -4,32 +4,8 @@
 
 #include "base/file.h"
 #include "commands.h"
-#include "compile.h"
+#include "embed.h"
 #include "emit.h"
-#include "model/config.h"
-
-typedef LIST(unit *) units;
-
-static void check_defaults(const settings *s, const units *all) {
-    compile_jobs jobs = {0};
-    EACH (u, *all) {
-        EACH (k, (*u)->kernels) {
-            kli_value config[KLI_MAX_TUNABLES];
-            kli_config_default(&(*k)->model, config);
-            EACH (architecture, s->architectures)
-                add_compile_job(&jobs, *k, config, *architecture);
-        }
-    }
-    run_compile_jobs(&jobs);
-    bool failed = false;
-    EACH (job, jobs) {
-        if (job->status != KL_OK)
-            report_compile_errors(job);
-        failed |= job->status != KL_OK;
-    }
-    if (failed)
-        fail();
-}
 
 /* Absolute, since a build tool may run klgen in another folder than its own. */
 static const char *for_make(const char *path) {
@@ -46,12 +22,15 @@ static const char *dependencies(const units *all, const char *target) {
         EACH (file, (*u)->sources.files)
             if (file->path && !kli_equal(file->path, (*u)->path))
                 PUSH(paths, for_make(file->identity));
+        EACH (k, (*u)->kernels)
+            EACH (file, (*k)->embedding->wisdom.files)
+                PUSH(paths, for_make(*file));
     }
     return FORMAT("%s: \\\n  %s\n", for_make(target), joined(&paths, " \\\n  "));
 }
 
 int generate_command(const settings *s) {
-    if (!s->no_check)
+    if (compiles(s))
         preload_compiler();
     units all = {0};
     LIST(kl_source) outputs = {0};
@@ -69,12 +48,14 @@ int generate_command(const settings *s) {
         unit *u = unit_open(s, *path);
         unit_resolve(u, NULL);
         PUSH(all, u);
-        stub_files files = emit_unit(u, &functions);
+    }
+    embed(s, &all);
+    EACH (u, all) {
+        const char *stem = stem_of((*u)->path);
+        stub_files files = emit_unit(*u, &functions);
         PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.c", stem)), files.source});
         PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.h", stem)), files.header});
     }
-    if (!s->no_check)
-        check_defaults(s, &all);
     if (s->depfile && outputs.count)
         PUSH(outputs, (kl_source){s->depfile, dependencies(&all, outputs.items[0].name)});
     EACH (output, outputs)

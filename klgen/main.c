@@ -38,7 +38,7 @@ static const struct command {
     const char *options; /* beyond those that all take */
     bool takes_one_file;
 } commands[] = {
-    {"klgen", generate_command, "odan", false},
+    {"klgen", generate_command, "odanw", false},
     {"list", list_command, "ja", false},
     {"init", init_command, "a", true},
     {"check", check_command, "aw", false},
@@ -72,7 +72,9 @@ static void take_option(settings *s, int option, const char *value) {
         s->depfile = value;
         break;
     case ARCH:
-        PUSH(s->architectures, architecture_of(value));
+        if (!kli_strings_have(&s->architectures, architecture_of(value)))
+            PUSH(s->architectures, architecture_of(value));
+        s->embeds_binaries = true;
         break;
     case NO_CHECK:
         s->no_check = true;

@@ -12,10 +12,15 @@ typedef struct settings {
     kli_strings wisdom;
     const char *output, *depfile;
     bool json, no_check;
+    bool embeds_binaries;               /* --arch was given */
     const char *kernel, *device, *size; /* of `explain` */
     int capability;
     kli_strings files;
 } settings;
+
+static inline bool compiles(const settings *s) {
+    return s->embeds_binaries || !s->no_check;
+}
 
 typedef struct parameter {
     const char *name;
@@ -55,6 +60,7 @@ typedef struct kernel {
     signature signature;
     const char *source_hash;
     bool launches_kernels;
+    struct embedding *embedding;
 } kernel;
 
 typedef struct unit {
@@ -68,6 +74,8 @@ typedef struct unit {
     table parses; /* of all the kernels' heads, by program text */
     LIST(kernel *) kernels;
 } unit;
+
+typedef LIST(unit *) units;
 
 /* unit.c */
 

@@ -3,7 +3,7 @@ add_library(kl_core OBJECT
   base/arena.c base/error.c base/file.c base/hash.c base/log.c base/settings.c base/text.c
   model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
   model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
-  model/value.c model/wisdom.c
+  model/embedded.c model/value.c model/wisdom.c
   cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
 klgen_embed_templates(kl_core kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
 target_include_directories(kl_core PUBLIC . include)
@@ -18,6 +18,7 @@ add_library(kl_launch OBJECT
   cuda/backend.c cuda/context.c cuda/driver.c cuda/event.c cuda/function.c cuda/memory.c
   launch/args.c launch/binary.c launch/builder.c launch/cache.c launch/cache_limit.c
   launch/compile.c launch/context.c launch/inspect.c launch/kernel.c launch/launch.c launch/loop.c
+  launch/embedded.c launch/prepare.c
   launch/map.c launch/memory.c launch/policy.c launch/registry.c launch/resident.c launch/select.c
   launch/shape.c launch/spec_shape.c launch/symbols.c launch/thread.c)
 target_sources(kl_launch PRIVATE model/capture.c

@@ -18,6 +18,8 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_
 
 add_library(basic_kernels OBJECT)
 klgen_add_kernels(basic_kernels kernels/basic.yaml)
+add_library(ahead_kernels OBJECT hide_nvrtc.c)
+klgen_add_kernels(ahead_kernels kernels/ahead.yaml WISDOM kernels/wisdom ARCHITECTURES 80 90a)
 add_library(argument_kernels OBJECT)
 klgen_add_kernels(argument_kernels kernels/arguments.yaml kernels/libraries.cu)
 target_link_libraries(argument_kernels PUBLIC klgen_cuda)
@@ -38,12 +40,14 @@ endfunction()
 add_criterion_test(launch_tests
   SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/selection.c launch/shapes.c
   LIBRARIES basic_kernels fake_cuda)
+add_criterion_test(embedded_tests SOURCES launch/embedded.c launch/prepare.c
+                   LIBRARIES basic_kernels ahead_kernels fake_cuda)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(tune/Tune.cmake)
   add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
   add_criterion_test(generator_tests
-    SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+    SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
 endif()
 
 if(NOT KLGEN_SANITIZE)

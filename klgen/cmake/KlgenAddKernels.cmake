@@ -1,6 +1,7 @@
 # klgen_add_kernels(<target> <spec or source>...
 #                   [INCLUDE_DIRECTORIES <dir>...] [DEFINES <NAME[=VALUE]>...]
-#                   [OPTIONS <NVRTC option>...] [ARCHITECTURES <80 90a ...>] [NO_CHECK])
+#                   [OPTIONS <NVRTC option>...] [WISDOM <dir>...]
+#                   [ARCHITECTURES <80 90a ...>] [NO_CHECK])
 #
 # Generates each file's stubs into the target, puts their headers on its include path, and links
 # it with libkl.
@@ -8,8 +9,20 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 
+# The depfile names the wisdom that was read. This writes a list of the files there are, which changes
+# when one comes or goes; the folder's own date would change with any other file too.
+function(_klgen_list_wisdom list_file)
+  set(files "")
+  foreach(folder IN LISTS ARGN)
+    string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${folder}")
+    file(GLOB found CONFIGURE_DEPENDS "${pattern}/*.wisdom")
+    list(APPEND files ${found})
+  endforeach()
+  file(CONFIGURE OUTPUT "${list_file}" CONTENT "@files@\n" @ONLY)
+endfunction()
+
 function(klgen_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;ARCHITECTURES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
   if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file")
   endif()
@@ -28,6 +41,12 @@ function(klgen_add_kernels target)
   list(TRANSFORM arg_OPTIONS PREPEND "--option=")
   list(TRANSFORM arg_ARCHITECTURES PREPEND "--arch=")
   list(APPEND flags ${arg_DEFINES} ${arg_OPTIONS} ${arg_ARCHITECTURES})
+  set(wisdom)
+  foreach(folder IN LISTS arg_WISDOM)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    list(APPEND wisdom "${folder}")
+    list(APPEND flags "--wisdom=${folder}")
+  endforeach()
   if(arg_NO_CHECK)
     list(APPEND flags --no-check)
   endif()
@@ -45,11 +64,17 @@ function(klgen_add_kernels target)
     set_property(TARGET ${target} APPEND PROPERTY KLGEN_STEMS "${stem}")
     list(APPEND folders "${input_folder}")
 
+    set(depends "${input}" klgen::klgen)
+    if(wisdom)
+      _klgen_list_wisdom("${out}/${stem}.kl.list" ${wisdom})
+      list(APPEND depends "${out}/${stem}.kl.list")
+    endif()
+
     set(outputs "${out}/${stem}.kl.c" "${out}/${stem}.kl.h")
     add_custom_command(
       OUTPUT ${outputs}
       COMMAND klgen::klgen -o "${out}" --depfile "${out}/${stem}.kl.d" ${flags} "${input}"
-      DEPENDS "${input}" klgen::klgen
+      DEPENDS ${depends}
       DEPFILE "${out}/${stem}.kl.d"
       COMMENT "Generating ${stem}.kl.c for ${target}"
       VERBATIM COMMAND_EXPAND_LISTS)

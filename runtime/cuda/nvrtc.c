@@ -115,6 +115,9 @@ static kl_status list_options(kli_arena *arena, const kli_toolkit *toolkit,
     /* NVRTC's own cache would start the driver, and duplicate ours. */
     if (nvrtc.version >= 1209)
         KLI_TRY(add_unless_given(arena, options, "-no-cache", "--no-cache"));
+    /* Or names in anonymous namespaces hold the process's number, and no two builds are equal. */
+    if (nvrtc.version >= 1209)
+        KLI_TRY(add_unless_given(arena, options, "-frandom-seed", "--frandom-seed=1"));
     KLI_EACH (folder, toolkit->includes) {
         const char *option = kli_format(arena, "--include-path=%s", *folder);
         KLI_NEED(option && KLI_PUSH(arena, *options, option));

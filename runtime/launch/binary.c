@@ -167,8 +167,12 @@ static kl_status add(kli_call *call, kli_hash key) {
     kli_arena scratch = {0};
     kl_status status = compile_and_load(&scratch, call, binary);
     kli_arena_free(&scratch);
-    /* The same code would fail the same way again; other failures may pass. */
-    if (status == KL_ERROR_COMPILE && !binary->module) {
+    /* The same code would fail the same way again; other failures may pass. Launches that fall
+     * back to an embedded binary must not each look for the compiler. */
+    bool lasts = status == KL_ERROR_COMPILE ||
+                 (status == KL_ERROR_NO_COMPILER && kli_embedded_applies(call));
+    if (lasts && !binary->module) {
+        binary->failure_status = status;
         binary->failure = kli_strdup(&binary->arena, kl_last_error());
         status = binary->failure ? evict(call, REMEMBERED_FAILURES, true) : KLI_NO_MEMORY();
     }
@@ -211,5 +215,7 @@ kl_status kli_binary_get(kli_call *call) {
     }
     if (!call->binary->fate)
         kli_binary_touch(call->resident, call->binary);
-    return call->binary->failure ? KLI_FAIL(KL_ERROR_COMPILE, "%s", call->binary->failure) : KL_OK;
+    return call->binary->failure
+               ? KLI_FAIL(call->binary->failure_status, "%s", call->binary->failure)
+               : KL_OK;
 }

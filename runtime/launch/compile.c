@@ -47,12 +47,8 @@ kl_status kli_call_code(kli_arena *arena, const kli_call *call, kli_code *code) 
     return extend_code(arena, &call->kernel->code, call->policy, folders, code);
 }
 
-kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
+static kl_status load_or_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kli_model *model = &call->kernel->model;
-    if (call->kernel->given_image) {
-        *image = *call->kernel->given_image;
-        return KL_OK;
-    }
     kli_code code;
     kli_program program;
     kli_hash key;
@@ -65,8 +61,9 @@ kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) 
     }
     if (kli_settings_now().strict)
         return KLI_FAIL(KL_ERROR_STRICT,
-                        "{%s} is not in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
-                        call->variant->text);
+                        "{%s} is %s in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
+                        call->variant->text,
+                        call->kernel->embedded.binary_count ? "neither embedded nor" : "not");
     const char *log;
     KLI_TRY(call->site.backend->compile(arena, &program, call->env.device, image, &log));
     kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%d (%s)%s%s", model->spec.name,
@@ -75,4 +72,24 @@ kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) 
     kli_cache_store(key, image);
     image->is_fresh = true;
     return KL_OK;
+}
+
+kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
+    const kl_kernel *kernel = call->kernel;
+    if (kernel->given_image) {
+        *image = *kernel->given_image;
+        return KL_OK;
+    }
+    KLI_TRY(kli_embedded_image(arena, call, image));
+    if (image->bytes) {
+        kli_log(KL_LOG_DEBUG, "%s: {%s} is embedded", kernel->model.spec.name, call->variant->text);
+        return KL_OK;
+    }
+    kl_status status = load_or_compile(arena, call, image);
+    if (status == KL_ERROR_NO_COMPILER && kernel->embedded.binary_count &&
+        !call->env.device->is_host)
+        kli_set_error("this call's code is not embedded for sm_%d and CUDA %d, and %s",
+                      (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
+                      call->env.device->driver_version / 1000, kl_last_error());
+    return status;
 }

@@ -10,6 +10,7 @@
 
 #include <pthread.h>
 
+#include "kl/stub.h"
 #include "launch/map.h"
 #include "launch/shape.h"
 #include "model/program.h"
@@ -50,7 +51,8 @@ typedef struct kli_binary {
     kli_hash key;
     kli_context *context;
     const char *failure; /* why it did not compile; then there is no function */
-    kli_module module;   /* NULL if someone else owns the function */
+    kl_status failure_status;
+    kli_module module; /* NULL if someone else owns the function */
     _Atomic(kli_function *) function;
     _Atomic uint64_t settings_version;
     const kli_variant *variant;
@@ -61,13 +63,19 @@ typedef struct kli_binary {
     _Atomic uint64_t last_used;
 } kli_binary;
 
+typedef struct kli_ranked {
+    kli_ranking ranking;
+    _Atomic(kli_variant *) *variants; /* of each candidate, once used */
+} kli_ranked;
+
 typedef struct kli_choices {
     kli_retired retired;
     kli_arena arena;
     uint64_t settings_version;
-    kli_ranking ranking;
-    _Atomic(kli_variant *) *variants; /* of each candidate, once used */
-    kli_variant *pinned;              /* by KERNEL_LAUNCHER_CONFIG */
+    kli_wisdom wisdom;
+    kli_ranked all;
+    _Atomic(kli_ranked *) embedded; /* only the records that have a binary in the stub */
+    kli_variant *pinned;            /* by KERNEL_LAUNCHER_CONFIG */
 } kli_choices;
 
 /* The latest value that the host gave a symbol, to replay into each new binary. */
@@ -109,6 +117,7 @@ struct kl_kernel {
     kli_model model;
     kli_code code;
     const char *source_hash;
+    kl_stub_embedded embedded;
     kli_origin origin;
     bool has_parameters; /* else only the compiled function says what it takes */
     kl_function wrapped;
@@ -176,17 +185,34 @@ void kli_registry_remove(const kl_kernel *kernel);
 kl_status kli_resident_get(kl_kernel *kernel, const kli_site *site, kli_resident **resident);
 void kli_resident_free(kl_kernel *kernel, kli_resident *resident);
 kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices **choices);
+kl_status kli_choices_embedded(kl_kernel *kernel, const kli_resident *resident,
+                               kli_choices *choices, kli_ranked **ranked);
 kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident, const kli_value *config,
                           kli_variant **variant);
 kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const char *text,
                              kli_variant **variant);
+
+/* embedded.c */
+
+/* Adds the stub's records after those that are there. */
+kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom);
+
+/* Whether the stub has binaries at all that this driver and this policy could use. */
+bool kli_embedded_applies(const kli_call *call);
+
+/* The image's bytes are NULL if the stub has none for the call's variant and baked values. */
+kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *image);
+
+/* Adds to `kept` the records whose code is embedded for the device, baked values aside. */
+kl_status kli_embedded_filter(const kl_kernel *kernel, const kli_device *device,
+                              const kli_wisdom *all, kli_wisdom *kept);
 
 /* compile.c */
 
 /* The kernel's code, with the policy's additions and whatever its includes now find. */
 kl_status kli_call_code(kli_arena *arena, const kli_call *call, kli_code *code);
 
-/* The image for the call's variant, from the disk cache or the compiler. */
+/* The image for the call's variant, from the stub, the disk cache or the compiler. */
 kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image);
 
 /* binary.c */
@@ -233,6 +259,9 @@ kl_status kli_symbol_set(kl_kernel *kernel, const kl_policy *policy, size_t symb
 
 /* Chooses the variant and the binary, and the shape if `with_shape`. Needs a read section. */
 kl_status kli_select(kli_call *call, bool with_shape);
+
+/* Loads the binary of each record that a launch of some size can select. */
+kl_status kli_select_all(kli_call *call);
 
 /* spec_shape.c */
 kl_status kli_call_shape(kli_call *call);

@@ -60,9 +60,15 @@ KLI_COLD static kl_status make_kernel(kl_stub *stub) {
     kl_spec spec;
     KLI_TRY(kli_read_struct("kl_spec", stub->spec, KLI_SIZE_THROUGH(kl_spec, rtol), &spec,
                             sizeof spec));
+    kl_stub_embedded embedded = {0};
+    if (stub->embedded)
+        KLI_TRY(kli_read_struct("kl_stub_embedded", stub->embedded,
+                                KLI_SIZE_THROUGH(kl_stub_embedded, binary_count), &embedded,
+                                sizeof embedded));
     kl_kernel *kernel;
     KLI_TRY(kli_kernel_adopt(&spec, &kernel));
     kernel->source_hash = stub->source_hash;
+    kernel->embedded = embedded;
     __atomic_store_n(&stub->kernel, kernel, __ATOMIC_RELEASE);
     return KL_OK;
 }

@@ -125,6 +125,23 @@ void kli_resident_free(kl_kernel *kernel, kli_resident *resident) {
         free(resident->shadows[i].bytes);
 }
 
+/* The device under the name that wisdom is looked up by. */
+static kli_device named_device(const kli_resident *resident) {
+    kli_device device = resident->context->device;
+    const char *name = kli_settings_now().gpu_name;
+    if (name)
+        *stpncpy(device.name, name, sizeof device.name - 1) = '\0';
+    return device;
+}
+
+static kl_status rank(const kl_kernel *kernel, const kli_device *device, kli_wisdom *wisdom,
+                      kli_ranked *ranked) {
+    KLI_TRY(kli_ranking_build(wisdom, device, kernel->source_hash, &ranked->ranking));
+    KLI_NEED(ranked->variants =
+                 kli_alloc(wisdom->arena, ranked->ranking.count, sizeof *ranked->variants));
+    return KL_OK;
+}
+
 static kl_status read_choices(kl_kernel *kernel, kli_resident *resident, kli_choices *choices) {
     const kli_model *model = &kernel->model;
     kli_settings settings = kli_settings_now();
@@ -138,23 +155,21 @@ static kl_status read_choices(kl_kernel *kernel, kli_resident *resident, kli_cho
     kli_strings folders = {0};
     KLI_TRY(kli_split(&choices->arena, settings.wisdom, KLI_FOLDER_SEPARATORS, &folders));
     KLI_NEED(KLI_PUSH(&choices->arena, folders, "."));
-    kli_wisdom wisdom = {.arena = &choices->arena, .model = model, .strict = settings.strict};
+    choices->wisdom =
+        (kli_wisdom){.arena = &choices->arena, .model = model, .strict = settings.strict};
     KLI_EACH (folder, folders)
-        KLI_TRY(kli_wisdom_read(&wisdom, *folder));
-    kli_device device = resident->context->device;
-    if (settings.gpu_name)
-        *stpncpy(device.name, settings.gpu_name, sizeof device.name - 1) = '\0';
-    KLI_TRY(kli_ranking_build(&wisdom, &device, kernel->source_hash, &choices->ranking));
-    KLI_NEED(choices->variants =
-                 kli_alloc(&choices->arena, choices->ranking.count, sizeof *choices->variants));
+        KLI_TRY(kli_wisdom_read(&choices->wisdom, *folder));
+    KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));
+    kli_device device = named_device(resident);
+    KLI_TRY(rank(kernel, &device, &choices->wisdom, &choices->all));
 
     kl_log_level level = resident->choices ? KL_LOG_DEBUG : KL_LOG_INFO;
-    if (!choices->ranking.count)
+    if (!choices->all.ranking.count)
         kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
                 model->spec.tuning_key);
-    else if (choices->ranking.device_match != KL_MATCH_SIZE)
+    else if (choices->all.ranking.device_match != KL_MATCH_SIZE)
         kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name, device.name,
-                choices->ranking.candidates[0].record->device_name);
+                choices->all.ranking.candidates[0].record->device_name);
     return KL_OK;
 }
 
@@ -184,6 +199,27 @@ kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices
     pthread_mutex_lock(&kernel->lock);
     kl_status status = replace_choices(kernel, resident);
     *choices = resident->choices;
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}
+
+static kl_status rank_embedded(const kl_kernel *kernel, const kli_resident *resident,
+                               kli_choices *choices) {
+    kli_device device = named_device(resident);
+    kli_wisdom kept = {.arena = &choices->arena, .model = &kernel->model};
+    kli_ranked *ranked = KLI_NEW(&choices->arena, kli_ranked, 1);
+    KLI_NEED(ranked);
+    KLI_TRY(kli_embedded_filter(kernel, &device, &choices->wisdom, &kept));
+    KLI_TRY(rank(kernel, &device, &kept, ranked));
+    choices->embedded = ranked;
+    return KL_OK;
+}
+
+KLI_COLD kl_status kli_choices_embedded(kl_kernel *kernel, const kli_resident *resident,
+                                        kli_choices *choices, kli_ranked **ranked) {
+    pthread_mutex_lock(&kernel->lock);
+    kl_status status = choices->embedded ? KL_OK : rank_embedded(kernel, resident, choices);
+    *ranked = choices->embedded;
     pthread_mutex_unlock(&kernel->lock);
     return status;
 }

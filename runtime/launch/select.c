@@ -62,17 +62,17 @@ KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *varia
     return KL_OK;
 }
 
-static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shape) {
+static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape) {
     kli_rank rank = {0};
     const kli_variant *failed[MOST_FAILURES];
     size_t failures = 0;
-    while (failures < MOST_FAILURES && kli_ranking_next(&choices->ranking, call->problem, &rank)) {
+    while (failures < MOST_FAILURES && kli_ranking_next(&ranked->ranking, call->problem, &rank)) {
         call->record = rank.candidate->record;
-        call->match = kli_rank_match(&choices->ranking, rank);
+        call->match = kli_rank_match(&ranked->ranking, rank);
         if (broken_at_launch(call, call->record->config))
             continue;
         _Atomic(kli_variant *) *known =
-            &choices->variants[rank.candidate - choices->ranking.candidates];
+            &ranked->variants[rank.candidate - ranked->ranking.candidates];
         kli_variant *variant = *known;
         kl_status status = KL_OK;
         if (!variant && (status = kli_variant_get(call->kernel, call->resident,
@@ -92,6 +92,28 @@ static kl_status use_wisdom(kli_call *call, kli_choices *choices, bool with_shap
         KLI_TRY(note_fallback(call, variant));
     }
     return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+}
+
+/* The call's record needs a compiler, and there is none: selects again among what is embedded. */
+KLI_COLD static kl_status use_embedded(kli_call *call, kli_choices *choices, bool with_shape) {
+    if (!call->record || !kli_embedded_applies(call))
+        return KL_ERROR_NO_COMPILER;
+    if (kli_settings_now().strict)
+        return note_fallback(call, call->variant);
+    kli_call wanted = *call;
+    kli_arena arena = {0};
+    const char *cause = kli_strdup(&arena, kl_last_error());
+    KLI_NEED(cause);
+    kli_ranked *ranked;
+    kl_status status = kli_choices_embedded(call->kernel, call->resident, choices, &ranked);
+    if (status == KL_OK)
+        status = use_wisdom(call, ranked, with_shape);
+    if (status == KL_OK) {
+        kli_set_error("%s; using the embedded {%s}", cause, call->variant->text);
+        status = note_fallback(&wanted, wanted.variant);
+    }
+    kli_arena_free(&arena);
+    return status;
 }
 
 /* No configuration could mend this, so none is compiled to find out. */
@@ -128,5 +150,28 @@ kl_status kli_select(kli_call *call, bool with_shape) {
         return use_last_resort(call, pinned, KL_MATCH_PINNED, with_shape);
     if (!call->env.args || empty || !choices)
         return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
-    return use_wisdom(call, choices, with_shape);
+    kl_status status = use_wisdom(call, &choices->all, with_shape);
+    return KLI_LIKELY(status != KL_ERROR_NO_COMPILER) ? status
+                                                      : use_embedded(call, choices, with_shape);
+}
+
+/* What a launch would fall back from is left for that launch to report. */
+kl_status kli_select_all(kli_call *call) {
+    kli_choices *choices;
+    KLI_TRY(kli_choices_get(call->kernel, call->resident, &choices));
+    const kli_ranking *ranking = &choices->all.ranking;
+    for (size_t i = 0; i < ranking->count; i++) {
+        if (!kli_ranking_can_select(ranking, &call->kernel->model, i))
+            continue;
+        kli_variant *variant;
+        kl_status status = kli_variant_get(call->kernel, call->resident,
+                                           ranking->candidates[i].record->config, &variant);
+        if (status == KL_OK)
+            status = use(call, variant, false);
+        bool has_fallback =
+            may_fall_back(status) || (status == KL_ERROR_NO_COMPILER && kli_embedded_applies(call));
+        if (status != KL_OK && (!has_fallback || kli_settings_now().strict))
+            return status;
+    }
+    return KL_OK;
 }

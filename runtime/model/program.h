@@ -32,6 +32,11 @@ kli_hash kli_program_hash(const kli_program *program);
 /* The file name under which the compiler reports errors in `text`. */
 #define KLI_PROGRAM_NAME "<spec>"
 
+/* What a thread that compiles needs: NVRTC recurses deeply. */
+enum {
+    KLI_COMPILER_STACK = 64 << 20
+};
+
 typedef struct kli_image {
     const void *bytes; /* a cubin, or PTX with its NUL */
     size_t size;

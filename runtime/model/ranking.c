@@ -110,6 +110,22 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
     return kli_wisdom_complain(wisdom, first_dropped->file, first_dropped->line, kl_last_error());
 }
 
+static bool is_same_size(const kli_candidate *a, const kli_candidate *b) {
+    return memcmp(a->problem, b->problem, sizeof a->problem) == 0;
+}
+
+/* An embedded record that is faster than a folder's, on one device and size, does not tie with it.
+ */
+static void mark_yielding(kli_ranking *ranking) {
+    for (size_t i = ranking->count; i-- > 0;) {
+        kli_candidate *own = &ranking->candidates[i];
+        const kli_candidate *slower = own + 1;
+        own->yields = own->record->is_embedded &&
+                      (i + 1 == ranking->count || slower->yields || !is_same_size(own, slower) ||
+                       !kli_equal(own->record->device_name, slower->record->device_name));
+    }
+}
+
 /* The last group is filled up with copies of the last candidate. */
 static kl_status make_groups(kli_arena *arena, kli_ranking *ranking) {
     size_t count = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
@@ -154,6 +170,7 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const 
             ranking->candidates[ranking->count++] =
                 make_candidate(wisdom->model, &wisdom->records.items[i], device, source_hash);
     qsort(ranking->candidates, count, sizeof(kli_candidate), compare_candidates);
+    mark_yielding(ranking);
     return make_groups(wisdom->arena, ranking);
 }
 
@@ -162,7 +179,28 @@ static inline bool is_before(kli_rank a, kli_rank b) {
         return a.cost < b.cost;
     if (a.candidate->current != b.candidate->current)
         return a.candidate->current;
+    if (a.candidate->yields != b.candidate->yields)
+        return b.candidate->yields;
     return a.candidate < b.candidate;
+}
+
+static bool hides(const kli_candidate *other, const kli_candidate *own) {
+    return memcmp(other->tile, own->tile, sizeof own->tile) == 0 &&
+           is_before((kli_rank){other, 0}, (kli_rank){own, 0});
+}
+
+bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, size_t candidate) {
+    const kli_candidate *all = ranking->candidates;
+    const kli_candidate *own = &all[candidate];
+    if (model->has_launch_restrictions)
+        return true;
+    for (size_t i = candidate; i-- > 0 && is_same_size(&all[i], own);)
+        if (hides(&all[i], own))
+            return false;
+    for (size_t i = candidate + 1; i < ranking->count && is_same_size(&all[i], own); i++)
+        if (hides(&all[i], own))
+            return false;
+    return true;
 }
 
 typedef struct search {

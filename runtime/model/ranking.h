@@ -9,6 +9,7 @@ typedef struct kli_candidate {
     double size[3], inverse[3];
     int64_t problem[3], tile[3];
     bool current; /* measured on this very source */
+    bool yields;  /* embedded, so it loses a tie */
     const kli_record *record;
 } kli_candidate;
 
@@ -43,6 +44,9 @@ typedef struct kli_rank {
 
 /* Moves to the next best candidate for a problem that is not empty; false after the last. */
 bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank);
+
+/* False if another candidate comes first for every launch. */
+bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, size_t candidate);
 
 static inline kl_match kli_rank_match(const kli_ranking *ranking, kli_rank rank) {
     bool exact = ranking->device_match == KL_MATCH_SIZE && rank.cost == 0;

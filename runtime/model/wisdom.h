@@ -14,8 +14,9 @@ typedef struct kli_record {
     int64_t problem[3];
     double time;
     const char *device_name;
-    int capability;          /* 0 if unknown */
-    bool on_host;            /* measured on a CPU */
+    int capability; /* 0 if unknown */
+    bool on_host;   /* measured on a CPU */
+    bool is_embedded;
     const char *source_hash; /* may be NULL */
     const char *file;
     int line;

@@ -1,16 +1,18 @@
 /* The first launch of a process, from a ready context until the kernel has run. Each sample is a
  * new process, and the kinds alternate. */
 #include <dlfcn.h>
+#include <math.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ahead.kl.h"
 #include "bench.h"
 
 enum {
-    ROUNDS = 9,
+    ROUNDS = 21,
     LARGEST_CUBIN = 1 << 20
 };
 typedef enum kind {
@@ -19,6 +21,8 @@ typedef enum kind {
     FIRST_EVER,
     SECOND_PROCESS,
     WITHOUT_WISDOM,
+    EMBEDDED,
+    BARE_IN_MEMORY,
     KINDS
 } kind;
 
@@ -76,20 +80,29 @@ static double sample(kind which, const char *source) {
     __typeof__(cuLaunchKernel) *launch = DRIVER(cuLaunchKernel);
     __typeof__(cuStreamSynchronize) *await = DRIVER(cuStreamSynchronize);
     size_t size = 0;
+    kl_status status = KL_OK;
+    if (which == BARE_IN_MEMORY)
+        transfer_cubin("rb", sizeof cubin);
 
     double start = now_ns();
     if (which == BARE_CUBIN)
         transfer_cubin("rb", sizeof cubin);
     if (which == BARE_COMPILE)
         size = compile(source, 10 * major + minor);
-    if (which == BARE_COMPILE || which == BARE_CUBIN)
+    if (which == BARE_COMPILE || which == BARE_CUBIN || which == BARE_IN_MEMORY)
         MUST(load(&module, cubin) || find(&function, module, "_Z5countILi1EEviPi") ||
              launch(function, 1, 1, 1, 256, 1, 1, 0, NULL, (void *[]){&n, &out}, NULL));
+    else if (which == EMBEDDED)
+        status = kl_launch_count_ahead(NULL, n, (int *)out);
     else
-        MUST(kl_launch_count(NULL, n, (int *)out));
+        status = kl_launch_count(NULL, n, (int *)out);
     MUST(await(NULL));
     double ms = (now_ns() - start) / 1e6;
 
+    /* Strict mode refuses a GPU for which nothing is embedded. */
+    if (status == KL_ERROR_STRICT)
+        return NAN;
+    MUST(status);
     if (size)
         transfer_cubin("wb", size);
     return ms;
@@ -124,6 +137,7 @@ int main(int argc, char **argv) {
         setenv("KERNEL_LAUNCHER_CACHE", cache, 1);
         for (kind which = 0; which < KINDS; which++) {
             MUST(which == WITHOUT_WISDOM && rename("count.wisdom", "aside"));
+            setenv("KERNEL_LAUNCHER_STRICT", which == EMBEDDED ? "1" : "0", 1);
             times[which][round] = in_new_process(which);
             MUST(which == WITHOUT_WISDOM && rename("aside", "count.wisdom"));
         }
@@ -138,5 +152,9 @@ int main(int argc, char **argv) {
                "launch (%.3f ms)\n",
                which == SECOND_PROCESS ? "30" : "no", ms[which], ms[which] / ms[BARE_CUBIN],
                ms[BARE_CUBIN]);
+    printf("first launch ever, 30 records and the cubins embedded: %.3f ms, %.2fx a bare load and "
+           "launch (%.3f ms), %.2fx one whose file was read before (%.3f ms)\n",
+           ms[EMBEDDED], ms[EMBEDDED] / ms[BARE_CUBIN], ms[BARE_CUBIN],
+           ms[EMBEDDED] / ms[BARE_IN_MEMORY], ms[BARE_IN_MEMORY]);
     return 0;
 }

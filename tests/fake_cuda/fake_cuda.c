@@ -92,7 +92,7 @@ static CUresult check_capture(void) {
         return CUDA_SUCCESS;                                                                       \
     }
 
-SIMPLE(DriverGetVersion, (int *version), *version = 13000)
+SIMPLE(DriverGetVersion, (int *version), *version = fake.version ? fake.version : 13000)
 SIMPLE(GetErrorName, (CUresult result, const char **name),
        *name = result == CUDA_ERROR_NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR")
 SIMPLE(GetErrorString, (CUresult result, const char **text),
@@ -195,6 +195,8 @@ static CUresult DeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice
         [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
     };
     *value = name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 - device : values[name];
+    if (name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+        *value = fake.minor_version;
     return CUDA_SUCCESS;
 }
 
@@ -252,6 +254,9 @@ static CUresult ModuleLoadData(CUmodule *out, const void *image) {
     module->context = stack[depth];
     module->context_id = stack[depth]->id;
     read_symbols(module, image);
+    const Elf64_Ehdr *header = image;
+    module->function.architecture =
+        (int)(header->e_flags >> (header->e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff);
     pthread_mutex_lock(&lock);
     if ((module->next = modules))
         modules->previous = module;

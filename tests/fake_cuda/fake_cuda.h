@@ -28,6 +28,7 @@ struct CUfunc_st {
     char name[256];
     CUmodule module;
     int attributes[FAKE_FUNCTION_ATTRIBUTES], cache_config, shared_config;
+    int architecture; /* of its cubin */
 };
 
 typedef struct fake_launch {
@@ -42,6 +43,8 @@ typedef struct fake_driver {
     bool has_no_device;
     bool does_nothing; /* for benchmarks: a launch is not even recorded */
     int max_threads;   /* of functions loaded from now on; 0 for 1024 */
+    int minor_version; /* of both devices, whose major versions are 9 and 8 */
+    int version;       /* of the driver; 0 for 13000 */
     atomic_int launches, loads, unloads, occupancy_queries;
 } fake_driver;
 

@@ -116,7 +116,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
 };
 
 static kl_stub kl_stubs[] = {
-    {KL_STUB_CONTRACT_1, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076", NULL, NULL},
+    {KL_STUB_CONTRACT_1, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076", NULL, NULL, NULL},
 };
 
 __attribute__((constructor)) static void kl_register_stubs(void) {

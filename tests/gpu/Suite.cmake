@@ -25,8 +25,8 @@ add_nvcc_object(native)
 add_nvcc_object(native_caller --default-stream=per-thread -Xcompiler=-Wno-psabi
                 "-I${CMAKE_CURRENT_BINARY_DIR}/argument_kernels.kl" "-I${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 
-add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/fixture.c gpu/launches.c
-                   LIBRARIES basic_kernels argument_kernels native native_caller)
+add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/embedded.c gpu/fixture.c gpu/launches.c
+                   LIBRARIES basic_kernels ahead_kernels argument_kernels native native_caller)
 set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU")
 
 add_library(bench_support OBJECT bench/bench.c)
@@ -36,6 +36,7 @@ foreach(name overhead warm first capture nearest)
   add_executable(bench_${name} bench/${name}.c)
   target_link_libraries(bench_${name} PRIVATE bench_support)
 endforeach()
+klgen_add_kernels(bench_first bench/ahead.yaml WISDOM bench/wisdom ARCHITECTURES 75 80 90)
 target_link_libraries(bench_overhead PRIVATE fake_cuda)
 klgen_add_kernels(bench_nearest ../examples/stencil/stencil.yaml)
 target_link_libraries(bench_warm PRIVATE native)

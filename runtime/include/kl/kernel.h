@@ -44,6 +44,19 @@ KL_API kl_status kl_kernel_launch(kl_kernel *kernel, const kl_policy *policy, co
 KL_API kl_status kl_kernel_prepare(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
                                    size_t count);
 
+/* {kernel, KL_ARGS(...)} stands for that launch; {kernel, KL_NO_ARGS} for a launch of any size. */
+typedef struct kl_preparation {
+    kl_kernel *kernel;
+    const kl_arg *args;
+    size_t count;
+} kl_preparation;
+
+/* Prepares them all, on a thread for each core, and waits. Without arguments, that is the pinned
+ * configuration, or else the default and each that the wisdom can select. A failure does not stop
+ * the others, and the first in the list is returned. */
+KL_API kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *items,
+                                        size_t count);
+
 /* Sets the first `size` bytes of one of the spec's symbols, in the order of the policy's stream,
  * for every binary in that context. `values` is host memory, free to reuse on return. */
 KL_API kl_status kl_kernel_set_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,

@@ -23,11 +23,46 @@ extern "C" {
 /* A stub names the contract that it was written for, whichever header it is compiled with. */
 #define KL_STUB_CONTRACT_1 1
 
+/* A line of wisdom, read when the stub was generated. */
+typedef struct kl_stub_record {
+    size_t config; /* a row of `configs` */
+    kl_dim3 problem_size;
+    double time;
+    const char *device_name;
+    int capability; /* 0 if unknown */
+    bool on_host;
+    bool is_current; /* measured on this very source */
+    const char *file;
+    int line;
+} kl_stub_record;
+
+typedef struct kl_stub_binary {
+    const char *architecture; /* "80", "90a" */
+    /* What its macros and template arguments were given, a line each. */
+    const char *values, *baked_values;
+    const char *names; /* lowered, with spaces between: the kernel, then each symbol that it uses */
+    const char *image;
+    size_t image_size;
+} kl_stub_binary;
+
+/* What was settled ahead of time. This grows at its end; the structs in its lists never do. */
+typedef struct kl_stub_embedded {
+    size_t size;
+    int cuda_version;        /* that compiled the binaries: 13000 for CUDA 13.0 */
+    const uint16_t *configs; /* a row has the index of each tunable's value */
+    size_t config_count;
+    const kl_stub_record *records;
+    size_t record_count;
+    const kl_stub_binary *binaries;
+    size_t binary_count;
+} kl_stub_embedded;
+
 typedef struct kl_stub {
     unsigned contract;
     const kl_spec *spec;     /* its sources are complete, and name each other <embedded:NAME> */
     const char *source_hash; /* of the code alone, without comments and layout */
-    kl_kernel *kernel;       /* libkl's, as is `next` */
+    const kl_stub_embedded *embedded; /* may be NULL */
+    kl_kernel *kernel;                /* libkl's, as is `next` */
     struct kl_stub *next;
 } kl_stub;
 

@@ -1,0 +1,148 @@
+/* Embedded wisdom and binaries: kernels/ahead.yaml, with kernels/wisdom. */
+#include <unistd.h>
+
+#include "ahead.kl.h"
+#include "fixture.h"
+#include "hide_nvrtc.h"
+
+SUITE(embedded);
+
+#define ON_SECOND_DEVICE POLICY(.device = 1)
+
+static kl_selection selection(int n) {
+    kl_selection found;
+    OK(kl_kernel_selection(kl_handle_ahead_fill(), NULL, KL_ARGS(n, (int *)NULL), &found));
+    return found;
+}
+
+static size_t warnings(void) {
+    return occurrences(logged(), "warning: ");
+}
+
+Test(embedded, needs_neither_compiler_nor_cache) {
+    kl_configure_strict(true);
+    OK(kl_launch_ahead_fill(NULL, 1024, NULL));
+    LAUNCHED(8, 64);
+    SAME(LAST.function->architecture, 90);
+    OK(kl_launch_ahead_fill(NULL, 1 << 20, NULL));
+    LAUNCHED(1024, 256);
+    OK(kl_launch_ahead_fill_with(POLICY(.config = "threads=512"), 1024, NULL));
+    LAUNCHED(2, 512);
+    OK(kl_launch_ahead_fill_with(ON_SECOND_DEVICE, 1024, NULL));
+    LAUNCHED(16, 32);
+    SAME(LAST.function->architecture, 80);
+    SAME(nvrtc_searches(), 0);
+    cr_assert(access("klgen", F_OK) != 0, "the cache was made");
+    SAME(warnings(), 0);
+}
+
+Test(embedded, names_its_record) {
+    kl_selection found = selection(1 << 20);
+    SAME(found.match, KL_MATCH_EXACT);
+    SAME(found.line, 3);
+    cr_assert_str_eq(found.file, "embedded:fill.wisdom");
+}
+
+Test(embedded, competes_with_folders_and_loses_a_tie) {
+    write_file("fill.wisdom", FILL_HEADER RECORD("512, 2", "1024", 0.5)
+                                  RECORD("512, 4", "1048576", 2.5) RECORD("128, 2", "4096", 9));
+    SAME(selection(1024).shape.block.x, 512);
+    SAME(selection(1 << 20).shape.block.x, 256);
+    /* As near to the embedded record as to the folder's, and times of two sizes do not compare. */
+    write_file("fill.wisdom", FILL_HEADER RECORD("128, 2", "4096", 9));
+    kl_wisdom_reload();
+    cr_assert_str_eq(selection(2048).file, "fill.wisdom");
+    cr_assert_str_eq(selection(1536).file, "embedded:fill.wisdom");
+}
+
+Test(embedded, runs_on_a_later_minor_version) {
+    fake.minor_version = 6;
+    OK(kl_launch_ahead_fill_with(ON_SECOND_DEVICE, 1024, NULL));
+    SAME(LAST.function->architecture, 80);
+    SAME(nvrtc_searches(), 0);
+    /* sm_90a is for 9.0 alone, and this code differs for 8.6. */
+    hide_nvrtc();
+    FAILS(kl_launch_ahead_fill(NULL, 1024, NULL), KL_ERROR_NO_COMPILER, "not embedded");
+    FAILS(kl_launch_ahead_by_device_with(ON_SECOND_DEVICE, 0, 0, NULL), KL_ERROR_NO_COMPILER,
+          "not embedded");
+}
+
+Test(embedded, has_the_code_that_the_device_gives) {
+    hide_nvrtc();
+    OK(kl_launch_ahead_by_device(NULL, 0, 0, NULL));
+    CONTAINS(LAST.function->name, "Li90E");
+    OK(kl_launch_ahead_by_device_with(ON_SECOND_DEVICE, 0, 0, NULL));
+    CONTAINS(LAST.function->name, "Li80E");
+}
+
+Test(embedded, is_not_given_to_an_older_driver) {
+    fake.version = CUDA_VERSION - 1000;
+    hide_nvrtc();
+    FAILS(kl_launch_ahead_fill(NULL, 1024, NULL), KL_ERROR_NO_COMPILER, "NVRTC was not found");
+    SAME(fake.loads, 0);
+}
+
+Test(embedded, leaves_the_rest_to_the_compiler) {
+    OK(kl_launch_ahead_baked(NULL, 7, 0, NULL));
+    SAME(compiles(), 0);
+    OK(kl_launch_ahead_baked(NULL, 8, 0, NULL));
+    CONTAINS(LAST.function->name, "Li8E");
+    OK(kl_launch_ahead_fill_with(POLICY(.options = KL_STRINGS("--use_fast_math")), 1024, NULL));
+    OK(kl_launch_ahead_fill_with(POLICY(.config = "ITEMS=8"), 1024, NULL));
+    SAME(compiles(), 3);
+    kl_configure_strict(true);
+    FAILS(kl_launch_ahead_baked(NULL, 9, 0, NULL), KL_ERROR_STRICT, "neither embedded nor in the");
+}
+
+Test(embedded, takes_symbols) {
+    hide_nvrtc();
+    OK(kl_set_ahead_lookup_bias(NULL, &(int){5}, 1));
+    OK(kl_launch_ahead_lookup(NULL, 0, NULL));
+    SAME(*(const int *)fake_symbol(LAST.function, "bias"), 5);
+}
+
+Test(embedded, without_nvrtc_falls_back_to_the_best_that_it_has) {
+    hide_nvrtc();
+    write_file("fill.wisdom", FILL_HEADER RECORD("32, 8", "1048576", 1));
+    OK(kl_launch_ahead_fill(NULL, 1 << 20, NULL));
+    LAUNCHED(1024, 256);
+    CONTAINS(logged(), "falling back from {threads=32, ITEMS=8} (fill.wisdom:2)");
+    CONTAINS(logged(), "using the embedded {threads=256, ITEMS=4}");
+    size_t searches = nvrtc_searches();
+    /* ITEMS=4 breaks a restriction at this size. */
+    OK(kl_launch_ahead_fill(NULL, (1 << 20) + 1, NULL));
+    LAUNCHED(8193, 64);
+    SAME(warnings(), 1);
+    SAME(nvrtc_searches(), searches);
+
+    kl_configure_strict(true);
+    FAILS(kl_launch_ahead_fill(NULL, 1 << 20, NULL), KL_ERROR_STRICT, "NVRTC was not found");
+}
+
+Test(embedded, falls_back_past_a_better_class_of_device) {
+    hide_nvrtc();
+    OK(kl_configure_gpu_name("New GPU"));
+    write_file("fill.wisdom", FILL_HEADER RECORD_ON("New GPU", 90, "32, 8", "1024", 1));
+    SAME(selection(1024).shape.block.x, 64);
+    SAME(selection(1024).match, KL_MATCH_CAPABILITY);
+}
+
+Test(embedded, falls_back_to_the_default) {
+    hide_nvrtc();
+    write_file("ahead_lookup.wisdom", "{\"version\": \"1.0\", \"tunable_parameters\": "
+                                      "[\"VARIANT\"]}\n" RECORD("2", "1", 1));
+    OK(kl_launch_ahead_lookup(NULL, 0, NULL));
+    CONTAINS(logged(), "using the embedded {VARIANT=0}");
+}
+
+Test(embedded, never_falls_back_to_other_results) {
+    hide_nvrtc();
+    FAILS(kl_launch_ahead_baked(NULL, 8, 0, NULL), KL_ERROR_NO_COMPILER, "not embedded");
+    FAILS(kl_launch_ahead_fill_with(POLICY(.config = "ITEMS=8"), 1024, NULL), KL_ERROR_NO_COMPILER,
+          "not embedded");
+    FAILS(kl_launch_ahead_fill_with(POLICY(.options = KL_STRINGS("-DX")), 1024, NULL),
+          KL_ERROR_NO_COMPILER, "not embedded");
+    OK(kl_configure_pins("ahead_fill: ITEMS=8"));
+    FAILS(kl_launch_ahead_fill(NULL, 1024, NULL), KL_ERROR_NO_COMPILER, "not embedded");
+    SAME(fake.launches, 0);
+}
