@@ -135,9 +135,11 @@ static void read_environment(void) {
 }
 
 static void lock_settings(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_environment);
+    static bool is_read; /* pthread_once would cost the first launch a system call */
     pthread_mutex_lock(&lock);
+    if (!is_read)
+        read_environment();
+    is_read = true;
 }
 
 static void unlock_changed(void) {

@@ -34,7 +34,7 @@ typedef struct timing {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kli_arena arena;
 static KLI_LIST(row *) rows;
-static timing timings[IN_FLIGHT];
+static timing *timings; /* IN_FLIGHT of them, once there is a row */
 static size_t oldest, newest;
 static pid_t owner;
 
@@ -140,7 +140,8 @@ static void summarise(void) {
 static row *add_row(const kli_call *call, const int64_t problem[3]) {
     kl_kernel *kernel = call->kernel;
     row *r = KLI_NEW(&arena, row, 1);
-    if (!r)
+    timings = timings ? timings : KLI_NEW(&arena, timing, IN_FLIGHT);
+    if (!r || !timings)
         return NULL;
     *r = (row){.name = kli_strdup(&arena, kernel->model.spec.name),
                .key = kli_strdup(&arena, kernel->model.spec.tuning_key),

@@ -26,15 +26,18 @@ static void destroy_thread(void *state) {
     kli_this_thread = NULL;
 }
 
-static void create_exit_key(void) {
-    pthread_key_create(&exit_key, destroy_thread);
+/* pthread_once would cost the first launch a system call. */
+static bool has_exit_key(void) {
+    static bool is_made;
+    pthread_mutex_lock(&lock);
+    bool result = is_made = is_made || pthread_key_create(&exit_key, destroy_thread) == 0;
+    pthread_mutex_unlock(&lock);
+    return result;
 }
 
 KLI_COLD kli_thread *kli_thread_create(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_exit_key);
     kli_thread *thread = aligned_alloc(_Alignof(kli_thread), sizeof *thread);
-    if (!thread || pthread_setspecific(exit_key, thread) != 0) {
+    if (!thread || !has_exit_key() || pthread_setspecific(exit_key, thread) != 0) {
         free(thread);
         return NULL;
     }

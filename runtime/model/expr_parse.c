@@ -69,8 +69,9 @@ static kl_status blame(parser *p, const char *where, kl_status status) {
 #define REFUSE(p, where, ...) (blame(p, where, KL_ERROR_SPEC), KLI_FAIL(KL_ERROR_SPEC, __VA_ARGS__))
 
 static bool is_next(parser *p, const char *symbol) {
-    p->at = kli_skip_space(p->at);
-    return kli_starts_with(p->at, symbol) &&
+    if (*p->at <= ' ')
+        p->at = kli_skip_space(p->at);
+    return *p->at == *symbol && kli_starts_with(p->at, symbol) &&
            !(kli_is_name_start(*symbol) && kli_is_name_part(p->at[strlen(symbol)]));
 }
 
@@ -225,8 +226,9 @@ static kl_status parse_name(parser *p, const kli_expr **expr) {
 }
 
 static const struct binary_operator *next_operator(parser *p) {
+    p->at = kli_skip_space(p->at);
     for (size_t i = 0; i < KLI_COUNT(binary_operators); i++)
-        if (is_next(p, binary_operators[i].symbol))
+        if (*p->at == *binary_operators[i].symbol && is_next(p, binary_operators[i].symbol))
             return &binary_operators[i];
     return NULL;
 }

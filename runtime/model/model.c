@@ -189,11 +189,17 @@ enum {
 
 static kl_status read_size(kli_names *names, kli_model *model, const char *key,
                            const char *const texts[3], unsigned allowed, kli_size_exprs *size) {
+    static const kli_expr one = {.op = KLI_OP_CONSTANT,
+                                 .constant = {.kind = KLI_INT, .integer = 1},
+                                 .source = "1",
+                                 .depth = 1,
+                                 .nodes = 1};
     if (!texts[0] && !texts[1] && !texts[2])
         return KL_OK;
     for (size_t axis = 0; axis < 3; axis++) {
-        KLI_TRY(
-            parse(names, model, key, texts[axis] ? texts[axis] : "1", allowed, &size->axes[axis]));
+        size->axes[axis] = &one;
+        if (texts[axis])
+            KLI_TRY(parse(names, model, key, texts[axis], allowed, &size->axes[axis]));
         size->reads |= size->axes[axis]->reads;
         size->tunables |= size->axes[axis]->tunables;
     }

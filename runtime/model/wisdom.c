@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -211,9 +212,7 @@ const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *ke
     return name ? kli_path_join(arena, folder, name) : NULL;
 }
 
-kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
-    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->model->spec.tuning_key);
-    KLI_NEED(path);
+KLI_APART static kl_status read_file(kli_wisdom *wisdom, const char *path) {
     char real[PATH_MAX];
     if (!realpath(path, real))
         return errno == ENOENT || errno == ENOTDIR
@@ -233,4 +232,11 @@ kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
         status = kli_wisdom_complain(wisdom, path, 0, kl_last_error());
     kli_arena_free(&scratch);
     return status;
+}
+
+kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
+    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->model->spec.tuning_key);
+    KLI_NEED(path);
+    /* Most folders have none, and one system call tells. */
+    return access(path, F_OK) != 0 && errno == ENOENT ? KL_OK : read_file(wisdom, path);
 }

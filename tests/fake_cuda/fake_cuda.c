@@ -362,6 +362,13 @@ static CUresult LaunchKernelEx(const CUlaunchConfig *config, CUfunction function
     return CUDA_SUCCESS;
 }
 
+static CUresult LaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
+                             unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                             CUstream stream, void **args, void **extra) {
+    CUlaunchConfig config = {x, y, z, block_x, block_y, block_z, shared, stream, NULL, 0};
+    return LaunchKernelEx(&config, function, args, extra);
+}
+
 CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags,
                              CUdriverProcAddressQueryResult *symbolStatus) {
     (void)flags;
@@ -416,6 +423,7 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(FuncSetSharedMemConfig),
         ENTRY(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags),
         ENTRY(OccupancyMaxActiveClusters),
+        ENTRY(LaunchKernel),
         ENTRY(LaunchKernelEx),
     };
     *pfn = NULL;

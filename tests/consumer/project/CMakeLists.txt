@@ -11,6 +11,6 @@ enable_language(C)
 add_library(library STATIC library.c)
 target_link_libraries(library m)
 klgen_add_kernels(library kernels/scale.yaml INCLUDE_DIRECTORIES include DEFINES REAL=float
-                  OPTIONS --use_fast_math ARCHITECTURES 80 90a)
+                  OPTIONS --use_fast_math WISDOM "wisdom [1]" ARCHITECTURES 80 90a)
 add_executable(in_c main.c)
 target_link_libraries(in_c library)

@@ -1,2 +1,2 @@
 kernels:
-  scale: {problem_size: range.count, block_size: 32}
+  scale: {problem_size: range.count, tune: {threads: [32, 64]}, block_size: threads}
