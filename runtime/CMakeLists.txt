@@ -26,20 +26,26 @@ target_sources(kl_launch PRIVATE model/capture.c
 target_link_libraries(kl_launch PUBLIC kl_core PRIVATE klgen_cuda)
 include(host/Host.cmake)
 
-add_library(kl SHARED)
-add_library(klgen::kl ALIAS kl)
-target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(kl PRIVATE kl_launch kl_core)
-# Threads call back into the library as they end, so it must never be unloaded.
-target_link_options(kl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
-                    LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
-set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
-                      LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
-set_target_properties(kl kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+set_target_properties(kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
 # The launch path crosses several small files.
+set(lto)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KLGEN_SANITIZE)
   target_compile_options(kl_core PRIVATE -flto -ffat-lto-objects)
   target_compile_options(kl_launch PRIVATE -flto -ffat-lto-objects)
-  target_link_options(kl PRIVATE -flto -flto-partition=one)
+  set(lto -flto -flto-partition=one)
 endif()
+
+if(KLGEN_STATIC)
+  include(Static.cmake)
+else()
+  add_library(kl SHARED)
+  target_link_libraries(kl PRIVATE kl_launch kl_core)
+  # Threads call back into the library as they end, so it must never be unloaded.
+  target_link_options(kl PRIVATE ${lto} "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
+                      LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+  set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                        LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
+endif()
+add_library(klgen::kl ALIAS kl)
+target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -51,10 +51,14 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
 endif()
 
 if(NOT KLGEN_SANITIZE)
-  foreach(generator "Unix Makefiles" Ninja)
-    string(MAKE_C_IDENTIFIER "consumer_${generator}" name)
-    add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run" "${generator}"
-             "$<TARGET_FILE_DIR:fake_cuda>" "-DCUDAToolkit_ROOT=${KLGEN_CUDA_ROOT}")
+  set(parts subdirectory fetched runtime)
+  if(KLGEN_INSTALL)
+    list(APPEND parts prefix packages)
+  endif()
+  foreach(part IN LISTS parts)
+    add_test(NAME consumer_${part} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run" ${part})
+    set_property(TEST consumer_${part} PROPERTY ENVIRONMENT "KLGEN_BUILD=${PROJECT_BINARY_DIR}"
+                 "KLGEN=$<TARGET_FILE:klgen>" "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>" "TOOLKIT=${KLGEN_CUDA_ROOT}")
   endforeach()
   include(gpu/Suite.cmake)
 endif()

@@ -4,7 +4,7 @@
 #                   [ARCHITECTURES <80 90a ...>] [NO_CHECK])
 #
 # Generates each file's stubs into the target, puts their headers on its include path, and links
-# it with libkl.
+# it with libkl. KLGEN_EXECUTABLE, if set, is the klgen that runs.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
@@ -21,12 +21,32 @@ function(_klgen_list_wisdom list_file)
   file(CONFIGURE OUTPUT "${list_file}" CONTENT "@files@\n" @ONLY)
 endfunction()
 
+function(_klgen_choose_generator result)
+  if(KLGEN_EXECUTABLE)
+    find_program(klgen_named "${KLGEN_EXECUTABLE}" NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+    if(NOT klgen_named)
+      message(FATAL_ERROR "KLGEN_EXECUTABLE is '${KLGEN_EXECUTABLE}', which is no program")
+    endif()
+    set(${result} "${klgen_named}" PARENT_SCOPE)
+    return()
+  endif()
+  if(TARGET klgen::klgen)
+    get_target_property(is_installed klgen::klgen IMPORTED)
+    if(is_installed OR NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+      set(${result} klgen::klgen PARENT_SCOPE)
+      return()
+    endif()
+  endif()
+  message(FATAL_ERROR "klgen_add_kernels has no klgen that runs on this machine: set KLGEN_EXECUTABLE to one")
+endfunction()
+
 function(klgen_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
   if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file")
   endif()
 
+  _klgen_choose_generator(generator)
   set(flags)
   set(folders)
   foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
@@ -64,7 +84,7 @@ function(klgen_add_kernels target)
     set_property(TARGET ${target} APPEND PROPERTY KLGEN_STEMS "${stem}")
     list(APPEND folders "${input_folder}")
 
-    set(depends "${input}" klgen::klgen)
+    set(depends "${input}" "${generator}")
     if(wisdom)
       _klgen_list_wisdom("${out}/${stem}.kl.list" ${wisdom})
       list(APPEND depends "${out}/${stem}.kl.list")
@@ -73,7 +93,7 @@ function(klgen_add_kernels target)
     set(outputs "${out}/${stem}.kl.c" "${out}/${stem}.kl.h")
     add_custom_command(
       OUTPUT ${outputs}
-      COMMAND klgen::klgen -o "${out}" --depfile "${out}/${stem}.kl.d" ${flags} "${input}"
+      COMMAND "${generator}" -o "${out}" --depfile "${out}/${stem}.kl.d" ${flags} "${input}"
       DEPENDS ${depends}
       DEPFILE "${out}/${stem}.kl.d"
       COMMENT "Generating ${stem}.kl.c for ${target}"

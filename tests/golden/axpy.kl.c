@@ -127,34 +127,34 @@ __attribute__((destructor)) static void kl_unregister_stubs(void) {
     kl_stub_unregister(kl_stubs, 1);
 }
 
-kl_status kl_launch_axpy_f32(kl_stream stream, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+KL_STUB_API kl_status kl_launch_axpy_f32(kl_stream stream, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
     const void *args[] = {&range, &sign, &a, &x, &y, &limits};
     return kl_stub_launch(&kl_stubs[0], NULL, stream, args);
 }
 
-kl_status kl_launch_axpy_f32_with(const kl_policy *policy, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+KL_STUB_API kl_status kl_launch_axpy_f32_with(const kl_policy *policy, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
     const void *args[] = {&range, &sign, &a, &x, &y, &limits};
     return kl_stub_launch(&kl_stubs[0], policy, NULL, args);
 }
 
-kl_status kl_prepare_axpy_f32(struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+KL_STUB_API kl_status kl_prepare_axpy_f32(struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
     const void *args[] = {&range, &sign, &a, &x, &y, &limits};
     return kl_stub_prepare(&kl_stubs[0], NULL, args);
 }
 
-kl_status kl_prepare_axpy_f32_with(const kl_policy *policy, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+KL_STUB_API kl_status kl_prepare_axpy_f32_with(const kl_policy *policy, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
     const void *args[] = {&range, &sign, &a, &x, &y, &limits};
     return kl_stub_prepare(&kl_stubs[0], policy, args);
 }
 
-kl_kernel *kl_handle_axpy_f32(void) {
+KL_STUB_API kl_kernel *kl_handle_axpy_f32(void) {
     return kl_stub_kernel(&kl_stubs[0]);
 }
 
-kl_status kl_set_axpy_f32_offsets(kl_stream stream, const float *values, size_t count) {
+KL_STUB_API kl_status kl_set_axpy_f32_offsets(kl_stream stream, const float *values, size_t count) {
     return kl_stub_set_symbol(&kl_stubs[0], NULL, stream, 0, values, count, sizeof *values);
 }
 
-kl_status kl_set_axpy_f32_offsets_with(const kl_policy *policy, const float *values, size_t count) {
+KL_STUB_API kl_status kl_set_axpy_f32_offsets_with(const kl_policy *policy, const float *values, size_t count) {
     return kl_stub_set_symbol(&kl_stubs[0], policy, NULL, 0, values, count, sizeof *values);
 }

@@ -20,6 +20,11 @@ extern "C" {
     KL_STATIC_ASSERT(offsetof(type, member) == (offset),                                           \
                      "the kernel has " #type "." #member " elsewhere")
 
+/* A library calls its own launchers, even if another in the process has some of the same name. */
+#ifndef KL_STUB_API
+#define KL_STUB_API __attribute__((visibility("protected")))
+#endif
+
 /* A stub names the contract that it was written for, whichever header it is compiled with. */
 #define KL_STUB_CONTRACT_1 1
 

@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
-add_subdirectory("${KLGEN_SOURCE}" klgen)
+if(KLGEN_URL)
+  include(FetchContent)
+  FetchContent_Declare(klgen GIT_REPOSITORY "${KLGEN_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(klgen)
+else()
+  add_subdirectory("${KLGEN_SOURCE}" klgen)
+endif()
 
 # Before C is enabled, and for a target of another folder.
 add_subdirectory(cxx_only)

@@ -1,0 +1,143 @@
+# shellcheck shell=bash disable=SC2154
+# Projects that use an installed klgen. Sourced by run.
+
+# Usage: check_find_package PREFIX [CMAKE_OPTION...]
+check_find_package() {
+    rm -rf app app-build
+    cp -r "$here/app" app
+    cmake -S app -B app-build -G Ninja "-DCMAKE_PREFIX_PATH=$1" "${@:2}"
+    grep -F "klgen_DIR:PATH=$1/" app-build/CMakeCache.txt
+    cmake --build app-build
+    rm -r app
+    KERNEL_LAUNCHER_STRICT=1 launches app-build/app
+    launches app-build/two_libraries
+}
+
+# Usage: check_makefile PREFIX [MAKE_ARGUMENT...]
+check_makefile() {
+    local folder
+    folder=$(dirname "$(find "$1" -name klgen.pc)")
+    rm -rf app
+    cp -r "$here/app" app
+    PKG_CONFIG_LIBDIR=$folder make -C app "${@:2}"
+    KERNEL_LAUNCHER_STRICT=1 launches app/app
+}
+
+# Usage: expect_completion WORDS... -- EXPECTED...
+expect_completion() {
+    local COMP_WORDS=() COMPREPLY=() COMP_CWORD
+    while [ "$1" != -- ]; do
+        COMP_WORDS+=("$1") && shift
+    done
+    COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+    "_${COMP_WORDS[0]}" "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    [ "${COMPREPLY[*]}" = "${*:2}" ] || fail "'${COMP_WORDS[*]}' completes to '${COMPREPLY[*]}', not '${*:2}'"
+}
+
+check_completion() {
+    shellcheck "$1"/share/bash-completion/completions/*
+    # shellcheck source=/dev/null
+    source "$1/share/bash-completion/completions/klgen" && source "$1/share/bash-completion/completions/kltune"
+    mkdir "tuned folder" && touch tuned.txt
+    expect_completion klgen ex -- explain
+    expect_completion klgen --de -- --depfile
+    expect_completion klgen explain --de -- --device
+    expect_completion klgen list --op -- --option
+    expect_completion klgen explain --wisdom tun -- "tuned folder"
+    expect_completion kltune sim -- simulate
+    expect_completion kltune -o tun -- "tuned folder"
+    expect_completion kltune simulate --see -- --seeds
+}
+
+# Usage: check_page PAGE USAGE_TEXT
+check_page() {
+    local shown word
+    groff -man -ww -Tascii -P-cbou -rLL=300n "$1" >page 2>warnings
+    [ ! -s warnings ] || fail "$1: $(cat warnings)"
+    shown=$(cat page)
+    while read -r word; do
+        [[ ${shown,,} == *"${word,,}"* ]] || fail "$1 lacks '$word'"
+    done < <(sed 's/^Usage://' "$2" | tr -s ' :' '\n' | sort -u)
+}
+
+check_manual() {
+    local text page
+    check_page "$1/share/man/man1/klgen.1" "$root/templates/usage.txt"
+    while read -r text; do
+        page=kltune-$(basename "$text" .txt)
+        check_page "$1/share/man/man1/${page%-usage}.1" "$text"
+    done < <(grep -l ^Usage: "$root"/templates/kltune/*.txt)
+    cmp "$1/share/klgen/spec.schema.json" "$root/klgen/spec.schema.json"
+    diff -r "$1/share/doc/klgen/docs" "$root/docs"
+}
+
+check_prefix() {
+    local prefix="$scratch/moved prefix"
+    cmake --install "$KLGEN_BUILD" --prefix "$scratch/first"
+    mv first "$prefix"
+    if grep -rIF -e "$scratch/first" -e "$KLGEN_BUILD" -e "$root/runtime" "$prefix"; then
+        fail "an installed file names the prefix, the build or the checkout"
+    fi
+    "$prefix/bin/kltune" --help | grep ^Usage:
+    check_find_package "$prefix" -DWITH_FORTRAN=ON
+    launches app-build/in_fortran
+    launches app-build/reopen "$PWD/app-build/libhalve.so"
+    # The profile is printed at exit, when the library is long gone.
+    KERNEL_LAUNCHER_PROFILE=1 launches app-build/reopen "$PWD/app-build/libhalve.so" 2>profile
+    grep '^scale  *100 ' profile
+    check_makefile "$prefix"
+    check_manual "$prefix"
+    check_completion "$prefix"
+}
+
+# Each library that an installed file needs must come from a package in Depends.
+check_depends() {
+    local depends library owner
+    depends=$(dpkg-deb --field klgen_*.deb Depends)
+    while read -r library; do
+        owner=$(dpkg-query --search "*/$library" | cut -d: -f1 | sort -u)
+        tr -s ', ' '\n' <<<"$depends" | grep -Fx "$owner" || fail "'$depends' lacks the package of $library"
+    done < <(find deb/usr/bin deb/usr/lib -type f \( -executable -o -name '*.so.*' \) -exec objdump -p {} + |
+        awk '$1 == "NEEDED" { print $2 }' | sort -u)
+    [[ $depends == *libclang* && $depends != *cuda* && $depends != *nvidia* ]] || fail "wrong Depends: $depends"
+}
+
+check_packages() {
+    cpack --config "$KLGEN_BUILD/CPackConfig.cmake" -B "$scratch"
+    rm -r _CPack_Packages
+    dpkg-deb --extract klgen_*.deb deb
+    check_depends
+    check_find_package "$scratch/deb/usr"
+    mkdir tarball
+    tar -xf klgen-*.tar.gz -C tarball --strip-components=1
+    diff <(cd deb/usr && find . | sort) <(cd tarball && find . | sort)
+    check_makefile "$scratch/tarball"
+}
+
+# libkl alone and static, as a cross build.
+check_runtime() {
+    local prefix=$scratch/runtime cross=(-DCMAKE_SYSTEM_NAME=Linux "-DCMAKE_SYSTEM_PROCESSOR=$(uname -m)")
+    cmake -S "$root" -B build -G Ninja "${cross[@]}" -DKLGEN_RUNTIME_ONLY=ON -DKLGEN_STATIC=ON \
+        "-DCUDAToolkit_ROOT=$TOOLKIT"
+    if grep -iE '^KLGEN_(clang|yaml|zlib)' build/CMakeCache.txt; then
+        fail "the runtime's build looks for the programs' libraries"
+    fi
+    cmake --build build --parallel "$(nproc)"
+    cmake --install build --prefix "$prefix"
+    nm --extern-only "$(find "$prefix" -name libkl.a)" >symbols
+    grep ' T kl_kernel_launch$' symbols
+    if grep -E '^[0-9a-f]+ ' symbols | grep -v ' T kl_' || grep json symbols; then
+        fail "libkl.a shows more than its interface"
+    fi
+
+    if cmake -S "$here/app" -B refused "-DCMAKE_PREFIX_PATH=$prefix" 2>log; then
+        fail "a project was configured with no klgen"
+    fi
+    grep KLGEN_EXECUTABLE log
+    check_find_package "$prefix" "${cross[@]}" "-DKLGEN_EXECUTABLE=$KLGEN"
+    check_makefile "$prefix" "KLGEN=$KLGEN"
+    objdump -p app/app >needs
+    if grep -E 'NEEDED.*(libkl|jansson)' needs; then
+        fail "a program with the static libkl needs a shared library for it"
+    fi
+}
