@@ -6,6 +6,8 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/klgen")
 set(staged "${PROJECT_BINARY_DIR}/share")
 
+# What was linked from outside the loader's folders, as libclang often is, must still be found.
+set_target_properties(kl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kl EXPORT klgen INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY runtime/include/kl TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
@@ -36,7 +38,6 @@ function(klgen_install_program program summary)
     VERBATIM)
   add_custom_target(${program}_manual ALL DEPENDS ${pages} "${staged}/${program}.bash")
 
-  # libclang is often outside the loader's folders.
   set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${program} EXPORT klgen)
   install(FILES ${pages} DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

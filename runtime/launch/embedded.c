@@ -35,7 +35,7 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
             .capability = given->capability,
             .on_host = given->on_host,
             .is_embedded = true,
-            .source_hash = given->is_current ? kernel->source_hash : NULL,
+            .source_hash = given->source_hash,
             .file = given->file,
             .line = given->line,
         };

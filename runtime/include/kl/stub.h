@@ -36,7 +36,7 @@ typedef struct kl_stub_record {
     const char *device_name;
     int capability; /* 0 if unknown */
     bool on_host;
-    bool is_current; /* measured on this very source */
+    const char *source_hash; /* may be NULL */
     const char *file;
     int line;
 } kl_stub_record;
