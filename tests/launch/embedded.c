@@ -146,3 +146,15 @@ Test(embedded, never_falls_back_to_other_results) {
     FAILS(kl_launch_ahead_fill(NULL, 1024, NULL), KL_ERROR_NO_COMPILER, "not embedded");
     SAME(fake.launches, 0);
 }
+
+Test(embedded, is_not_for_the_cpu) {
+    int out = 0;
+    const kl_policy *on_host = POLICY(.location = KL_LOCATION_HOST);
+    kl_preparation item = {kl_handle_ahead_baked(), KL_ARGS(7, 0LL, &out)};
+    OK(kl_kernel_prepare_many(on_host, &item, 1));
+    SAME(compiles(), 1);
+    OK(kl_launch_ahead_baked_with(on_host, 7, 0, &out));
+    OK(kl_synchronize_with(on_host));
+    SAME(out, 7);
+    SAME(fake.loads, 0);
+}
