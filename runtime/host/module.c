@@ -107,7 +107,8 @@ static kl_status load(const kli_image *image, kli_host_module *m) {
 kl_status kli_host_load(const kli_image *image, kli_module *module, kl_function *function) {
     kli_host_module *m = calloc(1, sizeof *m);
     KLI_NEED(m);
-    m->file = m->carveout = -1;
+    m->file = -1;
+    m->carveout = -1;
     kl_status status = load(image, m);
     if (status != KL_OK) {
         destroy(m);
