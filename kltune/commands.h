@@ -5,5 +5,7 @@
 int tune_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int simulate_command(int argc, char **argv);
+int export_command(int argc, char **argv);
+int import_command(int argc, char **argv);
 
 #endif

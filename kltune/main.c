@@ -11,6 +11,8 @@ static const struct command {
 } commands[] = {
     {"run", run_command},
     {"simulate", simulate_command},
+    {"export", export_command},
+    {"import", import_command},
 };
 
 int main(int argc, char **argv) {

@@ -1,0 +1,292 @@
+/* kltune import: the best of Kernel Tuner's results, as wisdom. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "capture/capture.h"
+#include "commands.h"
+#include "exchange/results.h"
+#include "flags.h"
+#include "model/config.h"
+#include "model/wisdom.h"
+#include "store/wisdom_file.h"
+
+typedef struct import {
+    const char *path, *output, *capture_path, *minimize, *maximize;
+    const char *key, *size, *device, *capability;
+    bool force;
+    capture *capture; /* may be NULL */
+    results results;
+    int64_t problem[3];
+    json_t *record, *columns;
+} import;
+
+#define REFUSE(job, ...) FATAL((place){.file = (job)->path}, __VA_ARGS__)
+
+static void read_size_flag(import *job) {
+    json_t *list = json_loads(FORMAT("[%s]", replaced(job->size, "x", ",")), 0, NULL);
+    if (!json_read_size(list, job->problem))
+        WRONG_CALL("--size takes a size such as 4096 or 512x512x128, not '%s'", job->size);
+    json_decref(list);
+}
+
+/* Kernel Tuner's may also be a number, or expressions. */
+static bool size_in_file(const import *job, int64_t problem[3]) {
+    json_t *size = json_object_get(job->results.about, "problem_size");
+    json_t *list = json_is_integer(size) ? json_pack("[O]", size) : json_incref(size);
+    bool is_known = json_read_size(list, problem);
+    json_decref(list);
+    return is_known;
+}
+
+static void settle_size(import *job) {
+    if (job->size)
+        return;
+    bool is_known = size_in_file(job, job->problem);
+    if (!is_known && !job->capture)
+        REFUSE(job, "it does not tell the problem size; give --capture or --size");
+    if (!job->capture)
+        return;
+    char size[KLI_SIZE_TEXT];
+    kli_print_size(size, job->problem);
+    if (is_known && memcmp(job->problem, job->capture->problem, sizeof job->problem) != 0)
+        REFUSE(job,
+               "it is for the size %s, and the capture is %s; if they belong together, "
+               "give --size",
+               size, job->capture->label);
+    memcpy(job->problem, job->capture->problem, sizeof job->problem);
+}
+
+static void settle_key(import *job) {
+    const char *name = json_string_at(job->results.about, "kernel_name");
+    const capture *c = job->capture;
+    if (job->key)
+        return;
+    if (c && name && !kli_equal(name, c->key) &&
+        !kli_equal(copy_of(name, strcspn(name, "<")), c->model->spec.function))
+        REFUSE(job,
+               "it is for the kernel '%s', and the capture is %s; if they belong together, "
+               "give --key",
+               name, c->label);
+    if (!c && (!name || !*name))
+        REFUSE(job, "it does not tell the kernel's tuning key; give --capture or --key");
+    job->key = c ? c->key : name;
+}
+
+/* A capture may be tuned on any GPU, so its own tells the capability only of one with its name. */
+static json_t *environment_of(import *job, const trial *best) {
+    const char *name =
+        job->device ? job->device : json_string_at(job->results.about, "device_name");
+    if (!name || !*name)
+        REFUSE(job, "it does not tell which GPU measured; give --device NAME");
+    const json_t *captured =
+        job->capture ? json_object_get(job->capture->json, "environment") : NULL;
+    const char *captured_name = json_string_at(captured, "device_name");
+    json_int_t capability =
+        json_integer_value(json_object_get(best->measured, "compute_capability"));
+    if (job->capability)
+        capability = kli_parse_capability(job->capability);
+    else if (!capability && captured_name && kli_equal(captured_name, name))
+        capability = json_integer_value(json_object_get(captured, "compute_capability"));
+    if (capability <= 0)
+        REFUSE(job, "it does not tell the compute capability of '%s'; give --cc", name);
+    kli_device device = {.attributes = {[KLI_COMPUTE_CAPABILITY] = capability}};
+    json_t *environment = must(kli_json_environment(&device));
+    json_put(environment, "device_name", kli_json_text(job->device = name));
+    return environment;
+}
+
+/* Restrictions that read the device are left to the selection, which has one. */
+static bool fits_space(const capture *c, const trial *t, kli_value *config) {
+    const kli_model *model = c->model;
+    kli_config_default(model, config);
+    for (size_t i = 0; i < model->tunables.count; i++) {
+        const json_t *given = json_object_get(t->config, model->tunables.items[i].name);
+        kli_value value;
+        if (given &&
+            (!kli_read_value(given, &value) || kli_config_choose(model, i, value, config) != KL_OK))
+            return false;
+    }
+    kli_env env = {.config = config, .problem = c->problem};
+    EACH (restriction, model->restrictions) {
+        bool holds;
+        if (!((*restriction)->reads & KLI_READS_DEVICE) &&
+            (kli_eval_condition(*restriction, &env, &holds) != KL_OK || !holds))
+            return false;
+    }
+    return true;
+}
+
+/* Why this one cannot be wisdom; NULL if it can. */
+static const char *flaw_of(const import *job, const trial *t, const char *objective) {
+    const capture *c = job->capture;
+    const char *hash = json_string_at(t->measured, "source_hash");
+    kli_value config[KLI_MAX_TUNABLES];
+    if (!json_is_number(json_object_get(t->measured, objective)))
+        return "lacks the measurement";
+    if (c && c->source_hash && hash && !kli_equal(hash, c->source_hash))
+        return "was measured on other code than the capture's";
+    return c && !fits_space(c, t, config) ? "is outside the capture's space" : NULL;
+}
+
+static const char *objective_of(const import *job) {
+    const char *own = job->results.objective;
+    if (job->minimize || job->maximize)
+        return job->minimize ? job->minimize : job->maximize;
+    if (!own || !kli_equal(own, "time"))
+        REFUSE(job, "it was tuned for %s; say what is best with --minimize NAME or --maximize NAME",
+               own ? FORMAT("'%s'", own) : "several objectives");
+    return own;
+}
+
+static const trial *find_best(const import *job, size_t *valid) {
+    if (!job->results.trials.count)
+        REFUSE(job, "none of its %zu configurations has a correct result and a time",
+               job->results.count);
+    const char *objective = objective_of(job);
+    const char *flaw = "";
+    const trial *best = NULL;
+    double lowest = 0;
+    EACH (t, job->results.trials) {
+        if ((flaw = flaw_of(job, t, objective)))
+            continue;
+        double value = json_number_value(json_object_get(t->measured, objective));
+        double cost = job->maximize ? -value : value;
+        if (!(*valid)++ || cost < lowest) {
+            best = t;
+            lowest = cost;
+        }
+    }
+    if (!best)
+        REFUSE(job, "no configuration is valid for '%s': the last one %s", objective, flaw);
+    return best;
+}
+
+/* With a capture, in its space's own columns and values. */
+static json_t *config_of(const import *job, const trial *best) {
+    const capture *c = job->capture;
+    json_t *config = must(json_object());
+    kli_value values[KLI_MAX_TUNABLES];
+    const char *name;
+    json_t *value;
+    json_object_foreach(best->config, name, value) {
+        if (c && kli_model_tunable(c->model, name) == SIZE_MAX)
+            report((place){.file = job->path}, "warning",
+                   "'%s' is no tunable of the capture, and is left out", name);
+        else if (!kli_read_value(value, values))
+            REFUSE(job, "the value of '%s' is not a number, boolean or string", name);
+        else
+            json_put(config, name, json_incref(value));
+    }
+    if (!json_object_size(config))
+        REFUSE(job, "it has none of the kernel's tunables");
+    if (c && fits_space(c, best, values)) {
+        json_object_clear(config);
+        for (size_t i = 0; i < c->model->tunables.count; i++)
+            json_put(config, c->model->tunables.items[i].name, kli_json_value(values[i]));
+    }
+    return config;
+}
+
+static void make_record(import *job, const trial *best, json_t *config, json_t *environment) {
+    json_t *values = must(json_array());
+    job->columns = must(json_array());
+    const char *name;
+    json_t *value;
+    json_object_foreach(config, name, value) {
+        must(kli_json_append(job->columns, json_string(name)));
+        must(kli_json_append(values, json_incref(value)));
+    }
+    double time = json_number_value(json_object_get(best->measured, "time"));
+    job->record = must(json_pack("{so so so sI}", "config", values, "problem_size",
+                                 kli_json_axes(job->problem), "time", json_measured(time),
+                                 "evaluations", (json_int_t)job->results.count));
+    if (json_is_false(json_object_get(best->measured, "verified")))
+        json_put(job->record, "verified", json_false());
+    const char *hash = json_string_at(best->measured, "source_hash");
+    if (hash)
+        json_put(job->record, "source_hash", json_string(hash));
+    json_put(job->record, "environment", environment);
+}
+
+static kl_status add_record(wisdom_file *f, void *user) {
+    const import *job = user;
+    KLI_TRY(wisdom_expect_key(f, job->key));
+    if (!wisdom_add(f, job->record, job->columns))
+        return BAD_FILE("the best configuration has no valid time");
+    for (wisdom_line *line = f->lines.items; line < &LAST(f->lines); line++) {
+        line->is_dropped = wisdom_lines_compete(line, &LAST(f->lines));
+        if (line->is_dropped && !job->force)
+            return BAD_FILE("%s:%zu is wisdom for this device and size; --force replaces it",
+                            f->path, line->number);
+    }
+    if (job->capture) {
+        f->defaults = must(json_object());
+        EACH (tunable, job->capture->model->tunables)
+            json_put(f->defaults, tunable->name,
+                     kli_json_value(tunable->values.items[tunable->default_index]));
+    }
+    return KL_OK;
+}
+
+static void read_call(int argc, char **argv, import *job) {
+    const flag flags[] = {
+        {"output", 'o', FLAG_TEXT, &job->output, NULL},
+        {"force", 'f', FLAG_SWITCH, &job->force, NULL},
+        {"capture", 0, FLAG_TEXT, &job->capture_path, NULL},
+        {"minimize", 0, FLAG_TEXT, &job->minimize, NULL},
+        {"maximize", 0, FLAG_TEXT, &job->maximize, NULL},
+        {"key", 0, FLAG_TEXT, &job->key, NULL},
+        {"size", 0, FLAG_TEXT, &job->size, NULL},
+        {"device", 0, FLAG_TEXT, &job->device, NULL},
+        {"cc", 0, FLAG_TEXT, &job->capability, NULL},
+        {0},
+    };
+    kli_strings paths = read_flags(argc, argv, flags, "import.txt");
+    if (paths.count != 1)
+        WRONG_CALL("give one cache file of Kernel Tuner, or one file of T4 results");
+    if (job->minimize && job->maximize)
+        WRONG_CALL("give --minimize or --maximize, not both");
+    if (job->key && !*job->key)
+        WRONG_CALL("--key takes a tuning key, not ''");
+    if (job->capability && !kli_parse_capability(job->capability))
+        WRONG_CALL("--cc takes a compute capability such as 90 or 9.0, not '%s'", job->capability);
+    if (job->size)
+        read_size_flag(job);
+    job->path = paths.items[0];
+}
+
+int import_command(int argc, char **argv) {
+    import *job = NEW(import, 1);
+    job->output = ".";
+    read_call(argc, argv, job);
+    if (job->capture_path)
+        require((place){0}, read_capture(job->capture_path, NULL, &job->capture));
+    require((place){0}, read_results(job->path, &job->results));
+    size_t valid = 0;
+    const trial *best = find_best(job, &valid);
+    settle_key(job);
+    settle_size(job);
+    json_t *environment = environment_of(job, best);
+    json_t *config = config_of(job, best);
+    make_record(job, best, config, environment);
+    const char *path = kli_ends_with(job->output, ".wisdom")
+                           ? job->output
+                           : must(kli_wisdom_path(&heap, job->output, job->key));
+    require((place){0}, kli_make_folders(folder_of(path), 0777));
+    require((place){0}, wisdom_update(path, add_record, job));
+
+    char size[KLI_SIZE_TEXT];
+    char *line = json_line(config);
+    kli_print_size(size, job->problem);
+    printf("%s %s on %s: %s, %g ms, the best of %zu valid configurations in %zu\nwrote %s\n",
+           job->key, size, job->device, line,
+           json_number_value(json_object_get(job->record, "time")), valid, job->results.count,
+           path);
+    free(line);
+    json_decref(config);
+    json_decref(job->record);
+    json_decref(job->columns);
+    close_results(&job->results);
+    return 0;
+}
