@@ -4,6 +4,8 @@
 
 int tune_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int report_command(int argc, char **argv);
 int simulate_command(int argc, char **argv);
+int wisdom_command(int argc, char **argv);
 
 #endif

@@ -6,11 +6,13 @@
 
 /* A record, or a comment or bad line that is written back as it is. */
 typedef struct wisdom_line {
-    const char *text; /* NULL for a new record */
+    const char *text;    /* NULL for a new record */
+    const char *comment; /* the end of `text`, after a record; else NULL */
     size_t number;
     json_t *record; /* NULL if it is none; its "config" is a list, in the order of `columns` */
     json_t *columns;
     const char *device_name;
+    bool on_host;
     int64_t problem[3];
     double time;
     bool is_dropped;
@@ -33,6 +35,13 @@ kl_status wisdom_expect_key(wisdom_file *f, const char *key);
 
 /* Adds references to both. False unless it is a valid record. */
 bool wisdom_add(wisdom_file *f, json_t *record, json_t *columns);
+
+/* Adds all of `other`, which must stay open for longer than `f`. Fails if it is another kernel's.
+ */
+kl_status wisdom_append(wisdom_file *f, const wisdom_file *other);
+
+/* Neither a record, a comment nor blank. */
+bool wisdom_line_is_unreadable(const wisdom_line *line);
 
 /* The same device and size. */
 bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b);

@@ -1,0 +1,90 @@
+/* kltune report: finds the journals, and writes the page, CSV or JSON. */
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "commands.h"
+#include "flags.h"
+#include "folder.h"
+#include "report/tuning.h"
+#include "store/journal.h"
+
+#define PAGE_NAME "kltune-report.html"
+
+typedef struct journal_set {
+    kli_strings paths;
+    table real_paths;
+} journal_set;
+
+/* A journal that is named twice counts once. */
+static void add_journal(journal_set *set, const char *path) {
+    char real[PATH_MAX];
+    if (!realpath(path, real) || access(path, R_OK) != 0)
+        require((place){0}, kli_cannot("read", path));
+    void **seen = table_at(&set->real_paths, FORMAT("%s", real), strlen(real));
+    if (!*seen)
+        PUSH(set->paths, path);
+    *seen = (void *)path;
+}
+
+static size_t add_folder(journal_set *set, const char *folder) {
+    kli_strings paths = list_files(&heap, folder, "", JOURNAL_SUFFIX);
+    EACH (path, paths)
+        add_journal(set, *path);
+    return paths.count;
+}
+
+static kli_strings find_journals(kli_strings arguments) {
+    journal_set set = {0};
+    if (!arguments.count && !add_folder(&set, JOURNAL_FOLDER))
+        FATAL((place){0}, "there is no journal in ./" JOURNAL_FOLDER "; name the folder to read");
+    EACH (argument, arguments) {
+        if (kli_is_file(*argument) || access(*argument, R_OK) != 0)
+            add_journal(&set, *argument);
+        else if (!(add_folder(&set, *argument) +
+                   add_folder(&set, path_in(*argument, JOURNAL_FOLDER))))
+            FATAL((place){.file = *argument},
+                  "there is no journal here, or in its " JOURNAL_FOLDER);
+    }
+    return set.paths;
+}
+
+int report_command(int argc, char **argv) {
+    const char *output = NULL;
+    bool as_csv = false, as_json = false;
+    const flag flags[] = {
+        {"output", 'o', FLAG_TEXT, (void *)&output, NULL},
+        {"csv", 0, FLAG_SWITCH, &as_csv, NULL},
+        {"json", 0, FLAG_SWITCH, &as_json, NULL},
+        {0},
+    };
+    kli_strings arguments = read_flags(argc, argv, flags, "report.txt");
+    if (as_csv && as_json)
+        WRONG_CALL("give --csv or --json, not both");
+    if (output && kli_ends_with(output, JOURNAL_SUFFIX))
+        WRONG_CALL("-o names where the report goes, and '%s' is a journal's name", output);
+    kli_strings journals = find_journals(arguments);
+    tunings all = read_tunings(&journals);
+    if (!all.count)
+        FATAL((place){0}, "no journal could be read");
+
+    bool is_page = !as_csv && !as_json;
+    output = !output && is_page ? PAGE_NAME : output;
+    if (output)
+        require((place){0}, kli_make_folders(folder_of(output), 0777));
+    FILE *out = output ? fopen(output, "we") : stdout;
+    if (out)
+        (as_csv ? write_csv : as_json ? write_json : write_page)(&all, out);
+    if (!out || ferror(out) || (output && fclose(out) != 0))
+        require((place){0}, kli_cannot("write", output ? output : "to standard output"));
+    if (as_csv && all.count > 1)
+        report((place){0}, "note",
+               "these are %zu tunings, which differ in key, problem_size or setup; for one alone, "
+               "name its journals",
+               all.count);
+    if (is_page)
+        fprintf(stderr, "wrote %s, with %zu tuning%s\n", output, all.count,
+                all.count == 1 ? "" : "s");
+    return 0;
+}

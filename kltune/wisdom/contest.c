@@ -1,0 +1,71 @@
+/* Which record stands for each device and size: as in libkl's selection, but with no spec to say
+ * what the current source is. */
+#include "base/hash.h"
+#include "wisdom/wisdom.h"
+
+static const json_t *environment_of(const wisdom_line *line) {
+    return json_object_get(line->record, "environment");
+}
+
+static const char *source_of(const wisdom_line *line) {
+    return json_string_at(line->record, "source_hash");
+}
+
+/* Dates are ISO 8601 in UTC, and so sort as text. */
+static const char *newest_source(const wisdom_file *f) {
+    const char *source = NULL, *newest = "";
+    EACH (line, f->lines) {
+        const char *date = json_string_at(environment_of(line), "date");
+        if (date && source_of(line) && strcmp(date, newest) >= 0) {
+            source = source_of(line);
+            newest = date;
+        }
+    }
+    return source;
+}
+
+static bool is_current(const standings *s, const wisdom_line *line) {
+    return s->source_hash && source_of(line) && kli_equal(source_of(line), s->source_hash);
+}
+
+bool is_of_older_source(const standings *s, const wisdom_line *line) {
+    return s->source_hash && source_of(line) && !is_current(s, line);
+}
+
+static bool beats(const standings *s, const wisdom_line *a, const wisdom_line *b) {
+    return is_current(s, a) != is_current(s, b) ? is_current(s, a) : a->time < b->time;
+}
+
+/* Devices without a name still differ in their capability. */
+static const char *device_of(const wisdom_line *line) {
+    const char *name = line->device_name;
+    if (!*name) {
+        const json_t *capability = json_object_get(environment_of(line), "compute_capability");
+        name = json_is_string(capability) ? FORMAT("capability %s", json_string_value(capability))
+               : capability               ? FORMAT("capability %g", json_number_value(capability))
+                                          : "unnamed device";
+    }
+    return line->on_host ? FORMAT("%s (CPU)", name) : name;
+}
+
+standings hold_contests(const wisdom_file *f) {
+    standings s = {.source_hash = newest_source(f), .by_line = NEW(contest *, f->lines.count + 1)};
+    table known = {0};
+    EACH (line, f->lines) {
+        if (!line->record)
+            continue;
+        const char *device = device_of(line);
+        kli_hash *key = NEW(kli_hash, 1);
+        kli_hash_add_string(key, device);
+        kli_hash_add(key, line->problem, sizeof line->problem);
+        void **slot = table_at(&known, (const char *)key, sizeof *key);
+        if (!*slot)
+            PUSH(s.contests, *slot = NEW(contest, 1));
+        contest *c = s.by_line[line - f->lines.items] = *slot;
+        if (!c->winner || beats(&s, line, c->winner))
+            c->winner = line;
+        c->device = device;
+        c->count++;
+    }
+    return s;
+}

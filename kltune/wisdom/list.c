@@ -1,0 +1,79 @@
+/* kltune wisdom list: the devices and sizes that each file covers. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "diagnostics.h"
+#include "model/wisdom.h"
+#include "tuner/tuner.h"
+#include "wisdom/wisdom.h"
+
+static int by_device_and_size(const void *left, const void *right) {
+    const contest *a = *(const contest *const *)left, *b = *(const contest *const *)right;
+    int order = strcmp(a->device, b->device);
+    const int64_t *x = a->winner->problem, *y = b->winner->problem;
+    for (size_t axis = 0; !order && axis < 3; axis++)
+        order = (x[axis] > y[axis]) - (x[axis] < y[axis]);
+    return order;
+}
+
+static const char *config_of(const wisdom_line *line) {
+    const json_t *config = json_object_get(line->record, "config");
+    kli_text text = TEXT;
+    for (size_t i = 0; i < json_array_size(config); i++) {
+        kli_value value;
+        if (!kli_read_value(json_array_get(config, i), &value))
+            continue;
+        kli_text_add(&text, text.length ? ", " : "");
+        kli_text_add(&text, json_string_value(json_array_get(line->columns, i)));
+        kli_text_add(&text, "=");
+        kli_value_print(value, &text);
+    }
+    return printable(string_of(&text));
+}
+
+static void print_contest(const standings *s, const contest *c) {
+    char size[KLI_SIZE_TEXT];
+    kli_print_size(size, c->winner->problem);
+    double gain = json_number_value(json_object_get(c->winner->record, "gain"));
+    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(c->winner->time),
+           gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(c->winner),
+           is_of_older_source(s, c->winner) ? ", older source" : "",
+           c->count > 1 ? FORMAT(", best of %zu", c->count) : "");
+}
+
+static void print_file(const wisdom_file *f) {
+    standings s = hold_contests(f);
+    const char *key = json_string_at(f->header, "key");
+    size_t records = 0, unreadable = 0;
+    EACH (line, f->lines) {
+        records += line->record != NULL;
+        unreadable += wisdom_line_is_unreadable(line);
+    }
+    printf("%s: %s%s in %s\n", printable(key ? key : stem_of(f->path)), counted(records, "record"),
+           unreadable ? FORMAT(" and %s", counted(unreadable, "unreadable line")) : "", f->path);
+    contest **all = s.contests.items;
+    if (all)
+        qsort((void *)all, s.contests.count, sizeof *all, by_device_and_size);
+    for (size_t first = 0, end = 0; first < s.contests.count; first = end) {
+        while (end < s.contests.count && kli_equal(all[end]->device, all[first]->device))
+            end++;
+        printf("  %s: %s\n", printable(all[first]->device), counted(end - first, "size"));
+        for (size_t i = first; i < end; i++)
+            print_contest(&s, all[i]);
+    }
+}
+
+int list_wisdom(const kli_strings *paths) {
+    int status = 0;
+    EACH (path, *paths) {
+        wisdom_file f;
+        if (wisdom_open(&f, *path) == KL_OK) {
+            print_file(&f);
+        } else {
+            report((place){0}, "error", "%s", kl_last_error());
+            status = 1;
+        }
+        wisdom_close(&f);
+    }
+    return status;
+}

@@ -1,0 +1,36 @@
+/* kltune wisdom: what its commands share. */
+#ifndef KLTUNE_WISDOM_H
+#define KLTUNE_WISDOM_H
+
+#include "store/wisdom_file.h"
+
+/* The records of one device and size. */
+typedef struct contest {
+    const char *device; /* as it is shown */
+    const wisdom_line *winner;
+    size_t count;
+} contest;
+
+typedef struct standings {
+    const char *source_hash; /* the current one; NULL if no record has both a hash and a date */
+    LIST(contest *) contests;
+    contest **by_line; /* NULL for a line that is no record */
+} standings;
+
+standings hold_contests(const wisdom_file *f);
+
+/* False if either source is unknown. */
+bool is_of_older_source(const standings *s, const wisdom_line *line);
+
+/* Each returns the exit status. */
+int list_wisdom(const kli_strings *paths);
+int merge_wisdom(const kli_strings *paths, const char *output);
+int prune_wisdom(const kli_strings *paths, const kli_strings *devices, bool applies);
+
+/* With control characters as '?', for a terminal. */
+const char *printable(const char *text);
+
+/* Such as "1 record" and "2 records". */
+const char *counted(size_t count, const char *noun);
+
+#endif
