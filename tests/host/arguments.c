@@ -12,7 +12,8 @@ static void check_received(const double *expected, size_t count) {
                   expected[i]);
 }
 
-#define RECEIVED(...) check_received((double[]){__VA_ARGS__}, sizeof(double[]){__VA_ARGS__} / sizeof(double))
+#define RECEIVED(...)                                                                              \
+    check_received((double[]){__VA_ARGS__}, sizeof(double[]){__VA_ARGS__} / sizeof(double))
 
 Test(arguments, scalars_vectors_and_halves) {
     static const int rows[2][2] = {{1, 2}, {3, 4}};
