@@ -1,6 +1,6 @@
 # What klgen shares with libkl: all that needs no GPU.
 add_library(kl_core OBJECT
-  base/arena.c base/error.c base/file.c base/hash.c base/log.c base/settings.c base/text.c
+  base/arena.c base/error.c base/file.c base/hash.c base/lock.c base/log.c base/settings.c base/text.c
   model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
   model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
   model/embedded.c model/value.c model/wisdom.c

@@ -1,6 +1,9 @@
 /* Reads a capture's arguments and settings. */
 #include "capture/capture.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 #include "base/file.h"
 #include "model/config.h"
 #include "model/wisdom.h"
@@ -23,12 +26,22 @@ static kl_status read_count(const json_t *object, const char *key, size_t *count
     return KL_OK;
 }
 
+/* A link may lead out as well. A file that is absent is reported when it is read. */
+static bool stays_inside(const char *folder, const char *name) {
+    char home[PATH_MAX];
+    char target[PATH_MAX];
+    if (*name == '/' || strstr(FORMAT("/%s/", name), "/../"))
+        return false;
+    return !realpath(folder, home) || !realpath(path_in(folder, name), target) ||
+           kli_starts_with(target, path_in(home, ""));
+}
+
 static kl_status read_file_name(const reader *r, const json_t *entry, const char *key,
                                 const char *checksum_key, data_file *file) {
     const char *name = json_string_at(entry, key);
     if (!name)
         return BAD_FILE("\"%s\" must name a data file", key);
-    if (*name == '/' || strstr(FORMAT("/%s/", name), "/../"))
+    if (!stays_inside(r->folder, name))
         return BAD_FILE("the data file '%s' is outside the data folder", name);
     *file = (data_file){path_in(r->folder, name), json_string_at(entry, checksum_key)};
     return KL_OK;

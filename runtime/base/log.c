@@ -1,10 +1,11 @@
 #include "base/log.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+
+#include "base/lock.h"
 
 static const char *const level_names[] = {"debug", "info", "warning", "off"};
 
@@ -38,7 +39,7 @@ static void read_level(void) {
 }
 
 void kli_log(kl_log_level level, const char *format, ...) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     if (!level_known)
         read_level();
     if (level >= least_level) {
@@ -52,25 +53,25 @@ void kli_log(kl_log_level level, const char *format, ...) {
             free(message);
         }
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 void kli_log_always(const char *message) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     deliver(KL_LOG_INFO, message);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 void kl_configure_log(kl_log_level level) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     level_known = true;
     least_level = level;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 void kl_configure_log_callback(kl_log_callback callback, void *user) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     log_callback = callback;
     log_user = user;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }

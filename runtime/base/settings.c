@@ -1,9 +1,9 @@
 #include "base/settings.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kl/spec.h"
@@ -136,7 +136,7 @@ static void read_environment(void) {
 
 static void lock_settings(void) {
     static bool is_read; /* pthread_once would cost the first launch a system call */
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     if (!is_read)
         read_environment();
     is_read = true;
@@ -144,14 +144,14 @@ static void lock_settings(void) {
 
 static void unlock_changed(void) {
     note_watching();
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     kl_wisdom_reload();
 }
 
 KLI_COLD kli_settings kli_settings_now(void) {
     lock_settings();
     kli_settings copy = settings;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return copy;
 }
 

@@ -1,10 +1,10 @@
 #include "cuda/driver.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stddef.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "cuda/gpu.h"
 
 kli_driver kli_cu;
@@ -66,9 +66,9 @@ static kl_status start_driver(void) {
 
 KLI_COLD kl_status kli_driver_open(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kl_status status = kli_driver_ready ? KL_OK : start_driver();
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }
 

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/lock.h"
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
@@ -74,9 +74,9 @@ static kl_status open_library(const char *path) {
 
 kl_status kli_nvrtc_load(const kli_toolkit *toolkit) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kl_status status = nvrtc.ready ? KL_OK : open_library(toolkit->nvrtc);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }
 

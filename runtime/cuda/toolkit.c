@@ -2,12 +2,12 @@
 
 #include <fnmatch.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/text.h"
 
 enum {
@@ -91,12 +91,12 @@ kl_status kli_toolkit_find(int newest_major, const kli_toolkit **toolkit) {
     static bool has_found_any;
     newest_major = newest_major < KLI_ANY_CUDA ? newest_major : KLI_ANY_CUDA;
     kli_toolkit *found = &by_major[newest_major];
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kl_status status = found->nvrtc ? KL_OK : search(newest_major, found);
     has_found_any |= status == KL_OK;
     if (!has_found_any)
         kli_arena_free(&arena);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     *toolkit = found;
     return status;
 }

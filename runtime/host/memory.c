@@ -1,8 +1,8 @@
 /* Memory whose bounds are known, for captures and for the sanitizer. */
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "host/fiber.h"
 #include "host/run.h"
 
@@ -48,9 +48,9 @@ static void guard_node(const void *node, VISIT visit, int depth) {
 }
 
 void kli_host_guard_allocations(void) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     twalk(tree, guard_node);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 kl_status kli_host_allocate(void **pointer, size_t size) {
@@ -61,10 +61,10 @@ kl_status kli_host_allocate(void **pointer, size_t size) {
     if (a && size < PTRDIFF_MAX / 2 &&
         posix_memalign(&memory, MARGIN, MARGIN + size + MARGIN) == 0) {
         *a = (allocation){(char *)memory + MARGIN, size};
-        pthread_mutex_lock(&lock);
+        kli_lock(&lock);
         if ((is_added = tsearch(a, &tree, compare) != NULL))
             guard(a);
-        pthread_mutex_unlock(&lock);
+        kli_unlock(&lock);
     }
     if (!is_added) {
         free(memory);
@@ -76,12 +76,12 @@ kl_status kli_host_allocate(void **pointer, size_t size) {
 }
 
 kl_status kli_host_release(void *pointer) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     allocation *a = find(pointer);
     bool is_ours = a && a->start == pointer;
     if (is_ours)
         tdelete(a, &tree, compare);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     if (!is_ours)
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "%p is not from kl_malloc on the host, or is freed already", pointer);
@@ -94,12 +94,12 @@ kl_status kli_host_release(void *pointer) {
 }
 
 bool kli_host_find_allocation(const void *pointer, const char **start, size_t *size) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     const allocation *a = find(pointer);
     if (a) {
         *start = a->start;
         *size = a->size;
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return a != NULL;
 }

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "host/fiber.h"
 #include "host/run.h"
 
@@ -57,12 +57,12 @@ static void look_for_sanitizer(void *scope) {
     for (size_t i = 0; i < KLI_COUNT(names); i++)
         if (kli_asan || !(addresses[i] = dlsym(scope, names[i])))
             return;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     if (!kli_asan) {
         kli_asan = memcpy(&found, addresses, sizeof found);
         kli_host_guard_allocations();
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 static kl_status read_facts(kli_arena *scratch, const kli_image *image, kli_host_module *m) {
@@ -114,10 +114,10 @@ kl_status kli_host_load(const kli_image *image, kli_module *module, kl_function 
         destroy(m);
         return status;
     }
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     m->next = loaded;
     loaded = m;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     *module = m;
     *function = (kl_function)m;
     return KL_OK;
@@ -131,17 +131,17 @@ static kli_host_module **place_of(const void *module) {
 }
 
 bool kli_host_has_loaded(kl_function function) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     bool is_ours = *place_of(function) != NULL;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return is_ours;
 }
 
 void kli_host_unload(kli_module module) {
     kli_host_drain();
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     *place_of(module) = ((kli_host_module *)module)->next;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     destroy(module);
 }
 

@@ -1,6 +1,5 @@
 /* Spreads a grid's blocks over system threads. Launches take turns, as on one stream, and the
  * thread that launches works too. */
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -8,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "base/log.h"
 #include "host/run.h"
 
@@ -164,36 +164,27 @@ void kli_job_spin(kli_job *job) {
     sched_yield();
 }
 
-static void take_turn(void) {
-    pthread_mutex_lock(&turn);
-}
-
-static void end_turn(void) {
-    pthread_mutex_unlock(&turn);
-}
-
 /* The child of a fork has none of the threads, and starts its own when it needs them. */
 static void forget_threads(void) {
     pool = (struct pool){
         PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
     for (worker *w = workers; w; w = w->next)
         w->has_thread = false;
-    end_turn();
 }
 
 static void watch_forks(void) {
-    pthread_atfork(take_turn, end_turn, forget_threads);
+    pthread_atfork(NULL, NULL, forget_threads);
 }
 
-static void take_watched_turn(void) {
+static void take_turn(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    take_turn();
+    kli_lock(&turn);
 }
 
 void kli_host_drain(void) {
-    take_watched_turn();
-    end_turn();
+    take_turn();
+    kli_unlock(&turn);
 }
 
 static void run_with_helpers(kli_job *job, uint64_t helpers) {
@@ -223,11 +214,11 @@ kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_s
     uint64_t cores = (uint64_t)kli_host_cores();
     uint64_t threads = shape->cooperative || job.blocks < cores ? job.blocks : cores;
     job.batch = 1 + job.blocks / threads / BATCHES_FOR_A_WORKER;
-    take_watched_turn();
+    take_turn();
     kl_status status = hire(threads - 1, shape->cooperative);
     if (status == KL_OK)
         run_with_helpers(&job, threads - 1);
-    end_turn();
+    kli_unlock(&turn);
     KLI_TRY(status);
     if (job.has_warning)
         kli_log(KL_LOG_WARNING, "%s:%d: %s, so the host's result may differ from a GPU's",

@@ -208,9 +208,9 @@ kl_status kli_binary_get(kli_call *call) {
     KLI_TRY(key_of(call, &key));
     call->binary = kli_map_get(&call->resident->binaries, key);
     if (!KLI_LIKELY(is_ready(call))) {
-        pthread_mutex_lock(&call->kernel->lock);
+        kli_lock(&call->kernel->lock);
         kl_status status = make_ready(call, key);
-        pthread_mutex_unlock(&call->kernel->lock);
+        kli_unlock(&call->kernel->lock);
         KLI_TRY(status);
     }
     if (!call->binary->fate)

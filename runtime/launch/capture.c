@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -44,13 +43,13 @@ static kl_status describe(capture *c) {
     kl_kernel *kernel = call->kernel;
     kli_expr settings[KLI_ATTRIBUTE_COUNT];
     const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++) {
         settings[i] =
             (kli_expr){.op = KLI_OP_CONSTANT, .constant = kli_int(kernel->attributes[i].value)};
         attributes[i] = kernel->attributes[i].is_set ? &settings[i] : kernel->model.attributes[i];
     }
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     kli_code code;
     KLI_TRY(kli_call_code(&c->arena, call, &code));
     KLI_TRY(kli_capture_describe(&kernel->model, &code, &call->env, attributes, &c->json));
@@ -88,9 +87,9 @@ static kl_status store_symbols(capture *c) {
         const kli_data_file *file;
         if (kernel->model.spec.symbols[i].use == KL_SYMBOL_UNUSED)
             continue;
-        pthread_mutex_lock(&kernel->lock);
+        kli_lock(&kernel->lock);
         kl_status status = store_symbol(c, i, &file);
-        pthread_mutex_unlock(&kernel->lock);
+        kli_unlock(&kernel->lock);
         KLI_TRY(status);
         json_t *json = json_pack("{ss sI}", "name", kernel->model.spec.symbols[i].name, "size",
                                  (json_int_t)file->size);
@@ -142,11 +141,9 @@ static kl_status record_outputs(capture *c) {
     KLI_EACH (argument, c->memory.arguments)
         arguments = kli_json_append(arguments, argument_json(c, argument));
     KLI_NEED(c->json = kli_json_set(c->json, "arguments", arguments));
-    char *text = json_dumps(c->json, JSON_INDENT(1));
+    const char *text = kli_json_dump(&c->arena, c->json);
     KLI_NEED(text);
-    kl_status status = kli_create_file(c->path, text, strlen(text));
-    free(text);
-    return status;
+    return kli_create_file(c->path, text, strlen(text));
 }
 
 static void announce(const capture *c, kl_status status) {

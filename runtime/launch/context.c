@@ -1,9 +1,9 @@
 #include "launch/context.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/lock.h"
 
 struct kli_discarded {
     kli_module module;
@@ -36,9 +36,9 @@ kl_status kli_context_get(const kli_site *site, kli_context **context) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if ((*context = find(site->id)))
         return KL_OK;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kl_status status = (*context = find(site->id)) ? KL_OK : add(site, context);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }
 

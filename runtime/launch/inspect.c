@@ -80,9 +80,9 @@ static kl_status read_selection(kli_call *call, void *user) {
     };
     if (!call->record)
         return KL_OK;
-    pthread_mutex_lock(&call->kernel->lock);
+    kli_lock(&call->kernel->lock);
     selection->file = kli_kernel_intern(call->kernel, call->record->file);
-    pthread_mutex_unlock(&call->kernel->lock);
+    kli_unlock(&call->kernel->lock);
     selection->line = call->record->line;
     return selection->file ? KL_OK : KLI_NO_MEMORY();
 }
@@ -119,10 +119,10 @@ kl_status kl_kernel_set_attribute(kl_kernel *kernel, kl_attribute attribute, int
     /* A wrapped function is present already, and its owner may launch it next. */
     if (kernel->wrapped && !kernel->residents)
         KLI_TRY(kl_kernel_prepare(kernel, NULL, KL_NO_ARGS));
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kli_setting previous = kernel->attributes[attribute];
     if (previous.is_set && previous.value == value) {
-        pthread_mutex_unlock(&kernel->lock);
+        kli_unlock(&kernel->lock);
         return KL_OK;
     }
     kernel->attributes[attribute] = (kli_setting){true, value};
@@ -133,7 +133,7 @@ kl_status kl_kernel_set_attribute(kl_kernel *kernel, kl_attribute attribute, int
         kernel->settings_version++;
     }
     kli_generation++;
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return kli_kernel_error(kernel, status);
 }
 

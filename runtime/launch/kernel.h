@@ -8,8 +8,7 @@
 #ifndef KLI_KERNEL_H
 #define KLI_KERNEL_H
 
-#include <pthread.h>
-
+#include "base/lock.h"
 #include "kl/stub.h"
 #include "launch/map.h"
 #include "launch/shape.h"

@@ -150,9 +150,9 @@ kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *pol
 kl_status kli_call_end(kli_call *call, kl_status status) {
     kl_kernel *kernel = call->kernel;
     kli_read_end(kli_this_thread);
-    if (kernel->retired && pthread_mutex_trylock(&kernel->lock) == 0) {
+    if (kernel->retired && kli_try_lock(&kernel->lock)) {
         kli_reclaim(&kernel->retired, KLI_EVERY_THREAD);
-        pthread_mutex_unlock(&kernel->lock);
+        kli_unlock(&kernel->lock);
     }
 
     return status == KL_OK ? KL_OK : kli_kernel_error(kernel, status);

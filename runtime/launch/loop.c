@@ -50,13 +50,13 @@ static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const
 static kl_status create_once(kl_loop *loop, const char *const *captures, const kl_arg *args,
                              size_t count) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kli_arena arena = {0};
     kl_kernel *kernel = loop->kernel;
     kl_status status = kernel ? KL_OK : create(&arena, loop, captures, args, count, &kernel);
     __atomic_store_n(&loop->kernel, kernel, __ATOMIC_RELEASE);
     kli_arena_free(&arena);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }
 

@@ -115,26 +115,24 @@ static kl_status write_summary(const char *folder) {
     json_t *json = json_array();
     KLI_EACH (r, rows)
         json = kli_json_append(json, row_json(*r));
-    char *text = json_dumps(json, JSON_INDENT(1));
+    const char *text = kli_json_dump(&arena, json);
     json_decref(json);
     KLI_NEED(text);
-    kl_status status = kli_replace_file(path, text, strlen(text));
-    free(text);
-    return status;
+    return kli_replace_file(path, text, strlen(text));
 }
 
 static void summarise(void) {
     const char *setting = kli_settings_now().profile;
     if (owner != getpid())
         return;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     for (; oldest < newest; oldest++)
         collect(&timings[oldest % IN_FLIGHT]);
     qsort(rows.items, rows.count, sizeof(row *), longest_first);
     if ((!setting || kli_is_one_of(setting, KLI_YES) ? log_summary() : write_summary(setting)) !=
         KL_OK)
         kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 static row *add_row(const kli_call *call, const int64_t problem[3]) {
@@ -175,19 +173,19 @@ static row *row_of(const kli_call *call) {
 }
 
 void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     row *r = row_of(call);
     if (r) {
         r->compiles += was_compiled;
         r->cache_hits += !was_compiled;
         r->compile_seconds += was_compiled ? seconds : 0;
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
 }
 
 /* Never waits for a launch: with too many in flight, this one goes untimed. */
 static row *count_launch(const kli_call *call, bool *has_room) {
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     while (oldest < newest && has_ended(&timings[oldest % IN_FLIGHT]))
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);
@@ -200,7 +198,7 @@ static row *count_launch(const kli_call *call, bool *has_room) {
         }
     }
     *has_room = newest - oldest < IN_FLIGHT;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return r;
 }
 
@@ -216,13 +214,13 @@ kl_status kli_profile_launch(const kli_watched *launch) {
     kl_status status = launch->run(launch);
     is_timed = is_timed && status == KL_OK && site->backend->mark(&t.end, launch->stream) == KL_OK;
     kli_leave(visit);
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     if (is_timed && newest - oldest < IN_FLIGHT) {
         timings[newest++ % IN_FLIGHT] = t;
     } else {
         t.row = NULL;
         collect(&t);
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }

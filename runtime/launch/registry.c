@@ -13,7 +13,7 @@ static kli_arena slots_arena;
 static KLI_LIST(kl_kernel *) slots;
 
 kl_status kli_registry_add(kl_kernel *kernel) {
-    pthread_mutex_lock(&slots_lock);
+    kli_lock(&slots_lock);
     size_t slot = 0;
     while (slot < slots.count && slots.items[slot])
         slot++;
@@ -21,35 +21,35 @@ kl_status kli_registry_add(kl_kernel *kernel) {
     kernel->slot = slot;
     if (has_room)
         slots.items[slot] = kernel;
-    pthread_mutex_unlock(&slots_lock);
+    kli_unlock(&slots_lock);
     return has_room ? KL_OK : KLI_NO_MEMORY();
 }
 
 void kli_registry_remove(const kl_kernel *kernel) {
-    pthread_mutex_lock(&slots_lock);
+    kli_lock(&slots_lock);
     slots.items[kernel->slot] = NULL;
-    pthread_mutex_unlock(&slots_lock);
+    kli_unlock(&slots_lock);
 }
 
 void kl_stub_register(kl_stub *first, size_t count) {
-    pthread_mutex_lock(&stubs_lock);
+    kli_lock(&stubs_lock);
     for (kl_stub *stub = first + count; stub-- > first;) {
         stub->next = stubs;
         stubs = stub;
     }
-    pthread_mutex_unlock(&stubs_lock);
+    kli_unlock(&stubs_lock);
 }
 
 /* The objects stay: at exit, other threads and destructors may still launch. */
 void kl_stub_unregister(kl_stub *first, size_t count) {
-    pthread_mutex_lock(&stubs_lock);
+    kli_lock(&stubs_lock);
     for (kl_stub **link = &stubs; count && *link; link = &(*link)->next) {
         if (*link == first) {
             *link = first[count - 1].next;
             break;
         }
     }
-    pthread_mutex_unlock(&stubs_lock);
+    kli_unlock(&stubs_lock);
 }
 
 KLI_COLD static kl_status make_kernel(kl_stub *stub) {
@@ -76,10 +76,10 @@ KLI_COLD static kl_status make_kernel(kl_stub *stub) {
 static inline kl_status kernel_of(kl_stub *stub, kl_kernel **kernel) {
     if (KLI_LIKELY(*kernel = __atomic_load_n(&stub->kernel, __ATOMIC_ACQUIRE)))
         return KL_OK;
-    pthread_mutex_lock(&stubs_lock);
+    kli_lock(&stubs_lock);
     kl_status status = stub->kernel ? KL_OK : make_kernel(stub);
     *kernel = stub->kernel;
-    pthread_mutex_unlock(&stubs_lock);
+    kli_unlock(&stubs_lock);
     return status;
 }
 
@@ -131,7 +131,7 @@ kl_status kl_stub_set_symbol(kl_stub *stub, const kl_policy *policy, kl_stream s
 /* With a name, only the kernels of that name. */
 static size_t collect(const char *name, kl_kernel **kernels, size_t capacity) {
     size_t count = 0;
-    pthread_mutex_lock(&stubs_lock);
+    kli_lock(&stubs_lock);
     for (kl_stub *stub = stubs; stub; stub = stub->next) {
         if (name && !kli_equal(stub->spec->name, name))
             continue;
@@ -140,8 +140,8 @@ static size_t collect(const char *name, kl_kernel **kernels, size_t capacity) {
         else if (stub->kernel || make_kernel(stub) == KL_OK)
             kernels[count++] = stub->kernel;
     }
-    pthread_mutex_unlock(&stubs_lock);
-    pthread_mutex_lock(&slots_lock);
+    kli_unlock(&stubs_lock);
+    kli_lock(&slots_lock);
     KLI_EACH (kernel, slots) {
         if (!*kernel || (*kernel)->origin != KLI_CREATED ||
             (name && !kli_equal((*kernel)->model.spec.name, name)))
@@ -149,7 +149,7 @@ static size_t collect(const char *name, kl_kernel **kernels, size_t capacity) {
         if (count++ < capacity)
             kernels[count - 1] = *kernel;
     }
-    pthread_mutex_unlock(&slots_lock);
+    kli_unlock(&slots_lock);
     return count;
 }
 

@@ -45,9 +45,9 @@ static kl_status variant_locked(kl_kernel *kernel, kli_resident *resident, const
 
 KLI_COLD kl_status kli_variant_get(kl_kernel *kernel, kli_resident *resident,
                                    const kli_value *config, kli_variant **variant) {
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kl_status status = variant_locked(kernel, resident, config, variant);
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return status;
 }
 
@@ -68,11 +68,11 @@ kl_status kli_variant_pinned(kl_kernel *kernel, kli_resident *resident, const ch
     kli_hash_add_string(&spelling, text);
     if ((*variant = kli_map_get(&resident->variants, spelling)))
         return KL_OK;
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kl_status status = pinned_locked(kernel, resident, text, variant);
     if (status == KL_OK)
         status = kli_map_put(&resident->variants, spelling, *variant, &kernel->retired);
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return status;
 }
 
@@ -100,11 +100,11 @@ KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_site *site,
 kl_status kli_resident_get(kl_kernel *kernel, const kli_site *site, kli_resident **resident) {
     if (KLI_LIKELY(*resident = find_resident(kernel, site->id)))
         return KL_OK;
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kl_status status = (*resident = find_resident(kernel, site->id))
                            ? KL_OK
                            : add_resident(kernel, site, resident);
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return status;
 }
 
@@ -196,10 +196,10 @@ kl_status kli_choices_get(kl_kernel *kernel, kli_resident *resident, kli_choices
     *choices = resident->choices;
     if (KLI_LIKELY(*choices && (*choices)->settings_version == kli_settings_version))
         return KL_OK;
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kl_status status = replace_choices(kernel, resident);
     *choices = resident->choices;
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return status;
 }
 
@@ -217,9 +217,9 @@ static kl_status rank_embedded(const kl_kernel *kernel, const kli_resident *resi
 
 KLI_COLD kl_status kli_choices_embedded(kl_kernel *kernel, const kli_resident *resident,
                                         kli_choices *choices, kli_ranked **ranked) {
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kl_status status = choices->embedded ? KL_OK : rank_embedded(kernel, resident, choices);
     *ranked = choices->embedded;
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return status;
 }

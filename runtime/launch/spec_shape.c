@@ -122,7 +122,7 @@ static bool only_grid_varies(const kli_call *call, const kli_shaper *shaper) {
 
 /* Once for each variant: after a change of settings, its launches take the general way. */
 static void remember_tiling(const kli_call *call, const kli_shaper *shaper, const int64_t tile[3]) {
-    pthread_mutex_lock(&call->kernel->lock);
+    kli_lock(&call->kernel->lock);
     kli_tiling *tiling =
         call->variant->tiling ? NULL : KLI_NEW(&call->kernel->arena, kli_tiling, 1);
     if (tiling) {
@@ -132,7 +132,7 @@ static void remember_tiling(const kli_call *call, const kli_shaper *shaper, cons
                                {tile[0], tile[1], tile[2]}};
         call->variant->tiling = tiling;
     }
-    pthread_mutex_unlock(&call->kernel->lock);
+    kli_unlock(&call->kernel->lock);
 }
 
 static kl_status apply_tiling(kli_call *call, const kli_tiling *tiling) {

@@ -71,11 +71,11 @@ KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream st
     if (resident->shadows_checked &&
         !(resident->has_captured_symbols && call->site.backend->is_capturing(stream)))
         return KL_OK;
-    pthread_mutex_lock(&call->kernel->lock);
+    kli_lock(&call->kernel->lock);
     if (!atomic_exchange(&resident->shadows_checked, true))
         warn_unset(&call->kernel->model, resident->shadows);
     kl_status status = catch_up(call, stream);
-    pthread_mutex_unlock(&call->kernel->lock);
+    kli_unlock(&call->kernel->lock);
     return status;
 }
 
@@ -89,14 +89,14 @@ static const char *lasting_copy(const char *bytes, size_t size) {
     static kli_arena arena;
     static KLI_LIST(copy) copies;
     const char *found = NULL;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     KLI_EACH (known, copies)
         if (known->size == size && memcmp(known->bytes, bytes, size) == 0)
             found = known->bytes;
     if (!found && (found = kli_strndup(&arena, bytes, size)) &&
         !KLI_PUSH(&arena, copies, (copy){found, size}))
         found = NULL;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return found;
 }
 
@@ -144,9 +144,9 @@ static kl_status set_in_context(const kli_call *call, size_t index, const void *
         return KLI_FAIL(KL_ERROR_ARGUMENT, "the values for symbol '%s' are NULL", symbol->name);
     kli_visit visit;
     KLI_TRY(kli_enter(&call->site, &visit));
-    pthread_mutex_lock(&call->kernel->lock);
+    kli_lock(&call->kernel->lock);
     kl_status status = set_everywhere(call, index, values, size);
-    pthread_mutex_unlock(&call->kernel->lock);
+    kli_unlock(&call->kernel->lock);
     kli_leave(visit);
     return status;
 }

@@ -1,8 +1,9 @@
 #include "launch/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/lock.h"
 
 _Thread_local kli_thread *kli_this_thread __attribute__((tls_model("initial-exec")));
 _Atomic uint64_t kli_epoch = 1;
@@ -13,12 +14,12 @@ static pthread_key_t exit_key;
 
 static void destroy_thread(void *state) {
     kli_thread *thread = state;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kli_thread **link = &threads;
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     for (size_t i = 0; i < thread->memo_capacity; i++)
         free(thread->memos[i]);
     free(thread->memos);
@@ -29,9 +30,9 @@ static void destroy_thread(void *state) {
 /* pthread_once would cost the first launch a system call. */
 static bool has_exit_key(void) {
     static bool is_made;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     bool result = is_made = is_made || pthread_key_create(&exit_key, destroy_thread) == 0;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return result;
 }
 
@@ -42,10 +43,10 @@ KLI_COLD kli_thread *kli_thread_create(void) {
         return NULL;
     }
     memset(thread, 0, sizeof *thread);
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     thread->next = threads;
     threads = thread;
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return kli_this_thread = thread;
 }
 
@@ -56,13 +57,13 @@ void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kl
 
 static uint64_t oldest_section(const kli_thread *ignored) {
     uint64_t oldest = UINT64_MAX;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     for (const kli_thread *thread = threads; thread; thread = thread->next) {
         uint64_t epoch = thread->epoch;
         if (thread != ignored && epoch && epoch < oldest)
             oldest = epoch;
     }
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return oldest;
 }
 

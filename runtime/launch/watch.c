@@ -88,9 +88,9 @@ static decision consider(kli_arena *arena, const kli_watched *launch, const kli_
     bool is_tuned = call->match == KL_MATCH_EXACT && !kli_call_is_stale(call);
     bool is_wanted = is_named(arena, settings->capture_force, key, sized) ||
                      (!is_tuned && is_named(arena, settings->capture, key, sized));
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     decision result = decide(launch, is_wanted, settings->capture_skip, *path);
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     return result;
 }
 
@@ -112,10 +112,10 @@ kl_status kl_kernel_capture_next(kl_kernel *kernel) {
     if (!kernel || kernel->wrapped)
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "kl_kernel_capture_next needs a kernel that has a source");
-    pthread_mutex_lock(&kernel->lock);
+    kli_lock(&kernel->lock);
     kernel->captures_next = true;
     kernel->was_in_graph = false;
-    pthread_mutex_unlock(&kernel->lock);
+    kli_unlock(&kernel->lock);
     kli_is_watching = true;
     kli_generation++;
     return KL_OK;

@@ -92,6 +92,17 @@ json_t *kli_json_environment(const kli_device *device) {
                      device->is_host ? "host" : "device", "date", date);
 }
 
+static int add_piece(const char *bytes, size_t size, void *text) {
+    kli_text_append(text, bytes, size);
+    return 0;
+}
+
+const char *kli_json_dump(kli_arena *arena, const json_t *json) {
+    kli_text text = {.arena = arena};
+    return json_dump_callback(json, add_piece, &text, JSON_INDENT(1)) == 0 ? kli_text_string(&text)
+                                                                           : NULL;
+}
+
 typedef struct writer {
     const kli_model *model;
     const kli_env *env;

@@ -32,6 +32,9 @@ json_t *kli_json_value(kli_value value);
 /* What wisdom, captures and journals say about where and when they were made. */
 json_t *kli_json_environment(const kli_device *device);
 
+/* Indented. Unlike json_dumps, it notices every allocation that fails. */
+const char *kli_json_dump(kli_arena *arena, const json_t *json);
+
 /* The capture without its arguments and symbols. The values that expressions read from this launch
  * are written in their place. `attributes` has an expression or NULL for each. */
 kl_status kli_capture_describe(const kli_model *model, const kli_code *code, const kli_env *env,

@@ -38,10 +38,10 @@ Test(cache, a_hit_does_not_load_nvrtc) {
 }
 
 Test(cache, processes_that_start_together_leave_one_whole_entry) {
-    pid_t children[8];
-    for (size_t i = 0; i < 8; i++)
+    pid_t children[64];
+    for (size_t i = 0; i < 64; i++)
         children[i] = start_process(7);
-    for (size_t i = 0; i < 8; i++)
+    for (size_t i = 0; i < 64; i++)
         await_process(children[i]);
     only_entry();
     OK(kl_launch_baked(NULL, 7, 0, NULL));
@@ -99,4 +99,19 @@ Test(cache, stays_under_its_limit_and_keeps_the_newest) {
     OK(kl_launch_baked(fake_new_stream(fake_new_context(0)), 11, 0, NULL));
     SAME(compiles(), 12);
     cr_assert_str_eq(read_file("own/notes.txt"), "not the cache's");
+}
+
+Test(cache, a_home_that_is_missing_or_cannot_be_written_warns_once) {
+    unsetenv("XDG_CACHE_HOME");
+    static const char *const homes[] = {"", "/proc/absent", "/sys"};
+    for (int i = 0; i < 3; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            setenv("HOME", homes[i], 1);
+            bool works = kl_launch_baked(NULL, 1, 0, NULL) == KL_OK &&
+                         kl_launch_baked(NULL, 2, 0, NULL) == KL_OK;
+            _exit(!works || occurrences(logged(), "warning: compiled kernels are not cached") != 1);
+        }
+        await_process(child);
+    }
 }

@@ -6,7 +6,8 @@ target_link_libraries(tuned_app PRIVATE tuned_kernels)
 add_criterion_test(tune_tests SOURCES tune/capturing.c tune/cluster.c tune/fixture.c tune/tuning.c
                    LIBRARIES tuned_kernels klgen_jansson)
 add_dependencies(tune_tests kltune tuned_app)
-set_property(TEST tune_tests APPEND PROPERTY ENVIRONMENT "TUNED_APP=$<TARGET_FILE:tuned_app>")
+set_property(TEST tune_tests APPEND PROPERTY ENVIRONMENT "TUNED_APP=$<TARGET_FILE:tuned_app>"
+             "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>")
 add_test(NAME gpu_tune_tests COMMAND tune_tests --verbose)
 set_tests_properties(gpu_tune_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU" ENVIRONMENT
   "TUNE_LOCATION=device;KLTUNE=$<TARGET_FILE:kltune>;TUNED_APP=$<TARGET_FILE:tuned_app>")

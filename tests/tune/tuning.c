@@ -1,3 +1,4 @@
+#include <locale.h>
 #include <stdlib.h>
 
 #include "fixture.h"
@@ -222,12 +223,14 @@ Test(tuning, reads_a_capture_as_kernel_launcher_writes_it) {
 Test(tuning, a_damaged_capture_is_named) {
     capture_update();
     const char *whole = read_file("update_1000.json");
+    SAME(shell("ln -s \"$KLTUNE\" link").status, 0);
     static const char *const cases[][3] = {
         {"\"kernel\"", "kernel", ": not JSON"},
         {"\"kernel\"", "\"other\"", "this is not a capture"},
         {"\"capture_version\": 1", "\"capture_version\": 2", "needs a newer kltune"},
         {"\"file\": \"update_", "\"file\": \"x/../../update_", "is outside the data folder"},
         {"\"file\": \"update_", "\"file\": \"/update_", "is outside the data folder"},
+        {"\"file\": \"update_", "\"file\": \"link\", \"x\": \"", "is outside the data folder"},
         {"\"file\": \"update_", "\"file\": \"gone_", "cannot read gone_"},
         {"\"size\": 4000", "\"size\": 4004", "argument 'y': update_"},
         {"\"xxh128\": \"", "\"xxh128\": \"0", "is damaged"},
@@ -285,4 +288,46 @@ Test(tuning, the_profile_counts_launches_compiles_and_hits) {
         SAME(numbers[6], hits);
         cr_assert(strncmp(end, " default", 8) == 0);
     }
+}
+
+Test(tuning, heavy_headers_are_precompiled_for_all_but_the_finalists) {
+    write_file("k.json",
+               "{\"key\": \"k\", \"problem_size\": [1], \"arguments\": [], \"config_space\": "
+               "{\"parameters\": [{\"name\": \"v\", \"values\": [1, 2, 3]}]}, \"kernel\": "
+               "{\"name\": \"k\", \"block_size\": [1], \"defines\": {\"V\": " PARAMETER(
+                   "v") "},"
+                        "\"source\": \"#include <cuda_fp16.h>\\n__device__ __half h; __global__ "
+                        "void k() { h = V; }\"}}");
+    if (getenv("FAKE_DRIVER"))
+        setenv("LD_LIBRARY_PATH", getenv("FAKE_DRIVER"), 1);
+    setenv("KERNEL_LAUNCHER_LOCATION", "device", 1);
+    setenv("KERNEL_LAUNCHER_LOG", "debug", 1);
+    setenv("KERNEL_LAUNCHER_CACHE", "off", 1);
+    const char *output = kltune(0, "k.json --no-verify -j 1");
+    if (strstr(output, "unrecognized option --pch"))
+        cr_skip_test("this NVRTC has no precompiled headers");
+    SAME(occurrences(output, "creating precompiled header"), 1);
+    SAME(occurrences(output, "using precompiled header"), 2);
+    LACKS(kltune(0, "k.json --no-verify -j 1 --no-pch -f --fresh -n 2"), "precompiled");
+}
+
+Test(tuning, works_with_odd_paths_and_a_comma_decimal_locale) {
+    outcome made = shell("mkdir 'tëmp dir' && localedef -i de_DE -f UTF-8 ./comma");
+    const char *here = shell("printf %s \"$PWD\"").output;
+    setenv("LOCPATH", here, 1);
+    setenv("LC_ALL", "comma", 1);
+    cr_assert(setlocale(LC_NUMERIC, "comma"), "%s", made.output);
+    setenv("TMPDIR", text_of("%s/tëmp dir", here), 1);
+    setenv("KERNEL_LAUNCHER_CACHE", "cäche dir", 1);
+    setenv("KERNEL_LAUNCHER_DIR", "cäptures 一", 1);
+    setenv("KERNEL_LAUNCHER_WISDOM", "wïsdom dir", 1);
+    OK(kl_kernel_capture_next(kl_handle_tolerant()));
+    OK(kl_launch_tolerant_with(POLICY(.config = "ERROR=0.01"), N, numbers(N, 0, false)));
+    CONTAINS(kltune(0, "c*ptures*/*.json -o 'wïsdom dir' -t 60.5"), "{ERROR=0.01} takes");
+    kltune(0, "report 'wïsdom dir' -o 'wïsdom dir/päge.html'");
+    kl_selection chosen;
+    OK(kl_kernel_selection(kl_handle_tolerant(), NULL, KL_ARGS(N, NULL), &chosen));
+    cr_assert_str_eq(chosen.config, "ERROR=0.01");
+    LACKS(logged(), "warning");
+    cr_assert_str_empty(shell("ls t*mp*").output);
 }

@@ -1,0 +1,56 @@
+#include "base/lock.h"
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* A thread's outermost lock reads this, and a fork writes it. */
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static _Thread_local size_t depth;
+
+/* A log callback may fork, and then holds a lock itself. */
+static void close_gate(void) {
+    if (!depth)
+        pthread_rwlock_wrlock(&gate);
+}
+
+static void open_in_parent(void) {
+    if (!depth)
+        pthread_rwlock_unlock(&gate);
+}
+
+static void open_in_child(void) {
+    gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    if (depth)
+        pthread_rwlock_rdlock(&gate);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(close_gate, open_in_parent, open_in_child);
+}
+
+static void leave_gate(void) {
+    if (--depth == 0)
+        pthread_rwlock_unlock(&gate);
+}
+
+KLI_APART void kli_lock(pthread_mutex_t *mutex) {
+    if (depth++ == 0)
+        pthread_rwlock_rdlock(&gate);
+    pthread_mutex_lock(mutex);
+}
+
+KLI_APART bool kli_try_lock(pthread_mutex_t *mutex) {
+    if (!depth && pthread_rwlock_tryrdlock(&gate) != 0)
+        return false;
+    depth++;
+    if (pthread_mutex_trylock(mutex) == 0)
+        return true;
+    leave_gate();
+    return false;
+}
+
+KLI_APART void kli_unlock(pthread_mutex_t *mutex) {
+    pthread_mutex_unlock(mutex);
+    leave_gate();
+}
