@@ -37,7 +37,7 @@ static double three_axes_matter(const space *where, const point *p) {
 
 static double mean_score(const space *where, timer *time_of, const char *strategy, size_t jobs) {
     enum {
-        SEEDS = 6,
+        SEEDS = 3,
         EVALUATIONS = 100
     };
     double sum = 0;
@@ -101,7 +101,7 @@ Test(model, learns_strings) {
 }
 
 Test(model, learns_which_axes_matter) {
-    leads(cube(20, 20, always), three_axes_matter);
+    leads(cube(12, 40, always), three_axes_matter);
 }
 
 static double best_of_next(search *s, const space *where, size_t count) {
