@@ -6,6 +6,8 @@ else()
   klgen_find_library(klgen_criterion criterion/criterion.h libcriterion-dev NAMES criterion)
 endif()
 
+add_subdirectory(fuzz)
+
 add_library(test_support OBJECT support.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC klgen_criterion Threads::Threads m)

@@ -31,7 +31,7 @@ static struct table {
 static kl_status status_of(nvrtcResult result, const char *function) {
     if (result == NVRTC_SUCCESS)
         return KL_OK;
-    return KLI_FAIL(result == NVRTC_ERROR_OUT_OF_MEMORY ? KL_ERROR_MEMORY : KL_ERROR_NO_COMPILER,
+    return KLI_FAIL(result == NVRTC_ERROR_OUT_OF_MEMORY ? KL_ERROR_MEMORY : KL_ERROR_DRIVER,
                     "%s failed: %s", function, nvrtc.GetErrorString(result));
 }
 

@@ -17,7 +17,7 @@ typedef enum kl_status {
     KL_ERROR_COMPILE = 5,     /* the source does not compile, or does not fit the launcher */
     KL_ERROR_NO_DEVICE = 6,   /* no driver, or no GPU */
     KL_ERROR_NO_COMPILER = 7, /* no NVRTC or toolkit headers; on the host, no C++ compiler */
-    KL_ERROR_DRIVER = 8,      /* the CUDA driver refused a call, or a kernel failed */
+    KL_ERROR_DRIVER = 8,      /* the driver or NVRTC refused a call, or a kernel failed */
     KL_ERROR_MEMORY = 9,      /* out of host or device memory */
     KL_ERROR_FILE = 10,       /* a file cannot be read or written */
     KL_ERROR_STRICT = 11,     /* bad wisdom or a run-time compile, in strict mode */

@@ -1,0 +1,134 @@
+/* What libkl and kltune read. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "capture/capture.h"
+#include "commands.h"
+#include "fuzz.h"
+#include "model/config.h"
+#include "model/image.h"
+#include "store/wisdom_file.h"
+
+static kl_status build(kli_arena *arena, const char *expression, kli_model *model) {
+    static const kl_source sources[] = {{"k.cu", ""}, {0}};
+    static const kl_parameter parameters[] = {{.name = "n", .type = KL_TYPE_INT32, .size = 4},
+                                              {.name = "w", .type = KL_TYPE_FLOAT, .size = 8},
+                                              {0}};
+    static const kl_tunable tunables[] = {{.name = "threads", .values = "64, 256, -1"},
+                                          {.name = "ITEMS", .values = "1, 4, 0.5, 'a', true"},
+                                          {0}};
+    static kl_definition defines[2];
+    defines[0] = (kl_definition){"VALUE", expression};
+    kl_spec spec = {.name = "axpy",
+                    .sources = sources,
+                    .parameters = parameters,
+                    .tune = tunables,
+                    .defines = defines,
+                    .problem_size = {"n"},
+                    .block_size = {"threads"},
+                    .grid_divisor = {"threads * ITEMS"}};
+    return kli_model_build(arena, &spec, &(kli_model_options){0}, model);
+}
+
+static void expressions(const char *bytes, size_t size) {
+    (void)size;
+    kli_arena arena = {0};
+    kli_device device = kli_nominal_device("", 90);
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_model model;
+    kli_program program;
+    const char *pin;
+    if (build(&arena, bytes, &model) == KL_OK) {
+        kli_config_default(&model, config);
+        kli_env env = {config, &device, (const void *[]){&(int){-7}, (float[]){0.5F, 2}},
+                       (const int64_t[]){INT64_MAX, 2, 1}, NULL};
+        kli_program_build(&arena, &model, &(kli_code){.sources = model.spec.sources}, &env,
+                          &program);
+    }
+    if (build(&arena, "1", &model) == KL_OK &&
+        kli_config_find_pin(&arena, &model, bytes, &pin) == KL_OK)
+        kli_config_parse(&model, pin ? pin : bytes, config);
+    kli_arena_free(&arena);
+}
+
+static kl_status leave_as_it_is(wisdom_file *f, void *user) {
+    (void)f;
+    (void)user;
+    return KL_OK;
+}
+
+static size_t count_records(void) {
+    wisdom_file f;
+    size_t count = 0;
+    if (wisdom_open(&f, "input.wisdom") == KL_OK)
+        EACH (line, f.lines)
+            count += line->record != NULL;
+    wisdom_close(&f);
+    return count;
+}
+
+static void wisdom(const char *bytes, size_t size) {
+    kli_arena arena = {0};
+    kli_model model;
+    kli_wisdom read = {.arena = &arena, .model = &model};
+    kli_device device = kli_nominal_device("card", 90);
+    kli_ranking ranking;
+    kli_rank rank = {0};
+    if (build(&arena, "1", &model) == KL_OK && kli_wisdom_parse(&read, "input", bytes) == KL_OK &&
+        kli_ranking_build(&read, &device, "hash", &ranking) == KL_OK)
+        while (kli_ranking_next(&ranking, (const int64_t[]){1000, 3, 1}, &rank))
+            continue;
+    kli_arena_free(&arena);
+    /* Rewriting loses no record. */
+    fuzz_write("input.wisdom", bytes, size);
+    size_t before = count_records();
+    if (wisdom_update("input.wisdom", leave_as_it_is, NULL) == KL_OK && count_records() < before)
+        abort();
+}
+
+static void captures(const char *bytes, size_t size) {
+    capture *c;
+    fuzz_write("input.json", bytes, size);
+    if (read_capture("input.json", NULL, &c) == KL_OK) {
+        kli_device device = kli_nominal_device("", 90);
+        kli_value config[KLI_MAX_TUNABLES];
+        kli_program program;
+        kli_config_default(c->model, config);
+        kli_config_check(c->model, config, &device);
+        capture_program(&heap, c, &c->kernel->code, config, &device, &program);
+        kl_kernel_destroy(c->kernel);
+    }
+    json_decref(c->json);
+}
+
+static void journals(const char *bytes, size_t size) {
+    static char *const formats[] = {"--csv", "--json", "--"};
+    fuzz_write("input.journal", bytes, size);
+    optind = 0;
+    report_command(
+        5, (char *[]){"report", "-o", "report.out", formats[size % 3], "input.journal", NULL});
+}
+
+/* With the checksum mended, or nothing would get past it. */
+static void cache_entries(const char *bytes, size_t size) {
+    kli_arena arena = {0};
+    kli_hash checksum = {0};
+    kli_hash key = {0};
+    kli_image image;
+    if (size >= 2 * sizeof key) {
+        kli_hash_add(&checksum, bytes + sizeof checksum, size - sizeof checksum);
+        memcpy((char *)bytes, &checksum, sizeof checksum);
+        memcpy(&key, bytes + sizeof checksum, sizeof key);
+    }
+    kli_text again = {.arena = &arena};
+    if (kli_image_decode(&arena, bytes, size, key, &image) &&
+        kli_image_encode(&image, key, &again) == KL_OK &&
+        again.length != size + (bytes[size - 1] && image.lowered_names.count))
+        abort();
+    kli_arena_free(&arena);
+}
+
+const fuzz_target fuzz_targets[] = {{"expressions", expressions}, {"wisdom", wisdom},
+                                    {"captures", captures},       {"journals", journals},
+                                    {"cache", cache_entries},     {0}};
