@@ -10,8 +10,9 @@ set(staged "${PROJECT_BINARY_DIR}/share")
 set_target_properties(kl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kl EXPORT klgen INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY runtime/include/kl TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+# CMAKE_INSTALL_DOCDIR may be that of a project that includes klgen.
+install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 
 # klgen_install_program(<program> <summary> <usage.txt> [<COMMAND.txt>...]) installs it, with man
 # pages and bash completion made from the texts that its --help prints.
