@@ -52,7 +52,8 @@ kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary) {
             KLI_TRY(kli_attribute_check(i, value));
         }
         if (i == KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY) {
-            KLI_TRY(kli_check_shared_memory(env.device, value, binary->function->static_shared));
+            KLI_TRY(kli_function_describe(binary->context, handle, function));
+            KLI_TRY(kli_check_shared_memory(env.device, value, function->static_shared));
             function->dynamic_limit_is_users = true;
         }
         KLI_TRY(binary->context->site.backend->set_attribute(handle, i, (int)value));
@@ -98,7 +99,7 @@ static kl_status load(const kli_call *call, const kli_image *image, kli_binary *
     }
     kli_function *function = KLI_NEW(&binary->arena, kli_function, 1);
     KLI_NEED(function);
-    KLI_TRY(kli_function_describe(binary->context, handle, function));
+    function->handle = handle;
     binary->function = function;
     return kli_binary_apply_settings(call->kernel, binary);
 }
