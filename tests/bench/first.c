@@ -12,7 +12,7 @@
 #include "bench.h"
 
 enum {
-    ROUNDS = 21,
+    ROUNDS = 15,
     LARGEST_CUBIN = 1 << 20
 };
 typedef enum kind {

@@ -34,8 +34,9 @@ Test(embedded, runs_with_the_driver_alone) {
         OK(kl_launch_ahead_fill(NULL, n, out));
         check_filled(out, n, items_for(n));
     }
-    OK(kl_launch_ahead_baked(NULL, 7, 0, out));
-    SAME(int_at(out, 0), 7);
+    int *sum = on_device(NULL, sizeof(int));
+    OK(kl_launch_ahead_baked(NULL, 7, 0, sum));
+    SAME(int_at(sum, 0), 7);
     SAME(occurrences(logged(), "is embedded"), loaded);
     SAME(nvrtc_searches(), 0);
 }
