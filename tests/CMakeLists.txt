@@ -42,6 +42,7 @@ add_criterion_test(launch_tests
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(tune/Tune.cmake)
   add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
+  include(export/Suite.cmake)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
 endif()
