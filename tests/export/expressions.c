@@ -8,8 +8,8 @@ const char program_name[] = "test";
 TestSuite(python, .init = enter_scratch, .fini = leave_scratch);
 
 #define ONE_OF(...)                                                                                \
-    ((const char *[]){__VA_ARGS__}[random_below(sizeof(const char *[]){__VA_ARGS__} /              \
-                                                sizeof(const char *))])
+    ((const char *[]){                                                                             \
+        __VA_ARGS__}[random_below(sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))])
 
 static const char *random_expression(int depth) {
     if (!depth || !random_below(8))
@@ -34,22 +34,23 @@ static const char *random_expression(int depth) {
     }
 }
 
-static const char checker[] =
-    "def check(text, p, function, wanted):\n"
-    "    try:\n"
-    "        got = code_of(function(p))\n"
-    "    except (ArithmeticError, TypeError):\n"
-    "        got = None\n"
-    "    assert got == wanted, (text, p, got, wanted)\n"
-    "device = types.SimpleNamespace(warp_size=32)\n";
+static const char checker[] = "def check(text, p, function, wanted):\n"
+                              "    try:\n"
+                              "        got = code_of(function(p))\n"
+                              "    except (ArithmeticError, TypeError):\n"
+                              "        got = None\n"
+                              "    assert got == wanted, (text, p, got, wanted)\n"
+                              "device = types.SimpleNamespace(warp_size=32)\n";
 
 /* False for an overflow, which Python's integers do not have. */
 static bool add_check(const char *text, kli_text *script) {
     kl_spec spec = {.size = sizeof spec,
                     .name = "k",
                     .sources = KL_LIST(kl_source, {"k.cu", ""}),
-                    .tune = KL_LIST(kl_tunable, {.name = "a", .values = "-7, -4, -1, 0, 3, 8"}, {.name = "b", .values = "-2, 1, 5"},
-                                    {.name = "flag", .values = "true, false"}, {.name = "ratio", .values = "-1.5, 0.25, 3.0"},
+                    .tune = KL_LIST(kl_tunable, {.name = "a", .values = "-7, -4, -1, 0, 3, 8"},
+                                    {.name = "b", .values = "-2, 1, 5"},
+                                    {.name = "flag", .values = "true, false"},
+                                    {.name = "ratio", .values = "-1.5, 0.25, 3.0"},
                                     {.name = "word", .values = "'x', 'y z'"}),
                     .defines = KL_LIST(kl_definition, {"VALUE", text})};
     kli_model model;

@@ -51,7 +51,9 @@ Test(import, takes_the_best_that_did_not_fail) {
 
 Test(import, reads_gzip_a_bom_and_crlf) {
     write_file("saved", "\xef\xbb\xbf" CACHE);
-    SAME(shell("sed 's/$/\\r/' saved | gzip >saved.gz && \"$KLTUNE\" import saved.gz --cc 80").status, 0);
+    SAME(shell("sed 's/$/\\r/' saved | gzip >saved.gz && \"$KLTUNE\" import saved.gz --cc 80")
+             .status,
+         0);
     CONTAINS(read_file("k.wisdom"), "\"config\": [6]");
     outcome cut = shell("head -c 100 saved.gz >cut.gz && \"$KLTUNE\" import cut.gz --cc 80");
     CONTAINS(cut.output, "unexpected end of file");
@@ -61,7 +63,8 @@ Test(import, reads_a_cache_that_was_cut_anywhere) {
     const char *text = CACHE;
     size_t first = (size_t)(strstr(text, ",\n\"2\"") - text);
     size_t last = strlen(text) - strlen("}\n}");
-    for (size_t length = first; length < strlen(text); length += length < last ? 1 + (length + 9 < last) * random_below(9) : 1)
+    for (size_t length = first; length < strlen(text);
+         length += length < last ? 1 + (length + 9 < last) * random_below(9) : 1)
         CONTAINS(imported(text_of("%.*s", (int)length, text), "--cc 80 --force"),
                  length < last ? "\"config\": [1]" : "\"config\": [6]");
 }

@@ -20,7 +20,7 @@ from fake_gpu import FakeGpu, Launch
 
 COUNT = 1000
 BEFORE = np.linspace(1, 2, COUNT + 8, dtype=np.float32)
-HOSTILE = "\"\"\"'); raise SystemExit(9) # ${key} \\N{x} é\x01\\"
+HOSTILE = '"""\'); raise SystemExit(9) # ${key} \\N{x} é\x01\\'
 SOURCE = """#include <stdint.h>
 #include <limits>
 #include "embedded:sub/pair.h"
@@ -69,11 +69,17 @@ def write_capture() -> dict[str, Any]:
             "includes": [{"file": "embedded:sub/pair.h", "content": "struct Pair { int a, b; };"}],
             "compile_flags": ["-DSTEP=7", "--use_fast_math"],
             "template_args": ["float", ITEMS],
-            "defines": {"ITEMS": ITEMS, "FAST": op("parameter", "FAST"), "BAKED": op("float32", -0.5)},
+            "defines": {
+                "ITEMS": ITEMS,
+                "FAST": op("parameter", "FAST"),
+                "BAKED": op("float32", -0.5),
+            },
             "attributes": {"cache_config": 2, "shared_memory_carveout": 0},
             "block_size": [op("/", THREADS, 2), 2],
             "grid_divisor": [op("*", THREADS, ITEMS)],
-            "shared_memory": op("*", op("block_size", 0), op("*", 64, op("device_attribute", "WARP_SIZE"))),
+            "shared_memory": op(
+                "*", op("block_size", 0), op("*", 64, op("device_attribute", "WARP_SIZE"))
+            ),
         },
         "symbols": [{"name": "table::factors", "file": "factors.bin"}],
         "arguments": [
@@ -138,7 +144,9 @@ class Scripts(unittest.TestCase):
     def test_round_trip_passes_over_the_fastest_which_is_wrong(self) -> None:
         self.export()
         tune(scale, "--t4=t4.json")
-        failures = {key: entry["__error__"] for key, entry in cache().items() if "__error__" in entry}
+        failures = {
+            key: entry["__error__"] for key, entry in cache().items() if "__error__" in entry
+        }
         self.assertEqual(len(cache()), 8)
         self.assertEqual(
             failures,
@@ -219,7 +227,9 @@ class Scripts(unittest.TestCase):
         self.assertEqual(script["KEY"], HOSTILE)
         self.assertEqual(script["tunables"]()["FAST"], [HOSTILE])
         self.assertEqual(script["SOURCES"]["embedded:sub/pair.h"], text)
-        self.assertEqual(script["encoded"](script["SOURCES"]["embedded:scale.cu"]), b"// \xff\xfe\n")
+        self.assertEqual(
+            script["encoded"](script["SOURCES"]["embedded:scale.cu"]), b"// \xff\xfe\n"
+        )
 
     def test_what_cannot_be_expressed_is_named(self) -> None:
         self.capture["config_space"]["parameters"].append({"name": "time", "values": [1]})
@@ -246,7 +256,9 @@ class Scripts(unittest.TestCase):
         Path("other.json").write_text(json.dumps(results))
         run(*command, "-o", "out")
         header, record = wisdom("out")
-        self.assertEqual((header["key"], json.dumps(record["config"])), ("scale_f32", "[32, 2, true]"))
+        self.assertEqual(
+            (header["key"], json.dumps(record["config"])), ("scale_f32", "[32, 2, true]")
+        )
 
 
 if __name__ == "__main__":

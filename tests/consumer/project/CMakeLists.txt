@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
-add_subdirectory("${KLGEN_SOURCE}" klgen)
+if(KLGEN_URL)
+  include(FetchContent)
+  FetchContent_Declare(klgen GIT_REPOSITORY "${KLGEN_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(klgen)
+else()
+  add_subdirectory("${KLGEN_SOURCE}" klgen)
+endif()
 
 # Before C is enabled, and for a target of another folder.
 add_subdirectory(cxx_only)
@@ -11,6 +17,6 @@ enable_language(C)
 add_library(library STATIC library.c)
 target_link_libraries(library m)
 klgen_add_kernels(library kernels/scale.yaml INCLUDE_DIRECTORIES include DEFINES REAL=float
-                  OPTIONS --use_fast_math ARCHITECTURES 80 90a)
+                  OPTIONS --use_fast_math WISDOM "wisdom [1]" ARCHITECTURES 80 90a)
 add_executable(in_c main.c)
 target_link_libraries(in_c library)
