@@ -10,8 +10,12 @@ def encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def searched_values() -> dict[str, list[Any]]:
+    """With 1 for True: Kernel Tuner indexes arrays by value, and to numpy a bool is a mask."""
+    return {n: [int(v) if isinstance(v, bool) else v for v in vs] for n, vs in tunables().items()}
+
+
 def own_values(params: Config) -> Config:
-    """Strategies may hand back 1 for True, or one of numpy's numbers."""
     return {name: values[values.index(params[name])] for name, values in tunables().items()}
 
 
@@ -157,7 +161,8 @@ def read_configs(path: Path, space: Any) -> list[tuple[Any, ...]]:
             continue
         try:
             config = defaults() | json.loads(line)
-            configs.append(tuple(own_values(config).values()))
+            values = searched_values().items()
+            configs.append(tuple(vs[vs.index(config[name])] for name, vs in values))
             if len(config) > len(defaults()) or not space.is_param_config_valid(configs[-1]):
                 raise ValueError("it has an unknown name, or breaks a restriction")
         except (ValueError, TypeError) as error:
@@ -219,7 +224,7 @@ def main() -> None:
         "answer": verifier.references if flags.verify else None,
         "verify": verifier.verify if flags.verify else None,
         "observers": [verifier],
-        "tune_params": tunables(),
+        "tune_params": searched_values(),
         "restrictions": [Restriction(condition) for condition in [*restrictions(), fits_device]],
         "strategy": InOrder(flags.configs) if flags.strategy == "brute_force" else flags.strategy,
         "strategy_options": {name: limit for name, limit in limits.items() if limit is not None},

@@ -151,9 +151,9 @@ class Scripts(unittest.TestCase):
         self.assertEqual(
             failures,
             {
-                "32,3,True": "CompilationFailedConfig",
-                "64,3,True": "CompilationFailedConfig",
-                "64,4,True": "RuntimeFailedConfig",
+                "32,3,1": "CompilationFailedConfig",
+                "64,3,1": "CompilationFailedConfig",
+                "64,4,1": "RuntimeFailedConfig",
             },
         )
         for name in ("tune.cache.json", "t4.json"):
@@ -161,7 +161,7 @@ class Scripts(unittest.TestCase):
             header, record = wisdom(name + ".out")
             self.assertEqual(header["key"], "scale_f32")
             self.assertEqual(header["tunable_parameters"], ["threads", "ITEMS", "FAST"])
-            self.assertEqual(record["config"], [64, 2, True])
+            self.assertEqual(record["config"], [64, 2, 1])
             self.assertEqual(record["problem_size"][0], COUNT)
             self.assertEqual(record["source_hash"], "0123")
             self.assertEqual(record["environment"]["device_name"], "Fake GPU")
