@@ -70,11 +70,12 @@ static kl_status read_file(const char *path, json_t **json) {
     kl_status status = read_all(path, stream, &text);
     gzclose(stream);
     KLI_TRY(status);
-    if (!*string_of(&text))
+    char *bytes = (char *)string_of(&text);
+    if (!*bytes)
         return BAD_FILE("%s is empty", path);
-    kli_clean_text(text.bytes);
+    kli_clean_text(bytes);
     json_error_t error;
-    if (!(*json = json_loads(as_json(path, text.bytes), 0, &error)))
+    if (!(*json = json_loads(as_json(path, bytes), 0, &error)))
         return BAD_FILE("%s:%d:%d: not JSON: %s", path, error.line, error.column, error.text);
     return KL_OK;
 }
