@@ -53,6 +53,7 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)
+  include(export/Suite.cmake)
 endif()
 
 if(NOT KLGEN_SANITIZE)
