@@ -41,6 +41,7 @@ add_criterion_test(launch_tests
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(tune/Tune.cmake)
+  include(report/Report.cmake)
   add_criterion_test(unit_tests SOURCES unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)

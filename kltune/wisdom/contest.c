@@ -32,8 +32,13 @@ bool is_of_older_source(const standings *s, const wisdom_line *line) {
     return s->source_hash && source_of(line) && !is_current(s, line);
 }
 
-static bool beats(const standings *s, const wisdom_line *a, const wisdom_line *b) {
-    return is_current(s, a) != is_current(s, b) ? is_current(s, a) : a->time < b->time;
+static bool beats(const standings *s, const wisdom_line *a, const wisdom_line *b,
+                  bool older_loses) {
+    if (is_current(s, a) != is_current(s, b))
+        return is_current(s, a);
+    if (older_loses && is_of_older_source(s, a) != is_of_older_source(s, b))
+        return is_of_older_source(s, b);
+    return a->time < b->time;
 }
 
 /* Devices without a name still differ in their capability. */
@@ -48,7 +53,7 @@ static const char *device_of(const wisdom_line *line) {
     return line->on_host ? FORMAT("%s (CPU)", name) : name;
 }
 
-standings hold_contests(const wisdom_file *f) {
+standings hold_contests(const wisdom_file *f, bool older_loses) {
     standings s = {.source_hash = newest_source(f), .by_line = NEW(contest *, f->lines.count + 1)};
     table known = {0};
     EACH (line, f->lines) {
@@ -62,7 +67,7 @@ standings hold_contests(const wisdom_file *f) {
         if (!*slot)
             PUSH(s.contests, *slot = NEW(contest, 1));
         contest *c = s.by_line[line - f->lines.items] = *slot;
-        if (!c->winner || beats(&s, line, c->winner))
+        if (!c->winner || beats(&s, line, c->winner, older_loses))
             c->winner = line;
         c->device = device;
         c->count++;

@@ -42,7 +42,7 @@ static void print_contest(const standings *s, const contest *c) {
 }
 
 static void print_file(const wisdom_file *f) {
-    standings s = hold_contests(f);
+    standings s = hold_contests(f, false);
     const char *key = json_string_at(f->header, "key");
     size_t records = 0, unreadable = 0;
     EACH (line, f->lines) {

@@ -44,7 +44,7 @@ static kl_status merge_into(wisdom_file *f, void *user) {
         KLI_TRY(wisdom_append(f, &m->inputs[i]));
         ends[i + 1] = f->lines.count;
     }
-    standings s = hold_contests(f);
+    standings s = hold_contests(f, false);
     m->kept = s.contests.count;
     m->dropped = 0;
     EACH (line, f->lines) {

@@ -10,6 +10,7 @@ typedef struct pruning {
     bool *was_seen; /* for each of them */
     kli_text account;
     size_t records, dropped;
+    bool is_left;
 } pruning;
 
 static bool is_of_chosen_device(pruning *p, const contest *c) {
@@ -31,22 +32,9 @@ static const char *reason_to_drop(pruning *p, const standings *s, const contest 
     return c->winner == line ? NULL : FORMAT("beaten by line %zu", c->winner->number);
 }
 
-/* A record of an unknown source must not lose to one that is itself dropped. */
-static void promote_survivors(const wisdom_file *f, const standings *s) {
-    EACH (line, f->lines) {
-        contest *c = s->by_line[line - f->lines.items];
-        if (c && !is_of_older_source(s, line) &&
-            (is_of_older_source(s, c->winner) ||
-             (!json_string_at(c->winner->record, "source_hash") && line->time < c->winner->time)))
-            c->winner = line;
-    }
-}
-
-static kl_status mark(wisdom_file *f, void *user) {
-    pruning *p = user;
+static void mark(wisdom_file *f, pruning *p) {
     *p = (pruning){.devices = p->devices, .was_seen = p->was_seen, .account = TEXT};
-    standings s = hold_contests(f);
-    promote_survivors(f, &s);
+    standings s = hold_contests(f, true);
     EACH (line, f->lines) {
         const contest *c = s.by_line[line - f->lines.items];
         const char *reason = c ? reason_to_drop(p, &s, c, line) : NULL;
@@ -60,32 +48,43 @@ static kl_status mark(wisdom_file *f, void *user) {
         line->is_dropped = true;
         p->dropped++;
     }
-    return KL_OK;
+}
+
+/* Failing leaves the file as it is. */
+static kl_status mark_or_leave(wisdom_file *f, void *user) {
+    pruning *p = user;
+    mark(f, p);
+    p->is_left = !p->dropped;
+    return p->is_left ? KL_ERROR_FILE : KL_OK;
+}
+
+static void prune_file(const char *path, pruning *p, bool applies) {
+    if (applies) {
+        kl_status status = wisdom_update(path, mark_or_leave, p);
+        require((place){0}, p->is_left ? KL_OK : status);
+        return;
+    }
+    wisdom_file f;
+    require((place){0}, wisdom_open(&f, path));
+    mark(&f, p);
+    wisdom_close(&f);
 }
 
 int prune_wisdom(const kli_strings *paths, const kli_strings *devices, bool applies) {
     bool *was_seen = NEW(bool, devices->count + 1);
-    pruning *plans = NEW(pruning, paths->count);
-    /* Any mistake shows before the first file changes. */
-    for (size_t i = 0; i < paths->count; i++) {
-        wisdom_file f;
-        plans[i] = (pruning){.devices = devices, .was_seen = was_seen};
-        require((place){0}, wisdom_open(&f, paths->items[i]));
-        mark(&f, &plans[i]);
-        wisdom_close(&f);
+    size_t records = 0, dropped = 0;
+    EACH (path, *paths) {
+        pruning p = {.devices = devices, .was_seen = was_seen};
+        prune_file(*path, &p, applies);
+        fputs(string_of(&p.account), stdout);
+        records += p.records;
+        dropped += p.dropped;
     }
     for (size_t i = 0; i < devices->count; i++)
         if (!was_seen[i])
-            FATAL((place){0}, "no record is of the device '%s'; 'kltune wisdom list' has the names",
-                  devices->items[i]);
-    size_t records = 0, dropped = 0;
-    for (size_t i = 0; i < paths->count; i++) {
-        if (applies && plans[i].dropped)
-            require((place){0}, wisdom_update(paths->items[i], mark, &plans[i]));
-        fputs(string_of(&plans[i].account), stdout);
-        records += plans[i].records;
-        dropped += plans[i].dropped;
-    }
+            report((place){0}, "warning",
+                   "no record is of the device '%s'; 'kltune wisdom list' has the names",
+                   devices->items[i]);
     printf("%s %zu of %s%s\n", applies ? "dropped" : "would drop", dropped,
            counted(records, "record"), dropped && !applies ? "; --apply does it" : "");
     return 0;

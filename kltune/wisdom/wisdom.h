@@ -17,7 +17,9 @@ typedef struct standings {
     contest **by_line; /* NULL for a line that is no record */
 } standings;
 
-standings hold_contests(const wisdom_file *f);
+/* The current source wins, and then the lowest time. With `older_loses`, a record of an older
+ * source also loses to one of an unknown source. */
+standings hold_contests(const wisdom_file *f, bool older_loses);
 
 /* False if either source is unknown. */
 bool is_of_older_source(const standings *s, const wisdom_line *line);

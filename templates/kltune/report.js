@@ -68,7 +68,7 @@ function tiles(t) {
     timeTile("Best", "best", t.best, "none ran"),
     timeTile("Default", "default", t.default, defaultCause ? "it " + defaultCause : "it was not measured"),
     tile("Configurations tried", false, count(t.time.length),
-         t.space_size >= t.time.length && "of " + count(t.space_size),
+         t.space_size > 0 && t.space_size >= t.time.length && "of " + count(t.space_size),
          "in " + clock(t.elapsed) + "; " + count(failureCount(t)) + " failed"));
 }
 
@@ -93,7 +93,8 @@ function groupsOf(t, p) {
   const span = Math.ceil(p.order.length / MOST_GROUPS), groups = [];
   for (let first = 0; first < p.order.length; first += span) {
     const names = p.order.slice(first, first + span).map(value => valueText(p.values[value]));
-    groups.push({name: names.length > 1 ? names[0] + "–" + names.at(-1) : names[0], times: [], failures: 0});
+    groups.push({name: names.length > 1 ? names[0] + "–" + names.at(-1) : names[0], times: [], failures: 0,
+                 hasBest: false});
   }
   const groupOf = row => groups[Math.floor(p.rank[p.rows[row]] / span)];
   for (const row of t.ranked) groupOf(row).times.push(t.time[row]);
@@ -202,7 +203,7 @@ function configurations(t) {
     rows = byTime.slice().sort((a, b) => keys[a] - keys[b]);
     showPage(0);
   }
-  const breakable = name => name.split(/(?<=_)/).map((part, i) => [i > 0 && html("wbr", {}), part]);
+  const breakable = name => name.split(/(?<=_)(?=...)/).map((part, i) => [i > 0 && html("wbr", {}), part]);
   const heads = columns.map((column, i) => html("th", {click: () => sortBy(i)}, html("button", {}, breakable(column.name))));
   sortBy(1);
   return card("Configurations", "Click a heading to sort, or a failure for its reason.",
