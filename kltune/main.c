@@ -12,6 +12,8 @@ static const struct command {
     {"report", report_command},
     {"run", run_command},
     {"simulate", simulate_command},
+    {"export", export_command},
+    {"import", import_command},
     {"wisdom", wisdom_command},
 };
 

@@ -3,7 +3,7 @@ add_library(kl_core OBJECT
   base/arena.c base/error.c base/file.c base/hash.c base/log.c base/settings.c base/text.c
   model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
   model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
-  model/value.c model/wisdom.c
+  model/embedded.c model/value.c model/wisdom.c
   cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
 klgen_embed_templates(kl_core kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
 target_include_directories(kl_core PUBLIC . include)
@@ -18,6 +18,7 @@ add_library(kl_launch OBJECT
   cuda/backend.c cuda/context.c cuda/driver.c cuda/event.c cuda/function.c cuda/memory.c
   launch/args.c launch/binary.c launch/builder.c launch/cache.c launch/cache_limit.c
   launch/compile.c launch/context.c launch/inspect.c launch/kernel.c launch/launch.c launch/loop.c
+  launch/embedded.c launch/prepare.c
   launch/map.c launch/memory.c launch/policy.c launch/registry.c launch/resident.c launch/select.c
   launch/shape.c launch/spec_shape.c launch/symbols.c launch/thread.c)
 target_sources(kl_launch PRIVATE model/capture.c
@@ -25,20 +26,26 @@ target_sources(kl_launch PRIVATE model/capture.c
 target_link_libraries(kl_launch PUBLIC kl_core PRIVATE klgen_cuda)
 include(host/Host.cmake)
 
-add_library(kl SHARED)
-add_library(klgen::kl ALIAS kl)
-target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(kl PRIVATE kl_launch kl_core)
-# Threads call back into the library as they end, so it must never be unloaded.
-target_link_options(kl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
-                    LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
-set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
-                      LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
-set_target_properties(kl kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+set_target_properties(kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
 # The launch path crosses several small files.
+set(lto)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KLGEN_SANITIZE)
   target_compile_options(kl_core PRIVATE -flto -ffat-lto-objects)
   target_compile_options(kl_launch PRIVATE -flto -ffat-lto-objects)
-  target_link_options(kl PRIVATE -flto -flto-partition=one)
+  set(lto -flto -flto-partition=one)
 endif()
+
+if(KLGEN_STATIC)
+  include(Static.cmake)
+else()
+  add_library(kl SHARED)
+  target_link_libraries(kl PRIVATE kl_launch kl_core)
+  # Threads call back into the library as they end, so it must never be unloaded.
+  target_link_options(kl PRIVATE ${lto} "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
+                      LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+  set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                        LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
+endif()
+add_library(klgen::kl ALIAS kl)
+target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
