@@ -50,7 +50,7 @@ static const char *device_of(const wisdom_line *line) {
                : capability               ? FORMAT("capability %g", json_number_value(capability))
                                           : "unnamed device";
     }
-    return line->on_host ? FORMAT("%s (CPU)", name) : name;
+    return line->on_host && !kli_starts_with(name, "CPU") ? FORMAT("%s (CPU)", name) : name;
 }
 
 standings hold_contests(const wisdom_file *f, bool older_loses) {
@@ -62,6 +62,7 @@ standings hold_contests(const wisdom_file *f, bool older_loses) {
         const char *device = device_of(line);
         kli_hash *key = NEW(kli_hash, 1);
         kli_hash_add_string(key, device);
+        kli_hash_add_number(key, line->on_host);
         kli_hash_add(key, line->problem, sizeof line->problem);
         void **slot = table_at(&known, (const char *)key, sizeof *key);
         if (!*slot)

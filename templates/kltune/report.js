@@ -13,7 +13,7 @@ const valueText = value => value ?? "–";
 const valueAt = (parameter, row) => valueText(parameter.values[parameter.rows[row]]);
 const configText = (t, row) => t.parameters.map(p => p.name + "=" + valueAt(p, row)).join(", ");
 const outcomeAt = (t, row) => t.outcomes[t.outcome[row]];
-const deviceText = t => t.device_name + (t.location === "host" ? " (CPU)" : "");
+const deviceText = t => t.device_name + (t.location === "host" && !t.device_name.startsWith("CPU") ? " (CPU)" : "");
 const dateText = t => String(t.date ?? "").replace(/T(\d+:\d+).*/, " $1 UTC");
 const failureCount = t => t.time.length - t.counts.ok;
 

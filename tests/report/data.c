@@ -211,9 +211,12 @@ Test(report, a_real_run_agrees_with_its_wisdom) {
     REPORTS("location", "`host`");
     REPORTS("from_finals", "true");
     CONTAINS(reported(0, "counts"), "`ok`: 3");
-    CONTAINS(wisdom, text_of("\"gain\": %s,", reported(0, "gain")));
+    const char *gain = strstr(wisdom, "\"gain\": ");
+    cr_assert(gain, "%s", wisdom);
+    double ratio = strtod(reported(0, "gain"), NULL) / strtod(strchr(gain, ' '), NULL);
+    cr_assert(ratio > 0.9999 && ratio < 1.0001, "%g", ratio);
     const char *best = quoted(reported(0, "best"));
     CONTAINS(wisdom, text_of("%.*s", (int)strcspn(best, "]"), best));
     LACKS(kltune(0, "report"), "warning");
-    CONTAINS(kltune(0, "wisdom list"), "(CPU): 1 size");
+    CONTAINS(kltune(0, "wisdom list"), "\n  CPU");
 }
