@@ -17,3 +17,9 @@ __global__ void saxpy(long long n, float a, const float *x, float *y) {
     if (i < n)
         y[i] += a * x[i];
 }
+
+template <int ITEMS>
+__global__ void tally(int n, unsigned long long *total) {
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        atomicAdd(total, n);
+}

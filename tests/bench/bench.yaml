@@ -22,3 +22,9 @@ kernels:
     block_size: auto
     grid_size: saturate
   saxpy: {problem_size: n, block_size: 256}
+  tally:
+    tune: *space
+    tuning_key: count
+    problem_size: n
+    block_size: threads
+    grid_divisor: 1024 * threads * ITEMS
