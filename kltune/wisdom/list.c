@@ -52,8 +52,9 @@ static void print_file(const wisdom_file *f) {
     printf("%s: %s%s in %s\n", printable(key ? key : stem_of(f->path)), counted(records, "record"),
            unreadable ? FORMAT(" and %s", counted(unreadable, "unreadable line")) : "", f->path);
     contest **all = s.contests.items;
-    if (all)
-        qsort((void *)all, s.contests.count, sizeof *all, by_device_and_size);
+    if (!all)
+        return;
+    qsort((void *)all, s.contests.count, sizeof *all, by_device_and_size);
     for (size_t first = 0, end = 0; first < s.contests.count; first = end) {
         while (end < s.contests.count && kli_equal(all[end]->device, all[first]->device))
             end++;
