@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/lock.h"
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
@@ -31,7 +31,7 @@ static struct table {
 static kl_status status_of(nvrtcResult result, const char *function) {
     if (result == NVRTC_SUCCESS)
         return KL_OK;
-    return KLI_FAIL(result == NVRTC_ERROR_OUT_OF_MEMORY ? KL_ERROR_MEMORY : KL_ERROR_NO_COMPILER,
+    return KLI_FAIL(result == NVRTC_ERROR_OUT_OF_MEMORY ? KL_ERROR_MEMORY : KL_ERROR_DRIVER,
                     "%s failed: %s", function, nvrtc.GetErrorString(result));
 }
 
@@ -74,9 +74,9 @@ static kl_status open_library(const char *path) {
 
 kl_status kli_nvrtc_load(const kli_toolkit *toolkit) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    kli_lock(&lock);
     kl_status status = nvrtc.ready ? KL_OK : open_library(toolkit->nvrtc);
-    pthread_mutex_unlock(&lock);
+    kli_unlock(&lock);
     return status;
 }
 
