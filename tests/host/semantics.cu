@@ -36,6 +36,7 @@ struct Page {
     }
 };
 
+// Keep each use on one line: compilers disagree on the __LINE__ of one that has several.
 #define NOTE(value) page.add(__LINE__, value, 0, false)
 #define EXPECT(value, expected) page.add(__LINE__, value, expected, true)
 #define NOTE_REAL(value, tolerance) page.add_real(__LINE__, value, 0, false, tolerance)
@@ -63,8 +64,8 @@ __global__ void indices(Note *notes, int *scratch) {
     Page page(notes);
     int rank = rank_in_grid();
     for (int round = 0; round < 2; round++) {
-        EXPECT(threadIdx.x + 10 * threadIdx.y + 100 * threadIdx.z,
-               rank % 5 + 10 * (rank / 5 % 3) + 100 * (rank / 15 % 2));
+        int digits = rank % 5 + 10 * (rank / 5 % 3) + 100 * (rank / 15 % 2);
+        EXPECT(threadIdx.x + 10 * threadIdx.y + 100 * threadIdx.z, digits);
         EXPECT(blockDim.x * 100 + blockDim.y * 10 + blockDim.z, 532);
         EXPECT(gridDim.x * 100 + gridDim.y * 10 + gridDim.z, 232);
         __syncthreads();

@@ -5,7 +5,7 @@ target_link_libraries(tuned_app PRIVATE tuned_kernels)
 
 add_criterion_test(tune_tests SOURCES tune/capturing.c tune/cluster.c tune/fixture.c tune/tuning.c
                    LIBRARIES tuned_kernels klgen_jansson)
-add_dependencies(tune_tests kltune tuned_app)
+add_dependencies(tune_tests kltune tuned_app fake_cuda)
 set_property(TEST tune_tests APPEND PROPERTY ENVIRONMENT "TUNED_APP=$<TARGET_FILE:tuned_app>"
              "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>")
 add_test(NAME gpu_tune_tests COMMAND tune_tests --verbose)

@@ -292,12 +292,13 @@ Test(tuning, the_profile_counts_launches_compiles_and_hits) {
 
 Test(tuning, heavy_headers_are_precompiled_for_all_but_the_finalists) {
     write_file("k.json",
-               "{\"key\": \"k\", \"problem_size\": [1], \"arguments\": [], \"config_space\": "
+               "{\"key\": \"k\", \"problem_size\": [1], \"arguments\": [{\"type\": \"int\", "
+               "\"kind\": \"scalar\", \"data\": [1, 0, 0, 0]}], \"config_space\": "
                "{\"parameters\": [{\"name\": \"v\", \"values\": [1, 2, 3]}]}, \"kernel\": "
                "{\"name\": \"k\", \"block_size\": [1], \"defines\": {\"V\": " PARAMETER(
                    "v") "},"
                         "\"source\": \"#include <cuda_fp16.h>\\n__device__ __half h; __global__ "
-                        "void k() { h = V; }\"}}");
+                        "void k(int) { h = V; }\"}}");
     if (getenv("FAKE_DRIVER"))
         setenv("LD_LIBRARY_PATH", getenv("FAKE_DRIVER"), 1);
     setenv("KERNEL_LAUNCHER_LOCATION", "device", 1);
