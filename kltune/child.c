@@ -81,3 +81,10 @@ void catch_interrupts(void) {
 bool is_interrupted(void) {
     return interrupted;
 }
+
+int await_process(pid_t pid) {
+    int status = -1;
+    for (bool is_told = false; waitpid(pid, &status, WNOHANG) == 0; usleep(10000))
+        is_told = is_told || (interrupted && kill(pid, SIGTERM) == 0);
+    return status;
+}

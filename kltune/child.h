@@ -25,4 +25,7 @@ bool receive_bytes(int socket, void *bytes, size_t size);
 void catch_interrupts(void);
 bool is_interrupted(void);
 
+/* Returns its wait status. If this process is interrupted meanwhile, that one gets SIGTERM. */
+int await_process(pid_t pid);
+
 #endif

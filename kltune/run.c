@@ -60,10 +60,10 @@ static kl_status run_with(const job *j, const char *purpose, const char *variabl
     lseek(STDIN_FILENO, j->input_position, SEEK_SET);
     setenv(variable, value, 1);
     pid_t pid;
-    int status = 0;
     errno = posix_spawnp(&pid, j->program[0], NULL, NULL, j->program, environ);
-    if (errno || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+    if (errno)
         return kli_cannot("run", j->program[0]);
+    int status = await_process(pid);
     unsetenv(variable);
     if (WIFSIGNALED(status))
         return BAD_FILE("%s ended: %s", j->program[0], strsignal(WTERMSIG(status)));
@@ -142,6 +142,10 @@ static const char *choose_cases(job *j) {
     return joined(&patterns, ",");
 }
 
+static const char *capture_path(const job *j, const profiled *c) {
+    return path_in(j->captures, FORMAT("%s_%s.json", c->stem, c->size));
+}
+
 /* The lightest go first, so that the time that small spaces leave goes to the heaviest. */
 static bool tune_cases(job *j) {
     /* Shared, since each device's tuner is a process. */
@@ -151,7 +155,7 @@ static bool tune_cases(job *j) {
         out_of_memory();
     for (size_t i = j->cases.count; i-- > 0;) {
         profiled *c = j->cases.items[i];
-        const char *path = path_in(j->captures, FORMAT("%s_%s.json", c->stem, c->size));
+        const char *path = capture_path(j, c);
         if (!c->verdict && !kli_is_file(path))
             c->verdict = "could not be captured";
         if (c->verdict)
@@ -191,6 +195,10 @@ static kl_status run_job(job *j, bool *is_good) {
     KLI_TRY(run_with(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
     KLI_TRY(read_profiles(j));
     const char *patterns = choose_cases(j);
+    EACH (c, j->cases)
+        if (!(*c)->verdict && kli_is_file(capture_path(j, *c)))
+            return BAD_FILE("%s exists, and may be of an older kernel; delete it",
+                            capture_path(j, *c));
     if (*patterns)
         KLI_TRY(
             run_with(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE", patterns));

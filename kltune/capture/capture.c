@@ -89,8 +89,6 @@ static kl_status find_region(reader *r, const json_t *entry, size_t *index) {
 }
 
 static kl_status read_buffer(reader *r, const json_t *entry, argument *a) {
-    const char *element = json_string_at(entry, "element_type");
-    a->element_type = floating_type(element ? element : a->type_name);
     KLI_TRY(find_region(r, entry, &a->region));
     const region *home = &r->c->regions.items[a->region];
     a->size = home->size;
@@ -107,6 +105,8 @@ static kl_status read_argument(reader *r, const json_t *entry, argument *a) {
     KLI_TRY(read_text(json_object_get(entry, "type"), "type", &a->type_name));
     if (!kind || !kli_is_one_of(kind, "scalar array"))
         return BAD_FILE("\"kind\" must be \"scalar\" or \"array\"");
+    const char *element = json_string_at(entry, "element_type");
+    a->element_type = floating_type(element ? element : a->type_name);
     return kli_equal(kind, "array") ? read_buffer(r, entry, a)
                                     : read_scalar(json_object_get(entry, "data"), a);
 }
@@ -135,6 +135,7 @@ static kl_status read_symbols(reader *r) {
         KLI_TRY(read_file_name(r, entry, "file", "xxh128", &y.value));
         KLI_TRY(data_size(&y.value, &y.size));
         PUSH(r->c->symbols, y);
+        r->c->changes_symbols |= json_object_get(entry, "reference_file") != NULL;
     }
     return KL_OK;
 }

@@ -49,6 +49,7 @@ typedef struct capture {
     LIST(argument) arguments;
     LIST(region) regions;
     LIST(symbol) symbols;
+    bool changes_symbols;
 } capture;
 
 /* The data files are found in `data_folder`, or if that is NULL beside the capture. The capture

@@ -84,7 +84,8 @@ static void lay_out(replay *r) {
         changing += resident->changes ? resident->size : 0;
     }
     size_t copies = (size_t)r->device.attributes[KLI_L2_CACHE_SIZE] / 4 / changing;
-    bool is_single = !copies || r->options->flush_l2 || r->device.is_host;
+    bool is_single =
+        !copies || r->options->flush_l2 || r->device.is_host || r->capture->changes_symbols;
     r->copies = is_single ? 1 : copies < MOST_COPIES ? copies : MOST_COPIES;
 }
 

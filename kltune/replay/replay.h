@@ -33,6 +33,7 @@ typedef struct piece {
     const argument *argument; /* NULL for a guard */
     kl_type type;
     tolerance tolerance;
+    uint64_t written; /* floating-point elements that the captured launch changed */
 } piece;
 
 typedef struct replay {

@@ -17,12 +17,14 @@ typedef enum kind {
 } kind;
 
 typedef struct findings {
-    uint64_t different, first, sized, exponents;
+    uint64_t different, first, untouched, checksum;
+    uint32_t exponents[2048];
 } findings;
 
 enum {
     THREADS = 256,
-    EXPONENT_BIAS = 1023
+    EXPONENT_BIAS = 1023,
+    SENTINEL_EXPONENT = 99 /* 1e30 and FLT_MAX stand for "none", not for results */
 };
 
 static const struct comparison {
@@ -35,7 +37,8 @@ static const struct comparison {
     [KL_TYPE_DOUBLE] = {DOUBLE, 1e-10},
 };
 
-static kl_status run(replay *r, kind how, const char *got, const char *wanted, uint64_t count,
+/* `copies` are the result, the reference and the input. */
+static kl_status run(replay *r, kind how, const char *const copies[3], uint64_t count,
                      tolerance limit, findings *found) {
     if (!r->compare) {
         KLI_TRY(replay_tool("compare", &r->compare));
@@ -48,9 +51,9 @@ static kl_status run(replay *r, kind how, const char *got, const char *wanted, u
     kl_policy policy = r->tools_policy;
     policy.shape = &shape;
     KLI_TRY(r->site.backend->copy(r->findings, found, sizeof *found, NULL));
-    KLI_TRY(kl_kernel_launch(
-        r->compare, &policy,
-        KL_ARGS((int)how, got, wanted, count, limit.atol, limit.rtol, r->findings)));
+    KLI_TRY(kl_kernel_launch(r->compare, &policy,
+                             KL_ARGS((int)how, copies[0], copies[1], copies[2], count, limit.atol,
+                                     limit.rtol, r->findings)));
     KLI_TRY(r->site.backend->copy(found, r->findings, sizeof *found, NULL));
     return r->site.backend->wait(NULL);
 }
@@ -63,14 +66,24 @@ static kl_status compare(replay *r, const piece *p, const char *copy, findings *
         width = (p->offset | p->size) % sizeof(uint64_t) ? 1 : sizeof(uint64_t);
         how = width == 1 ? BYTE : WORD;
     }
-    KLI_TRY(run(r, how, copy + p->offset, r->regions[p->region].reference + p->offset,
-                p->size / width, p->tolerance, found));
+    const resident_region *home = &r->regions[p->region];
+    KLI_TRY(run(
+        r, how,
+        (const char *[]){copy + p->offset, home->reference + p->offset, home->input + p->offset},
+        p->size / width, p->tolerance, found));
     found->first *= width;
     return KL_OK;
 }
 
-static int precedence(const replay *r, const argument *a) {
-    return !a ? 0 : kli_strings_have(&r->options->scratch, a->name) ? 3 : a->element_type ? 2 : 1;
+static bool is_scratch(const replay *r, const argument *a) {
+    return a && kli_strings_have(&r->options->scratch, a->name);
+}
+
+/* A buffer without a length reaches over those that follow it in its allocation. */
+static bool outranks(const replay *r, const argument *a, const argument *owner) {
+    if (!owner || a->offset != owner->offset)
+        return !owner || a->offset > owner->offset;
+    return !is_scratch(r, owner) && (is_scratch(r, a) || (a->element_type && !owner->element_type));
 }
 
 /* The argument that decides how the byte at `offset` is compared, and how far that holds. */
@@ -83,7 +96,7 @@ static const argument *owner_at(const replay *r, size_t region, size_t offset, s
             continue;
         size_t edge = first > offset ? first : first + a->size;
         *end = edge < *end ? edge : *end;
-        if (first <= offset && precedence(r, a) > precedence(r, owner))
+        if (first <= offset && outranks(r, a, owner))
             owner = a;
     }
     return owner;
@@ -92,10 +105,10 @@ static const argument *owner_at(const replay *r, size_t region, size_t offset, s
 static void cut_pieces(replay *r, size_t region) {
     for (size_t offset = 0, end; offset < r->regions[region].size; offset = end) {
         const argument *owner = owner_at(r, region, offset, &end);
-        if (precedence(r, owner) == 3)
+        if (is_scratch(r, owner))
             continue;
-        piece p = {region, offset, end - offset, owner, KL_TYPE_BYTES, {0, 0}};
-        if (precedence(r, owner) == 2 && r->capture->regions.items[region].reference.path &&
+        piece p = {region, offset, end - offset, owner, KL_TYPE_BYTES, {0, 0}, 0};
+        if (owner && owner->element_type && r->capture->regions.items[region].reference.path &&
             (p.offset | p.size) % kli_type_size(owner->element_type) == 0)
             p.type = owner->element_type;
         PUSH(r->pieces, p);
@@ -106,18 +119,28 @@ static double first_given(double a, double b, double otherwise) {
     return a >= 0 ? a : b >= 0 ? b : otherwise;
 }
 
-/* Sums cancel, so a small result may be off by a part of a typical one. The geometric mean of what
- * the launch wrote is typical, whatever a few huge or unused elements hold. */
+/* The lower quartile, rounded up to a power of two, whatever a few huge or unused elements hold. */
+static double typical_size(const findings *written) {
+    uint64_t total = 0;
+    uint64_t below = 0;
+    for (int exponent = 1; exponent < EXPONENT_BIAS + SENTINEL_EXPONENT; exponent++)
+        total += written->exponents[exponent];
+    for (int exponent = 1; total; exponent++)
+        if (4 * (below += written->exponents[exponent]) >= total)
+            return ldexp(2, exponent - EXPONENT_BIAS);
+    return 0;
+}
+
+/* Sums cancel, so a small result may be off by a part of a typical one. */
 static kl_status settle_tolerance(replay *r, piece *p) {
     findings written;
     KLI_TRY(compare(r, p, r->regions[p->region].input, &written));
-    double typical =
-        written.sized ? exp2((double)written.exponents / (double)written.sized - EXPONENT_BIAS + 1)
-                      : 0;
+    p->written = written.different;
     tolerance option = r->options->tolerance;
     tolerance spec = r->capture->tolerance;
     double rtol = first_given(option.rtol, spec.rtol, comparisons[p->type].rtol);
-    p->tolerance = (tolerance){first_given(option.atol, spec.atol, rtol * typical), rtol};
+    p->tolerance =
+        (tolerance){first_given(option.atol, spec.atol, rtol * typical_size(&written)), rtol};
     return KL_OK;
 }
 
@@ -127,16 +150,17 @@ static kl_status checksum_of(replay *r, uint64_t *sum) {
         const resident_region *resident = &r->regions[i / 2];
         const char *copy = i % 2 ? resident->reference : resident->input;
         findings found;
-        KLI_TRY(run(r, CHECKSUM, copy, copy, resident->size / sizeof(uint64_t), (tolerance){0, 0},
-                    &found));
-        *sum = 31 * *sum + found.exponents;
+        KLI_TRY(run(r, CHECKSUM, (const char *[]){copy, copy, copy},
+                    resident->size / sizeof(uint64_t), (tolerance){0, 0}, &found));
+        *sum = 31 * *sum + found.checksum;
     }
     return KL_OK;
 }
 
 kl_status replay_read(replay *r, const char *memory, size_t size) {
     findings unused;
-    return run(r, WORD, memory, memory, size / sizeof(uint64_t), (tolerance){0, 0}, &unused);
+    return run(r, WORD, (const char *[]){memory, memory, memory}, size / sizeof(uint64_t),
+               (tolerance){0, 0}, &unused);
 }
 
 kl_status replay_prepare_checks(replay *r) {
@@ -184,7 +208,11 @@ static const char *explain(const replay *r, const piece *p, const findings *foun
         return "it writes outside its buffers";
     size_t at = p->offset + found->first;
     size_t byte = at - resident->data - a->offset;
-    if (!p->argument) {
+    if (!found->different) {
+        snprintf(text, sizeof text,
+                 "it leaves %.0f of the %.0f elements of '%.100s' that should change as they were",
+                 (double)found->untouched, (double)p->written, a->name);
+    } else if (!p->argument) {
         snprintf(text, sizeof text, "it writes %s of '%s'",
                  at < resident->data ? "before the start" : "past the end", a->name);
     } else if (!r->capture->regions.items[p->region].reference.path) {
@@ -212,7 +240,8 @@ kl_status replay_verify(replay *r, const char **flaw) {
     EACH (p, r->pieces) {
         findings found;
         KLI_TRY(compare(r, p, r->regions[p->region].working, &found));
-        if (found.different) {
+        /* A small update is within any tolerance of none at all. */
+        if (found.different || found.untouched > p->written / 100 + 1) {
             *flaw = explain(r, p, &found);
             r->is_spoilt = true;
             break;

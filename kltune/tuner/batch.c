@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -84,7 +83,7 @@ static device_list read_devices(const char *text) {
         child_start(&probe, count_devices, NULL);
         receive_bytes(probe.socket, &count, sizeof count);
         child_stop(&probe);
-        for (int device = 0; device < count; device++)
+        for (int device = 0; device < count && device < MOST_DEVICES; device++)
             PUSH(devices, device);
         return devices;
     }
@@ -104,9 +103,11 @@ static device_list read_devices(const char *text) {
 /* Each device gets a tuner of its own, as if it were a rank. */
 static bool tune_on_each(const batch *items, tune_options options, shard own,
                          const device_list *devices) {
+    pid_t tuners[MOST_DEVICES];
+    catch_interrupts();
     fflush(NULL);
     for (size_t i = 0; i < devices->count; i++) {
-        pid_t pid = fork();
+        pid_t pid = tuners[i] = fork();
         if (pid < 0)
             FATAL((place){0}, "cannot start a process: %s", strerror(errno));
         if (pid > 0)
@@ -119,8 +120,8 @@ static bool tune_on_each(const batch *items, tune_options options, shard own,
         _exit(!is_good);
     }
     bool is_good = true;
-    for (int status; wait(&status) > 0;)
-        is_good &= status == 0;
+    for (size_t i = 0; i < devices->count; i++)
+        is_good &= await_process(tuners[i]) == 0;
     return is_good;
 }
 

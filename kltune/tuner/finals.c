@@ -95,8 +95,10 @@ static kl_status compete(tuner *t, finalists *all, const finalist **winner) {
     size_t rounds = 0;
     while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && kli_seconds() < t->deadline))
         KLI_TRY(run_round(t, all, rounds++));
-    EACH (f, *all) {
-        if (f->is_out)
+    KLI_TRY(check_default_agrees(t));
+    EACH (f, *all) { /* Another shard may have seen it fail meanwhile. */
+        const measurement *known = ledger_find(t, &f->point);
+        if ((f->is_out |= known && known->verdict != MEASURED))
             continue;
         f->summary = summarise(f->times, rounds);
         outcome o = {MEASURED, f->summary.median, f->summary.noise, rounds, 0, ""};

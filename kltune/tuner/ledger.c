@@ -86,6 +86,8 @@ static void remember(tuner *t, const point *p, verdict v, double time, const cha
         *table_at(&l->by_point, (const char *)&m->point, key_length(t)) = m;
     }
     m->verdict = v;
+    if (same_point(p, &t->default_point))
+        m->reason = FORMAT("%s", reason ? reason : "");
     m->time = v == MEASURED ? time : INFINITY;
     if (l->counts[v]++ == 0 && v != MEASURED)
         l->first_reasons[v] =
@@ -166,7 +168,7 @@ static void take_event(const journal_reader *reader, const char *event, json_t *
         (size_t)json_integer_value(json_array_get(place, 1)) == count && index < count)
         from->shard_index = index;
     from->has_ended |= kli_equal(event, "end");
-    if (kli_equal(event, "measured") && !from->is_ignored)
+    if (kli_equal(event, "measured"))
         take_measured(t, reader->start, fields);
 }
 
@@ -179,9 +181,7 @@ static void read_peers(tuner *t, bool is_first) {
             (l->journal.path && kli_equal(*path, l->journal.path)))
             continue;
         peer *p = NEW(peer, 1);
-        *p = (peer){.reader.path = FORMAT("%s", *path),
-                    .shard_index = SIZE_MAX,
-                    .is_ignored = is_first && t->options->fresh};
+        *p = (peer){.reader.path = FORMAT("%s", *path), .shard_index = SIZE_MAX};
         *table_at(&l->peers_by_path, p->reader.path, strlen(*path)) = p;
         PUSH(l->peers, p);
     }
@@ -234,8 +234,12 @@ static const char *setup_of(const tuner *t, const char *code_hash) {
     kli_hash_add_string(&hash, code_hash);
     kli_hash_add_string(&hash, t->device.name);
     kli_hash_add_number(&hash, t->options->replay.flush_l2);
-    EACH (a, c->arguments)
+    EACH (a, c->arguments) {
         kli_hash_add_number(&hash, a->size);
+        /* Integers may set the amount of work. Reals seldom do, and structs have padding. */
+        if (a->bytes && a->size <= sizeof(int64_t) && !a->element_type)
+            kli_hash_add(&hash, a->bytes, a->size);
+    }
     kli_hash_add(&hash, &c->policy.block_size, sizeof(kl_dim3));
     if (c->policy.shape)
         kli_hash_add(&hash, c->policy.shape, offsetof(kl_shape, cooperative));

@@ -29,7 +29,7 @@ kli_strings read_tune_options(int argc, char **argv, const flag *more, const cha
         {"force", 'f', FLAG_WORD, &o->conflict, "overwrite"},
         {"combine", 'a', FLAG_WORD, &o->conflict, "combine"},
         {"journals", 0, FLAG_TEXT, &o->journals, NULL},
-        {"fresh", 0, FLAG_SWITCH, &o->fresh, NULL},
+
         {"iterations", 'i', FLAG_COUNT, &o->iterations, NULL},
         {"flush-l2", 0, FLAG_SWITCH, &o->replay.flush_l2, NULL},
         {"timeout", 0, FLAG_DURATION, &o->timeout, NULL},

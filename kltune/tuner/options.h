@@ -10,7 +10,7 @@ typedef struct tune_options {
     const char *output, *data_folder, *journals, *strategy, *conflict, *devices;
     double time, timeout; /* seconds; a timeout of 0 follows the kernel's own time */
     size_t evaluations, iterations, jobs, seed;
-    bool fresh, no_pch, is_one_of_many;
+    bool no_pch, is_one_of_many;
     replay_options replay;
     shard shard; /* among those that share one capture */
 } tune_options;

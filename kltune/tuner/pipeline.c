@@ -104,7 +104,7 @@ kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome) {
     pool_watch(&t->pool, t->files + 1);
     if (poll(t->files, 1 + t->pool.size, POLL_MILLISECONDS) < 0 || is_interrupted())
         return is_interrupted() ? INTERRUPTED() : KL_OK;
-    pool_step(&t->pool, t->files + 1);
+    KLI_TRY(pool_step(&t->pool, t->files + 1));
     KLI_TRY(worker_step(&t->worker, t->files[0].revents, o, has_outcome));
     if (*has_outcome)
         conclude(t, t->running, p, o);

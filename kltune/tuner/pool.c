@@ -175,12 +175,15 @@ void pool_watch(const pool *p, struct pollfd *files) {
             (struct pollfd){p->compilers[i].job ? p->compilers[i].child.socket : -1, POLLIN, 0};
 }
 
-static void take_answer(pool *p, compiler *c) {
+static kl_status take_answer(pool *p, compiler *c) {
     binary *b = c->job;
     answer a;
+    kl_status status = KL_OK;
     char *bytes = receive_bytes(c->child.socket, &a, sizeof a) ? must(calloc(a.size + 1, 1)) : NULL;
     if (!bytes || !receive_bytes(c->child.socket, bytes, a.size)) {
         b->failure = FORMAT("the compiler ended: %s", child_stop(&c->child));
+    } else if (a.status != KL_OK && a.status != KL_ERROR_COMPILE) {
+        status = KLI_FAIL(a.status, "%s", bytes);
     } else if (a.status != KL_OK) {
         b->failure = copy_of(bytes, strnlen(bytes, sizeof(outcome)));
         b->compile_time = a.milliseconds;
@@ -189,18 +192,19 @@ static void take_answer(pool *p, compiler *c) {
         p->kept_bytes += b->size = a.size;
         b->used_pch = a.used_pch;
         b->compile_time = a.milliseconds;
-        return;
+        return KL_OK;
     }
     free(bytes);
+    return status;
 }
 
-void pool_step(pool *p, const struct pollfd *files) {
+kl_status pool_step(pool *p, const struct pollfd *files) {
     for (size_t i = 0; i < p->size; i++) {
         compiler *c = &p->compilers[i];
         if (!c->job || (!files[i].revents && kli_seconds() < c->deadline))
             continue;
         if (files[i].revents) {
-            take_answer(p, c);
+            KLI_TRY(take_answer(p, c));
         } else {
             child_stop(&c->child);
             c->job->failure = FORMAT("compiling took over %d s", LONGEST_COMPILE);
@@ -209,4 +213,5 @@ void pool_step(pool *p, const struct pollfd *files) {
         c->job = NULL;
     }
     dispatch(p);
+    return KL_OK;
 }

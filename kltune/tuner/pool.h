@@ -61,6 +61,7 @@ bool pool_has_idle(const pool *p);
 
 /* `files` has an entry for each compiler: one call fills it in, and one acts on what poll found. */
 void pool_watch(const pool *p, struct pollfd *files);
-void pool_step(pool *p, const struct pollfd *files);
+/* Fails if compiling does for a reason other than the code, such as a full disk. */
+kl_status pool_step(pool *p, const struct pollfd *files);
 
 #endif

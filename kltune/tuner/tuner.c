@@ -43,6 +43,16 @@ static kl_status judge_baseline(tuner *t, const point *p, const outcome *o) {
     return !ledger_find(t, p) && ledger_is_mine(p, t) ? ledger_record(t, p, o) : KL_OK;
 }
 
+/* The program may run either, and there is no telling which is right. */
+kl_status check_default_agrees(const tuner *t) {
+    const measurement *standard = ledger_find(t, &t->default_point);
+    if (!t->capture->config || !standard || standard->verdict != WRONG)
+        return KL_OK;
+    return BAD_FILE("the default configuration disagrees with the captured one, {%s}: %s\nOne of "
+                    "the two is wrong at this size, or the 'tolerance' is too narrow",
+                    point_text(t->capture->model, &t->baseline), standard->reason);
+}
+
 static bool has_budget(const tuner *t) {
     return t->ledger.measurements.count + pipeline_load(t) < t->options->evaluations;
 }
@@ -89,6 +99,7 @@ static kl_status run_search(tuner *t) {
         if (has_outcome)
             KLI_TRY(t->keeps_order && same_point(&p, &baseline) ? judge_baseline(t, &p, &o)
                                                                 : ledger_record(t, &p, &o));
+        KLI_TRY(t->keeps_order ? KL_OK : check_default_agrees(t));
         show_progress(t, t->ledger.best != best);
     }
 }

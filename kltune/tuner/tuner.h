@@ -24,13 +24,14 @@ typedef struct measurement {
     point point;
     verdict verdict;
     double time;
+    const char *reason; /* kept for the default alone */
 } measurement;
 
 /* Another run on the same capture and device: an earlier one, or one that is under way. */
 typedef struct peer {
     journal_reader reader; /* first, so that it can be cast back */
     size_t shard_index;    /* SIZE_MAX unless it shares the space as this run does */
-    bool has_ended, is_ignored;
+    bool has_ended;
 } peer;
 
 typedef struct ledger {
@@ -78,6 +79,7 @@ typedef struct tune_result {
 /* tuner.c. `seconds` is its share of the time. */
 kl_status tune(const capture *c, const tune_options *options, double seconds, tune_result *result);
 
+kl_status check_default_agrees(const tuner *t);
 bool is_valid_point(const point *p, void *user);
 
 #define INTERRUPTED() BAD_FILE("interrupted; the same command resumes from the journal")

@@ -11,7 +11,8 @@ enum {
 };
 
 static bool is_this_case(const tuner *t, const wisdom_line *line) {
-    return line->record && kli_equal(line->device_name, t->device_name) &&
+    return line->record && line->on_host == t->device.is_host &&
+           kli_equal(line->device_name, t->device_name) &&
            memcmp(line->problem, t->capture->problem, sizeof line->problem) == 0;
 }
 

@@ -17,6 +17,7 @@ typedef struct capture {
     json_t *json;
     kli_launch_memory memory;
     kli_data_store store;
+    const kli_data_file **symbols_before, **symbols_after;
 } capture;
 
 static json_t *dim3_json(kl_dim3 size) {
@@ -64,6 +65,11 @@ static json_t *add_file(json_t *json, const char *name_key, const char *checksum
                         json_string(file->checksum));
 }
 
+static json_t *add_files(json_t *json, const kli_data_file *before, const kli_data_file *after) {
+    json = add_file(json, "file", "xxh128", before);
+    return after == before ? json : add_file(json, "reference_file", "reference_xxh128", after);
+}
+
 /* Under the kernel's lock. A value that the host set may be longer than this binary's variable. */
 static kl_status store_symbol(capture *c, size_t index, const kli_data_file **file) {
     const kli_call *call = c->launch->call;
@@ -80,23 +86,30 @@ static kl_status store_symbol(capture *c, size_t index, const kli_data_file **fi
     return kli_data_store_add(&c->store, place->address, varies ? shadow->size : place->size, file);
 }
 
-static kl_status store_symbols(capture *c) {
+static kl_status store_symbols(capture *c, const kli_data_file ***files) {
     kl_kernel *kernel = c->launch->call->kernel;
-    KLI_NEED(c->json = kli_json_set(c->json, "symbols", json_array()));
-    for (size_t i = 0; i < kernel->model.symbol_count; i++) {
-        const kli_data_file *file;
-        if (kernel->model.spec.symbols[i].use == KL_SYMBOL_UNUSED)
-            continue;
-        kli_lock(&kernel->lock);
-        kl_status status = store_symbol(c, i, &file);
-        kli_unlock(&kernel->lock);
-        KLI_TRY(status);
-        json_t *json = json_pack("{ss sI}", "name", kernel->model.spec.symbols[i].name, "size",
-                                 (json_int_t)file->size);
-        KLI_NEED(json_array_append_new(json_object_get(c->json, "symbols"),
-                                       add_file(json, "file", "xxh128", file)) == 0);
+    KLI_NEED(*files = KLI_NEW(&c->arena, const kli_data_file *, kernel->model.symbol_count));
+    kl_status status = KL_OK;
+    kli_lock(&kernel->lock);
+    for (size_t i = 0; status == KL_OK && i < kernel->model.symbol_count; i++)
+        if (kernel->model.spec.symbols[i].use != KL_SYMBOL_UNUSED)
+            status = store_symbol(c, i, &(*files)[i]);
+    kli_unlock(&kernel->lock);
+    return status;
+}
+
+static json_t *symbols_json(const capture *c) {
+    const kli_model *model = &c->launch->call->kernel->model;
+    json_t *list = json_array();
+    for (size_t i = 0; i < model->symbol_count; i++) {
+        const kli_data_file *before = c->symbols_before[i];
+        if (before)
+            list = kli_json_append(
+                list, add_files(json_pack("{ss sI}", "name", model->spec.symbols[i].name, "size",
+                                          (json_int_t)before->size),
+                                before, c->symbols_after[i]));
     }
-    return KL_OK;
+    return list;
 }
 
 static kl_status store_regions(capture *c) {
@@ -113,7 +126,8 @@ static json_t *argument_json(const capture *c, const kli_argument *argument) {
     json = kli_json_set(json, "type",
                         kli_json_text(p->type_name ? p->type_name : kli_type_name(p->type)));
     if (!region)
-        return kli_json_set(json, "data", kli_json_bytes(argument->value, p->size));
+        return kli_json_set(kli_json_set(json, "element_type", json_string(kli_type_name(p->type))),
+                            "data", kli_json_bytes(argument->value, p->size));
     json = kli_json_set(json, "element_type", json_string(kli_type_name(p->element_type)));
     json = kli_json_set(json, "element_size", json_integer((json_int_t)p->element_size));
     json = kli_json_set(json, "size", json_integer((json_int_t)argument->size));
@@ -122,21 +136,20 @@ static json_t *argument_json(const capture *c, const kli_argument *argument) {
     json =
         kli_json_set(json, "misalignment",
                      json_integer((json_int_t)((uintptr_t)region->start % KLI_CAPTURE_ALIGNMENT)));
-    json = add_file(json, "file", "xxh128", region->before);
-    return region->after == region->before
-               ? json
-               : add_file(json, "reference_file", "reference_xxh128", region->after);
+    return add_files(json, region->before, region->after);
 }
 
 static kl_status record_inputs(capture *c) {
     KLI_TRY(kli_find_memory(&c->arena, c->launch, &c->memory));
     KLI_TRY(describe(c));
-    KLI_TRY(store_symbols(c));
+    KLI_TRY(store_symbols(c, &c->symbols_before));
     return store_regions(c);
 }
 
 static kl_status record_outputs(capture *c) {
     KLI_TRY(store_regions(c));
+    KLI_TRY(store_symbols(c, &c->symbols_after));
+    c->json = kli_json_set(c->json, "symbols", symbols_json(c));
     json_t *arguments = json_array();
     KLI_EACH (argument, c->memory.arguments)
         arguments = kli_json_append(arguments, argument_json(c, argument));

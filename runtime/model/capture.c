@@ -1,5 +1,6 @@
 #include "model/capture.h"
 
+#include <float.h>
 #include <math.h>
 #include <time.h>
 
@@ -140,6 +141,22 @@ static json_t *value_of(writer *w, const kli_expr *expr) {
     return NULL;
 }
 
+static json_t *expression(writer *w, const kli_expr *expr);
+
+/* JSON has no infinity or NaN, but arithmetic makes them. */
+static json_t *operand(writer *w, const kli_expr *expr) {
+    kli_scratch scratch;
+    kli_value value;
+    if (expr->op != KLI_OP_FIELD || kli_eval(expr, w->env, &scratch, &value) != KL_OK ||
+        !kli_is_number(value) || isfinite(kli_as_double(value)))
+        return expression(w, expr);
+    json_t *infinity =
+        operation("*", json_pack("[ff]", DBL_MAX, copysign(2, kli_as_double(value))));
+    return isinf(kli_as_double(value))
+               ? infinity
+               : operation("*", kli_json_append(json_pack("[i]", 0), infinity));
+}
+
 static json_t *expression(writer *w, const kli_expr *expr) {
     const char *name = kli_operator_names[expr->op];
     if (!name)
@@ -152,7 +169,7 @@ static json_t *expression(writer *w, const kli_expr *expr) {
         return leaf(name, json_string(kli_device_names[expr->index][1] + strlen("DEVICE_")));
     json_t *operands = json_array();
     for (size_t i = 0; i < expr->operand_count; i++)
-        operands = kli_json_append(operands, expression(w, expr->operands[i]));
+        operands = kli_json_append(operands, operand(w, expr->operands[i]));
     return operation(name, operands);
 }
 

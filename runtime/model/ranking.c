@@ -206,7 +206,7 @@ bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, 
 typedef struct search {
     const kli_ranking *ranking;
     const int64_t *problem;
-    double size[3], inverse[3];
+    double size[3], inverse[3], volume;
     kli_rank after, best;
 } search;
 
@@ -216,9 +216,11 @@ typedef struct search {
 /* Covers the rounding of floats in a lower bound. */
 #define SLACK 1.001F
 
-/* A sum of |log ratio| orders as the product of the ratios does, which needs no logarithm. */
+/* A sum of logs orders as the product of the ratios does, which needs no logarithm. A smaller
+ * record counts as further away: where the data fits in the cache, winners are poor guides to
+ * larger sizes. */
 static inline void consider(search *s, size_t axes, const kli_candidate *candidate) {
-    kli_rank rank = {candidate, 1};
+    kli_rank rank = {candidate, LARGER(s->volume / candidate->volume, 1)};
     int64_t difference = 0;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < axes; axis++) {
@@ -249,6 +251,7 @@ static inline void bound_costs(const search *s, size_t axes, const kli_group *gr
     }
     for (size_t i = 0; i < KLI_GROUP; i++) {
         float ratio = 1;
+        float growth = 1;
         float padding = inverse_volume;
 #pragma GCC unroll 3
         for (size_t axis = 0; axis < axes; axis++) {
@@ -256,10 +259,11 @@ static inline void bound_costs(const search *s, size_t axes, const kli_group *gr
             float below = group->size[axis][i] * inverse[axis];
             float tile = group->tile[axis][i];
             ratio *= LARGER(above, below);
+            growth *= above;
             padding *= LARGER(tile, size[axis]);
         }
         /* Padding does not count at the exact size: the gate lets it in only away from that. */
-        float padded = ratio * padding;
+        float padded = ratio * padding * LARGER(growth, 1);
         float gate = (ratio - SLACK) * 1e6F;
         bounds[i] = SMALLER(padded, gate);
     }
@@ -316,6 +320,7 @@ static inline bool find_next(const kli_ranking *ranking, size_t axes, const int6
         s.inverse[axis] = 1 / s.size[axis];
         volume *= s.size[axis];
     }
+    s.volume = volume;
     const kli_candidate *all = ranking->candidates;
     size_t groups = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
     size_t middle = 0;

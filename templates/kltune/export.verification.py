@@ -37,9 +37,10 @@ def numbers_in(data: Any, element: str) -> Any:
 
 
 def typical_size(before: Any, after: Any) -> float:
-    """The geometric mean of what the launch wrote. Sums cancel, so atol is a part of this."""
-    written = after[(before != after) & np.isfinite(after) & (after != 0)]
-    return float(2 ** np.frexp(written)[1].mean()) if written.size else 0.0
+    """The lower quartile of what the launch wrote. Sums cancel, so atol is a part of this."""
+    exponents = np.frexp(after[(before != after) & np.isfinite(after) & (after != 0)])[1]
+    exponents = exponents[exponents < 100]  # larger values stand for "none"
+    return 2.0 ** int(np.quantile(exponents, 0.25)) if exponents.size else 0.0
 
 
 class Piece(NamedTuple):
@@ -85,6 +86,8 @@ class Verifier(BenchmarkObserver):
         edges = {start_of(b) + size for _, b in buffers for size in (0, b.size)}
         for start, end in pairwise(sorted(edges | {0, self.inputs[region].size})):
             owners = [(n, b) for n, b in buffers if 0 <= start - start_of(b) < b.size]
+            # A buffer without a length reaches over those that follow it in its allocation.
+            owners = [(n, b) for n, b in owners if b.offset == max(o.offset for _, o in owners)]
             if any(name in self.flags.scratch for name, _ in owners):
                 continue
             name, buffer = (owners or buffers)[0]

@@ -4,7 +4,8 @@ typedef unsigned long long count;
 // Mirrors kltune/replay/verify.c.
 enum Kind { BYTE, WORD, HALF, BFLOAT16, FLOAT, DOUBLE, CHECKSUM };
 struct Findings {
-    count different, first, sized, exponents;
+    count different, first, untouched, checksum;
+    unsigned exponents[2048];
 };
 
 __device__ double from_half(unsigned bits) {
@@ -29,36 +30,41 @@ __device__ double value_of(int kind, count bits) {
                               : __longlong_as_double((long long)bits);
 }
 
-// Counts the elements that differ, and sums the biased exponents of what they should be.
-extern "C" __global__ void compare(int kind, const char *got, const char *wanted, count n,
-                                   double atol, double rtol, Findings *findings) {
-    Findings own = {0, ~0ull, 0, 0};
-    count first = (count)blockIdx.x * blockDim.x * ITEMS + threadIdx.x;
-    for (count item = 0, i = first; item < ITEMS && i < n; item++, i += blockDim.x) {
+// Counts the elements that differ, with a sample of the exponents of what they should be; and those
+// that are near enough, but were left as they were though they should have changed.
+extern "C" __global__ void compare(int kind, const char *got, const char *wanted, const char *before,
+                                   count n, double atol, double rtol, Findings *findings) {
+    count different = 0, first = 0, untouched = 0, checksum = 0;
+    unsigned sample = 0;
+    count start = (count)blockIdx.x * blockDim.x * ITEMS + threadIdx.x;
+    for (count item = 0, i = start; item < ITEMS && i < n; item++, i += blockDim.x) {
         count a = bits_at(kind, got, i), b = bits_at(kind, wanted, i);
         if (kind == CHECKSUM)
-            own.exponents += (a ^ a >> 29) * (2 * i + 1);
+            checksum += (a ^ a >> 29) * (2 * i + 1);
         if (a == b)
             continue;
         if (kind >= HALF) {
-            double x = value_of(kind, a), y = value_of(kind, b);
+            double x = value_of(kind, a), y = value_of(kind, b), limit = atol + rtol * fabs(y);
             unsigned exponent = (unsigned)(__double_as_longlong(y) >> 52 & 2047);
-            if ((x != x && y != y) || (exponent < 2047 && fabs(x - y) <= atol + rtol * fabs(y)))
+            if (x != x && y != y)
                 continue;
-            if (exponent > 0 && exponent < 2047) {
-                own.sized++;
-                own.exponents += exponent;
+            if (exponent < 2047 && fabs(x - y) <= limit) {
+                untouched += a == bits_at(kind, before, i) && fabs(x - y) > limit / 100;
+                continue;
             }
+            sample = sample ? sample : exponent;
         }
-        own.first = own.different++ ? own.first : i;
+        first = different++ ? first : i;
     }
-    if (own.different) {
-        atomicAdd(&findings->different, own.different);
-        atomicMin(&findings->first, own.first);
-        atomicAdd(&findings->sized, own.sized);
+    if (different) {
+        atomicAdd(&findings->different, different);
+        atomicMin(&findings->first, first);
+        atomicAdd(&findings->exponents[sample], 1);
     }
-    if (own.exponents)
-        atomicAdd(&findings->exponents, own.exponents);
+    if (untouched)
+        atomicAdd(&findings->untouched, untouched);
+    if (checksum)
+        atomicAdd(&findings->checksum, checksum);
 }
 
 // Holds the stream while the host queues what is to be timed. It gives up after some 50 ms, in

@@ -17,9 +17,24 @@ enum {
     LINE = 2048
 };
 
-static const int shapes[SHAPES][3] = {{64, 64, 64},   {128, 128, 128}, {256, 256, 128},
-                                      {512, 512, 64}, {1024, 1024, 4}, {2048, 8, 256},
-                                      {16, 512, 512}, {96, 96, 800}};
+/* The distance was chosen on the first set, and the second is held out. */
+static const int sets[2][SHAPES][3] = {{{64, 64, 64},
+                                        {128, 128, 128},
+                                        {256, 256, 128},
+                                        {512, 512, 64},
+                                        {1024, 1024, 4},
+                                        {2048, 8, 256},
+                                        {16, 512, 512},
+                                        {96, 96, 800}},
+                                       {{48, 48, 48},
+                                        {192, 160, 96},
+                                        {384, 384, 96},
+                                        {640, 320, 40},
+                                        {1536, 768, 2},
+                                        {768, 4, 1024},
+                                        {40, 720, 360},
+                                        {160, 80, 1000}}};
+static const int (*shapes)[3];
 static float *tendency, *field;
 static char header[LINE], records[SHAPES][LINE], configs[SHAPES][LINE];
 
@@ -51,7 +66,7 @@ static void tune(const char *kltune) {
     for (int shape = 0; shape < SHAPES; shape++) {
         MUST(kl_kernel_capture_next(kl_handle_stencil_f32()));
         launch(shape, "");
-        MUST(system("\"$KLTUNE\" stencil_f32_*.json --time 7 | tail -n 1 && rm stencil_f32_*"));
+        MUST(system("\"$KLTUNE\" stencil_f32_*.json --time 5 | tail -n 1 && rm stencil_f32_*"));
     }
     FILE *file = fopen("stencil_f32.wisdom", "r");
     MUST(!file || !fgets(header, LINE, file));
@@ -92,26 +107,35 @@ static int nearest_volume(int shape, const double own_times[SHAPES]) {
     return best;
 }
 
+/* Queued behind longer launches, so that the host's own pace does not count. */
+static double microseconds(int shape, const char *config) {
+    static CUevent start, end;
+    float elapsed;
+    MUST(!start && (DRIVER(cuEventCreate)(&start, 0) || DRIVER(cuEventCreate)(&end, 0)));
+    for (int i = 0; i < 8; i++)
+        launch(2, "");
+    launch(shape, config);
+    MUST(DRIVER(cuEventRecord)(start, NULL));
+    for (int i = 0; i < REPEATS; i++)
+        launch(shape, config);
+    MUST(DRIVER(cuEventRecord)(end, NULL) || kl_synchronize(NULL));
+    MUST(((CUresult(*)(float *, CUevent, CUevent))driver_entry("cuEventElapsedTime"))(&elapsed,
+                                                                                      start, end));
+    return 1000 * (double)elapsed / REPEATS;
+}
+
 static void measure(int shape, double times[SHAPES]) {
     double samples[SHAPES][ROUNDS];
     for (int round = -1; round < ROUNDS; round++) {
         for (int owner = 0; owner < SHAPES; owner++) {
-            double start = now_ns();
-            for (int i = 0; i < REPEATS; i++)
-                launch(shape, configs[owner]);
-            MUST(kl_synchronize(NULL));
-            samples[owner][round < 0 ? 0 : round] = (now_ns() - start) / REPEATS / 1000;
+            samples[owner][round < 0 ? 0 : round] = microseconds(shape, configs[owner]);
         }
     }
     for (int owner = 0; owner < SHAPES; owner++)
         times[owner] = median(samples[owner], ROUNDS);
 }
 
-int main(int argc, char **argv) {
-    MUST(argc != 2);
-    enter_bench_folder();
-    make_fields();
-    tune(argv[1]);
+static void compare_rules(void) {
     const char *config;
     double times[SHAPES][SHAPES];
     double own_times[SHAPES];
@@ -142,5 +166,17 @@ int main(int argc, char **argv) {
     }
     printf("mean: %.1f%% for our rule, %.1f%% for the nearest volume\n", sums[0] / SHAPES,
            sums[1] / SHAPES);
+}
+
+int main(int argc, char **argv) {
+    MUST(argc != 2);
+    enter_bench_folder();
+    make_fields();
+    for (size_t set = 0; set < 2; set++) {
+        shapes = sets[set];
+        MUST(system("rm -f stencil_f32.wisdom"));
+        tune(argv[1]);
+        compare_rules();
+    }
     return 0;
 }

@@ -73,3 +73,16 @@ __global__ void wide(int n, int *out) {
     for (int i = threadIdx.x; i < n; i += blockDim.x)
         out[i] = i + 1;
 }
+
+// Each mode but the first is wrong where a tolerance could overlook it.
+__global__ void subtle(int n, float limit, float *depth, float *state, float *values,
+                       int *indices) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    depth[i] = i % 3 ? 3.4e38f : MODE == 1 ? -100 : 2;
+    if (MODE != 2 || i < n / 2)
+        state[i] = i ? state[i] * 1.00005f : 5;
+    values[i] = 0.5f;
+    indices[i] = MODE == 3 ? -1 : -1 - i;
+}

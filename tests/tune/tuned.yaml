@@ -36,3 +36,6 @@ kernels:
     block_size: 1 + a % 64
     grid_size: 1
     buffers: {out: n}
+  subtle:
+    tune: {MODE: [0, 1, 2, 3]}
+    restrictions: [MODE < limit]

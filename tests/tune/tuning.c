@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "fixture.h"
@@ -78,6 +79,33 @@ Test(tuning, tolerances_follow_the_type_the_scale_the_spec_and_the_flags) {
              "changed nothing by more than the tolerance");
 }
 
+Test(tuning, sentinels_small_updates_and_neighbours_hide_no_error) {
+    float *shared = numbers(2 * (size_t)N, 1, true);
+    OK(kl_kernel_capture_next(kl_handle_subtle()));
+    OK(kl_launch_subtle(NULL, N, INFINITY, numbers(N, 7, true), numbers(N, 1, true), shared,
+                        (int *)shared + N));
+    CONTAINS(kltune(0, "subtle_1000.json"), "{MODE=0} takes");
+    SAME(in_journals("elements of 'depth' differ"), 1);
+    SAME(in_journals("it leaves 500 of the 1000 elements of 'state'"), 1);
+    SAME(in_journals("'indices' differs from the reference"), 1);
+}
+
+Test(tuning, a_captured_configuration_that_disagrees_with_the_default_is_refused) {
+    OK(kl_kernel_capture_next(kl_handle_inexact_f32()));
+    OK(kl_launch_inexact_f32_with(POLICY(.config = "ERROR=0.01"), N, numbers(N, 0, false)));
+    CONTAINS(kltune(1, "inexact_f32_1000.json"), "disagrees with the captured one, {ERROR=0.01}");
+    SAME(count_files("*.wisdom"), 0);
+}
+
+Test(tuning, a_compiler_that_cannot_run_is_not_blamed_on_the_configurations) {
+    capture_update();
+    setenv("KERNEL_LAUNCHER_LOCATION", "host", 1);
+    kltune(0, "update_1000.json -n 1 -i 1");
+    outcome result = shell("TMPDIR=absent \"$KLTUNE\" -f update_1000.json");
+    SAME(result.status, 1);
+    SAME(in_journals("\"status\": \"compile\""), 0);
+}
+
 Test(tuning, a_capture_that_changed_nothing_is_refused) {
     OK(kl_kernel_capture_next(kl_handle_wide()));
     OK(kl_launch_wide(NULL, N, numbers(N, 1, false)));
@@ -108,8 +136,7 @@ Test(tuning, resumes_and_measures_only_what_is_new) {
     edit_file("update_1000.json", "i >= n", "n <= i");
     kltune(0, "update_1000.json -f");
     SAME(in_journals(MEASURED), 16);
-    kltune(0, "update_1000.json -f --fresh -n 2");
-    SAME(in_journals(MEASURED), 18);
+
     SAME(occurrences(read_file("update.wisdom"), "\"config\""), 1);
 }
 
@@ -309,7 +336,7 @@ Test(tuning, heavy_headers_are_precompiled_for_all_but_the_finalists) {
         cr_skip_test("this NVRTC has no precompiled headers");
     SAME(occurrences(output, "creating precompiled header"), 1);
     SAME(occurrences(output, "using precompiled header"), 2);
-    LACKS(kltune(0, "k.json --no-verify -j 1 --no-pch -f --fresh -n 2"), "precompiled");
+    LACKS(kltune(0, "k.json --no-verify -j 1 --no-pch -f --journals other -n 2"), "precompiled");
 }
 
 Test(tuning, works_with_odd_paths_and_a_comma_decimal_locale) {
@@ -323,12 +350,12 @@ Test(tuning, works_with_odd_paths_and_a_comma_decimal_locale) {
     setenv("KERNEL_LAUNCHER_DIR", "cäptures 一", 1);
     setenv("KERNEL_LAUNCHER_WISDOM", "wïsdom dir", 1);
     OK(kl_kernel_capture_next(kl_handle_tolerant()));
-    OK(kl_launch_tolerant_with(POLICY(.config = "ERROR=0.01"), N, numbers(N, 0, false)));
-    CONTAINS(kltune(0, "c*ptures*/*.json -o 'wïsdom dir' -t 60.5"), "{ERROR=0.01} takes");
+    OK(kl_launch_tolerant_with(POLICY(.config = "ERROR=0.001"), N, numbers(N, 0, false)));
+    CONTAINS(kltune(0, "c*ptures*/*.json -o 'wïsdom dir' -t 60.5"), "} takes");
     kltune(0, "report 'wïsdom dir' -o 'wïsdom dir/päge.html'");
     kl_selection chosen;
     OK(kl_kernel_selection(kl_handle_tolerant(), NULL, KL_ARGS(N, NULL), &chosen));
-    cr_assert_str_eq(chosen.config, "ERROR=0.01");
+    SAME(chosen.match, KL_MATCH_EXACT);
     LACKS(logged(), "warning");
     cr_assert_str_empty(shell("ls t*mp*").output);
 }

@@ -117,15 +117,18 @@ Test(wisdom, this_source_counts_before_time) {
 }
 
 static double distance(const kli_record *record, const int64_t problem[3]) {
+    double growth = 0;
     int64_t items = record->config[1].integer;
     double tiles[3] = {(double)(record->config[0].integer * items), (double)items, 1};
     double sum = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         double size = (double)problem[axis];
+        growth += log(size / (double)record->problem[axis]);
         sum += fabs(log(size / (double)record->problem[axis])) +
                log(ceil(size / tiles[axis]) * tiles[axis] / size);
     }
-    return memcmp(problem, record->problem, sizeof record->problem) == 0 ? -1 : sum;
+    return memcmp(problem, record->problem, sizeof record->problem) == 0 ? -1
+                                                                         : sum + fmax(growth, 0);
 }
 
 Test(wisdom, the_order_is_that_of_the_documented_distance) {
