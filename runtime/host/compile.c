@@ -12,8 +12,6 @@
 #include "base/settings.h"
 
 enum {
-    /* Rises when the rewriting changes, so that older cache entries miss. */
-    REVISION = 1,
     LARGEST_FILE = 1 << 30,
     MOST_STATIC_SHARED = 48 << 10,
     SHARED_ALIGNMENT = 128,
@@ -62,9 +60,9 @@ kl_status kli_host_identify_compiler(const kli_device *device, kli_hash *identit
     kl_host_build kind = kli_settings_now().host_build;
     struct utsname system = {0};
     uname(&system);
-    *identity = (kli_hash){.low = REVISION};
-    kli_hash_add_strings(identity, KL_STRINGS(system.machine, common_flags, link_flags, gcc_flags,
-                                              clang_flags, build_flags[kind], libraries_for(kind)));
+    *identity = (kli_hash){0};
+    kli_hash_add_strings(identity, KL_STRINGS(KLI_HOST_SOURCES_HASH, system.machine,
+                                              build_flags[kind], libraries_for(kind)));
     kli_host_hash_headers(identity);
     kli_arena arena = {0};
     kl_status status = kli_cxx_find(&arena, &(kli_strings){0}, identity);
