@@ -21,6 +21,9 @@
 #define __forceinline__
 #define __noinline__
 #define __inline_hint__
+/* Clang would keep what such a pointer points to in a register across a barrier. */
+#define __restrict__
+#define __restrict
 #define __maxnreg__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)

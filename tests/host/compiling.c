@@ -15,6 +15,27 @@ static void run_and_destroy(kl_kernel *kernel) {
     kl_kernel_destroy(kernel);
 }
 
+/* What `source` leaves in out[0], whichever compiler and build. */
+static void gives(const char *source, int expected) {
+    for (int i = 0; i < 3; i++) {
+        setenv("CXX", i == 1 ? "clang++" : "g++", 1);
+        OK(kl_configure_host_build(i == 2 ? KL_HOST_BUILD_DEBUG : KL_HOST_BUILD_FAST));
+        run_and_destroy(KERNEL(source, .shared_memory = "256"));
+        cr_assert_eq(out[0], expected, "%d in round %d", out[0], i);
+    }
+}
+
+Test(compiling, a_restricted_pointer_sees_other_threads_after_a_barrier) {
+    gives("__global__ void k(int *__restrict__ out) {\n"
+          "    out[1] = 1;\n"
+          "    __syncthreads();\n"
+          "    if (threadIdx.x == 5) out[1] = 7;\n"
+          "    __syncthreads();\n"
+          "    if (threadIdx.x == 0) out[0] = out[1];\n"
+          "}",
+          7);
+}
+
 Test(compiling, cxx_has_words_and_a_cache_hit_does_not_start_it) {
     write_file("counter", "#!/bin/sh\necho started >> starts\nexec \"$@\"\n");
     SAME(chmod("counter", 0700), 0);
