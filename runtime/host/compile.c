@@ -23,7 +23,7 @@ enum {
 static const char common_flags[] =
     "-fPIC -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics "
     "-fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-stack-protector "
-    "-fsanitize=integer-divide-by-zero,float-cast-overflow,shift-exponent "
+    "-fsanitize=integer-divide-by-zero,float-cast-overflow,shift-exponent,return "
     "-fdiagnostics-color=never";
 static const char link_flags[] =
     "-shared -pipe -ffunction-sections -fdata-sections -nodefaultlibs "

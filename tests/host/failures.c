@@ -58,6 +58,13 @@ Test(failures, of_one_block_release_the_others_of_a_cooperative_grid) {
     fails_then_works(kernel, 9, "k.cu:13" HERE "assert(!here) failed");
 }
 
+Test(failures, a_missing_return_does_not_run_on_into_other_code) {
+    FAILS(run(KERNEL("\n__device__ int put(int *to) { *to = 1; }\n"
+                     "__global__ void k(int *out) { put(out); }",
+                     .function = "k")),
+          KL_ERROR_DRIVER, "k.cu:2: block (0, 0, 0), thread (0, 0, 0): a function ends without");
+}
+
 Test(failures, what_needs_a_gpu_is_named) {
     static const char *const cases[][2] = {
         {"__global__ void k(int *out) {\n asm volatile(\"mov.u32 %0, %%laneid;\" : \"=r\"(*out)); "

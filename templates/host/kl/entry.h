@@ -95,6 +95,9 @@ inline void warn(check_site *site, const char *what) {
 __KL_HANDLER(float_cast_overflow) { __kl::warn(site, "a float is cast to an integer that cannot hold it"); }
 __KL_HANDLER(shift_out_of_bounds) { __kl::warn(site, "a shift is negative or as wide as its type"); }
 __KL_HANDLER(divrem_overflow) { __kl::fail("integer division by zero", {site->file, (int)site->line}); }
+__KL_HANDLER(missing_return) {
+    __kl::fail("a function ends without returning its value", {site->file, (int)site->line});
+}
 #ifndef __OPTIMIZE__
 __KL_HANDLER(type_mismatch_v1) {
     __kl::fail(value ? "misaligned address" : "use of a null pointer", {site->file, (int)site->line});
