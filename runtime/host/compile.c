@@ -14,7 +14,8 @@
 enum {
     LARGEST_FILE = 1 << 30,
     MOST_STATIC_SHARED = 48 << 10,
-    SHARED_ALIGNMENT = 128,
+    /* The rewriting drops alignas, and no GPU asks for more. */
+    SHARED_ALIGNMENT = 1024,
     /* Past any variable's size, so that there is a gap to poison after each. */
     SANITIZED_SHARED_ALIGNMENT = 64 << 10
 };

@@ -65,13 +65,30 @@ static void drop(rewriter *r, size_t first, size_t last) {
         r->pieces.items[i].instead = "";
 }
 
+/* Whether an array of this name is bound already, within the same braces. */
+static bool is_bound(const rewriter *r, size_t name) {
+    kli_token own = r->pieces.items[name].token;
+    for (size_t i = name, depth = 0; i-- > 0 && (depth || !is(r, i, "{"));) {
+        const piece *p = &r->pieces.items[i];
+        depth += is(r, i, "}");
+        depth -= is(r, i, "{");
+        if (!depth && p->before && p->token.length == own.length &&
+            memcmp(p->token.start, own.start, own.length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* `T a[], b[][4];` becomes references to the block's dynamic shared memory. */
 static void bind_dynamic_shared(rewriter *r, size_t from) {
     for (size_t end = from; !is(r, end, ";") && end + 1 < r->pieces.count; from = end + 1) {
         size_t after_name = next_of(r, from, "[ ;");
         end = next_of(r, after_name, ", ;");
-        add(r, &r->pieces.items[after_name - 1].before, "(&");
-        add(r, &r->pieces.items[after_name - 1].after, ")");
+        piece *name = &r->pieces.items[after_name - 1];
+        if (is_bound(r, after_name - 1))
+            add(r, &name->instead, kli_format(r->arena, "__kl_again_%zu", after_name));
+        add(r, &name->before, "(&");
+        add(r, &name->after, ")");
         add(r, &r->pieces.items[end].before, " = ::__kl::dynamic_shared()");
     }
 }

@@ -135,3 +135,17 @@ Test(compiling, launch_bounds_and_shared_memory_are_known) {
     SAME(attributes.max_threads, 96);
     SAME(attributes.static_shared_memory, 96 * sizeof(int));
 }
+
+Test(compiling, shared_arrays_may_be_declared_again_and_keep_their_alignment) {
+    gives("extern __shared__ int cells[];\n"
+          "__device__ int get(int i) { extern __shared__ int cells[]; return cells[i]; }\n"
+          "extern __shared__ int cells[];\n"
+          "__global__ void k(int *out) {\n"
+          "    __shared__ alignas(1024) char a[8], b[8];\n"
+          "    out[1] = (size_t)a | (size_t)b;\n"
+          "    cells[threadIdx.x] = threadIdx.x;\n"
+          "    __syncthreads();\n"
+          "    *out = get(63) + (out[1] & 1023);\n"
+          "}",
+          63);
+}
