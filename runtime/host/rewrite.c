@@ -4,7 +4,8 @@
 #include "model/lexer.h"
 
 enum {
-    DEEPEST = 256
+    DEEPEST = 256,
+    POSITIONS_IN_A_TOKEN = 16
 };
 
 /* A token of the user's code, and what is written in its place. */
@@ -58,6 +59,11 @@ static size_t next_of(const rewriter *r, size_t i, const char *words) {
 static void add(rewriter *r, const char **to, const char *text) {
     *to = text ? kli_format(r->arena, "%s%s", *to ? *to : "", text) : NULL;
     r->failed |= !*to;
+}
+
+/* Of lanes that are apart, those at the least position run first. This is the token's last. */
+static size_t position_of(size_t token) {
+    return (token + 1) * POSITIONS_IN_A_TOKEN - 1;
 }
 
 static void drop(rewriter *r, size_t first, size_t last) {
@@ -154,7 +160,7 @@ static void rewrite_keywords(rewriter *r, size_t shared_alignment) {
             rewrite_asm(r, i);
         else if (is_any(r, i, "__activemask coalesced_threads") && is(r, i + 1, "(") &&
                  is(r, i + 2, ")"))
-            add(r, &r->pieces.items[i + 1].after, kli_format(r->arena, "%zu", i));
+            add(r, &r->pieces.items[i + 1].after, kli_format(r->arena, "%zu", position_of(i)));
     }
 }
 
@@ -174,22 +180,100 @@ static bool opens_statements(const rewriter *r, size_t head, size_t open) {
     return !has_members;
 }
 
-/* The lanes of a warp meet before each subscript and each round of a loop, and after each
- * statement. An assignment's right side comes first, so all lanes read before any writes. */
+/* The last token of the statement that begins at `i`. */
+static size_t statement_end(const rewriter *r, size_t i) {
+    while (is_any(r, i, "if for while switch do")) {
+        size_t body = is(r, i, "do") ? i + 1 : closing(r, next_of(r, i, "(")) + 1;
+        if (!is_any(r, i, "if do")) {
+            i = body;
+            continue;
+        }
+        size_t end = statement_end(r, body);
+        if (!is(r, end + 1, is(r, i, "if") ? "else" : "while"))
+            return end;
+        i = end + 1 + is(r, i, "if");
+    }
+    if (is(r, i, "{"))
+        return closing(r, i);
+    while (is(r, i = next_of(r, i, "; {"), "{") && i + 1 < r->pieces.count)
+        i = closing(r, i);
+    return i;
+}
+
+static void add_step(rewriter *r, const char **to, const char *before, size_t position,
+                     const char *after) {
+    add(r, to, kli_format(r->arena, "%s::__kl::step(%zu)%s", before, position, after));
+}
+
+static bool is_assignment(const rewriter *r, size_t equals) {
+    bool is_comparison = is(r, equals + 1, "=") || is(r, equals - 1, "!") ||
+                         (is_any(r, equals - 1, "< >") && !is_any(r, equals - 2, "< >"));
+    return is(r, equals, "=") && !is_comparison;
+}
+
+/* `*p += x` and `p->m = x` have no subscript to meet at. The statement begins at `first`. */
+static void meet_before_store(rewriter *r, size_t first, size_t head) {
+    if (!is(r, first, "*") && !is(r, first + 1, "->"))
+        return;
+    size_t equals = next_of(r, first, "= ; , ? [ { }");
+    if (!is_assignment(r, equals))
+        return;
+    size_t last = equals - 1;
+    if (is_any(r, last, "< >"))
+        last -= 2;
+    else if (is_any(r, last, "+ - * / % & | ^") && !is_any(r, last - 1, "+ -"))
+        last--;
+    add_step(r, &r->pieces.items[first].before, "(", position_of(head), ", ");
+    add(r, &r->pieces.items[last].after, ")");
+}
+
+/* A round of a loop ends after all of its body, so that no lane gets a round ahead. Of loops that
+ * end at one token, the inner comes first. */
+static void meet_each_round(rewriter *r, size_t keyword, size_t end) {
+    size_t position = position_of(end) - (POSITIONS_IN_A_TOKEN - 1);
+    for (size_t i = keyword + 1; i < end && position + 1 < position_of(end); i++)
+        position += is_any(r, i, "for while");
+    size_t close = closing(r, keyword + 1);
+    const char **first = &r->pieces.items[keyword + 1].after;
+    const char **last = &r->pieces.items[close].before;
+    if (is(r, keyword, "for")) {
+        size_t condition = next_of(r, keyword + 2, "; )");
+        if (is(r, condition, ";") && is(r, next_of(r, condition + 1, "; )"), ";"))
+            add_step(r, last, is(r, close - 1, ";") ? "" : ", ", position, "");
+    } else if (is(r, close + 1, ";")) {
+        add_step(r, first, "", position, ", ");
+    } else {
+        /* The condition may be a declaration. */
+        r->pieces.items[keyword].instead = "for";
+        add_step(r, first, "", position, "; ");
+        add_step(r, last, "; ", position, "");
+    }
+}
+
+static void meet_after(rewriter *r, size_t end) {
+    if (!is_any(r, end + 1, "else while"))
+        add_step(r, &r->pieces.items[end].after, " ", position_of(end), ";");
+}
+
+/* The lanes of a warp meet before each subscript and store, and after each statement and round of
+ * a loop. An assignment's right side comes first, so all lanes read before any writes. */
 static void keep_in_step(rewriter *r, size_t i, size_t head, bool in_parentheses) {
-    piece *p = &r->pieces.items[i];
     bool follows_value = is_any(r, i - 1, ") ]") || (is_kind(r, i - 1, KLI_TOKEN_NAME) &&
                                                      !is_any(r, i - 1, "auto const return else"));
     if (is(r, i, "[") && follows_value && !is_any(r, i + 1, "[ ]")) {
-        add(r, &p->after, kli_format(r->arena, "(::__kl::step(%zu), ", head));
+        add_step(r, &r->pieces.items[i].after, "(", position_of(head), ", ");
         add(r, &r->pieces.items[closing(r, i)].before, ")");
-    } else if (is(r, i, "(") && is(r, i - 1, "while")) {
-        if (!is_kind(r, i + 1, KLI_TOKEN_NAME) || !is_kind(r, i + 2, KLI_TOKEN_NAME))
-            add(r, &p->after, kli_format(r->arena, "::__kl::step(%zu), ", i));
-    } else if (is(r, i, ";") && is(r, i + 1, ")")) {
-        add(r, &p->after, kli_format(r->arena, " ::__kl::step(%zu)", i));
-    } else if (is(r, i, ";") && !in_parentheses && !is_any(r, i + 1, "else while")) {
-        add(r, &p->after, kli_format(r->arena, " ::__kl::step(%zu);", i));
+    } else if (is_any(r, i, "if for while switch")) {
+        size_t end = statement_end(r, i);
+        if (is_any(r, i, "for while") && is(r, i + 1, "("))
+            meet_each_round(r, i, end);
+        if (i == head && is(r, end, "}"))
+            meet_after(r, end);
+        meet_before_store(r, closing(r, next_of(r, i, "(")) + 1, head);
+    } else if (is(r, i, ";") && !in_parentheses) {
+        meet_after(r, i);
+    } else if (i == head || is_any(r, i - 1, "else do")) {
+        meet_before_store(r, i, head);
     }
 }
 

@@ -149,3 +149,21 @@ Test(compiling, shared_arrays_may_be_declared_again_and_keep_their_alignment) {
           "}",
           63);
 }
+
+Test(compiling, lanes_in_lockstep_do_not_get_a_round_ahead) {
+    gives("__device__ int rising(volatile int *s, int t) { return s[t] == t; }\n"
+          "__global__ void k(int *out) {\n"
+          "    __shared__ volatile int cells[64];\n"
+          "    int t = threadIdx.x % 32, n = 1;\n"
+          "    auto s = cells + threadIdx.x / 32 * 32;\n"
+          "    s[t] = t * 13 % 32;\n"
+          "    while (int size = (n *= 2) % 64)\n"
+          "        for (int j = size / 2; j; j /= 2)\n"
+          "            if ((t ^ j) > t) {\n"
+          "                int a = s[t], b = s[t ^ j];\n"
+          "                if ((a > b) == !(t & size)) { s[t] = b; s[t ^ j] = a; }\n"
+          "            }\n"
+          "    atomicAdd(out, rising(s, t));\n"
+          "}",
+          64);
+}

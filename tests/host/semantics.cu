@@ -277,6 +277,12 @@ __global__ void lockstep(Note *notes, int *scratch) {
     for (int step = 1; step < 32; step *= 2)
         scan[lane] = scan[lane] + scan[lane - step];
     EXPECT(scan[31 - lane], (31 - lane) * (32 - lane) / 2);
+
+    volatile int *own = scan + lane;
+    *own = 1;
+    for (int step = 1; step < 32; step *= 2)
+        *own += *(own - step);
+    EXPECT(*own, lane + 1);
 }
 
 __device__ int count_in(cg::thread_group group, int *cell) {
