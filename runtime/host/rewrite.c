@@ -362,5 +362,8 @@ kl_status kli_host_rewrite(kli_arena *arena, const char *text, const char *libra
     }
     kli_text_add(rewritten, text);
     KLI_NEED(!r.failed && !rewritten->failed);
+    /* Clang refuses much that NVRTC takes here, such as a macro. A pragma "Unroll" is ignored. */
+    for (char *at = rewritten->bytes; (at = strstr(at, "\n#pragma unroll"));)
+        *(at = strchr(at, 'u')) = 'U';
     return KL_OK;
 }

@@ -1,5 +1,5 @@
-/* Precedes every kernel on the host: what NVRTC knows without an #include. It reads no system
- * header, which keeps a compile short and the types as NVRTC spells them. */
+/* Precedes every kernel on the host: what NVRTC knows without an #include. It reads no header
+ * of the C library, which keeps a compile short and the types as NVRTC spells them. */
 #pragma once
 #define __KLGEN_HOST__ 1
 #define __CUDACC__ 1
@@ -50,6 +50,10 @@ void free(void *) noexcept;
 void *memcpy(void *, const void *, size_t) noexcept;
 void *memset(void *, int, size_t) noexcept;
 }
+
+/* NVRTC has these built in: std::initializer_list, std::move and std::forward. */
+#include <initializer_list>
+#include <bits/move.h>
 
 #include <kl_contract.h>
 #include <kl/vectors.h>

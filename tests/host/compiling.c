@@ -167,3 +167,15 @@ Test(compiling, lanes_in_lockstep_do_not_get_a_round_ahead) {
           "}",
           64);
 }
+
+Test(compiling, takes_what_nvrtc_takes) {
+    gives("#include <cuda_bf16.h>\n"
+          "#define N 4\n"
+          "__global__ void k(int *out) {\n"
+          "    int sum = __half(__nv_bfloat16(__half(100)));\n"
+          "#pragma unroll (N)\n"
+          "    for (int term : {1, 2, N}) sum += std::move(term);\n"
+          "    *out = sum;\n"
+          "}",
+          107);
+}

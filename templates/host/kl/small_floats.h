@@ -60,6 +60,8 @@ inline float lesser(float __a, float __b) {
         __KL_SMALL_FROM(_One, int) __KL_SMALL_FROM(_One, unsigned) \
         __KL_SMALL_FROM(_One, long) __KL_SMALL_FROM(_One, unsigned long) \
         __KL_SMALL_FROM(_One, long long) __KL_SMALL_FROM(_One, unsigned long long) \
+        template <class _Other, class = typename _Other::__format> \
+        explicit _One(_Other __other) : _One(float(__other)) {} \
         operator float() const { return __format::__decode(__x); } \
         operator bool() const { return __x & 0x7fff; } \
         __KL_SMALL_TO(char) __KL_SMALL_TO(signed char) __KL_SMALL_TO(unsigned char) \
