@@ -226,6 +226,6 @@ void invoke_one(const _Group &__group, _Call &&__call, _Arguments &&...__argumen
 struct cluster_group : grid_group {
     template <class _Value> static _Value *map_shared_rank(_Value *__address, int) { return __address; }
 };
-__KL_REFUSED("clusters are") cluster_group this_cluster();
+cluster_group this_cluster() __KL_REFUSED("clusters are");
 
 } // namespace cooperative_groups

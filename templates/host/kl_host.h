@@ -29,12 +29,21 @@
 #define __builtin_align__(bytes) __align__(bytes)
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
-#define __KL_REFUSED(what) __attribute__((error(what " not supported on the host")))
+/* Only an optimising GCC drops the functions that are never called. Else the error is the linker's. */
+#define __KL_ERROR(what) __attribute__((error(what " not supported on the host")))
+#define __KL_MISSING(symbol) __asm__(symbol) __attribute__((visibility("hidden")))
+#ifdef __clang__
+#define __KL_REFUSED(what) __KL_MISSING(what " not supported on the host")
+#elif defined(__OPTIMIZE__)
+#define __KL_REFUSED(what) __KL_ERROR(what)
+#else
+#define __KL_REFUSED(what) __KL_MISSING("\"" what " not supported on the host\"")
+#endif
 #ifdef __clang__
 #define __cluster_dims__(...) __attribute__((unavailable("clusters are not supported on the host")))
 #else
 /* The error comes from the call of the kernel, which must not be optimised away. */
-#define __cluster_dims__(...) __KL_REFUSED("clusters are") __attribute__((noipa))
+#define __cluster_dims__(...) __KL_ERROR("clusters are") __attribute__((noipa))
 #endif
 #define __block_size__(...) __cluster_dims__()
 

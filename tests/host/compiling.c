@@ -179,3 +179,16 @@ Test(compiling, takes_what_nvrtc_takes) {
           "}",
           107);
 }
+
+Test(compiling, only_what_the_kernel_reaches_must_be_supported) {
+    static const char source[] =
+        "__device__ int lane() { int id; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(id)); return id; }\n"
+        "__global__ void other(int *out) { *out = lane() + tex1Dfetch<int>(0, 0); }\n"
+        "__global__ void k(int *out) { *out = 3; }";
+    gives(source, 3);
+    for (int i = 0; i < 2; i++) {
+        setenv("CXX", i ? "clang++" : "g++", 1);
+        FAILS(run(KERNEL(source, .function = "other")), KL_ERROR_COMPILE,
+              "inline PTX is not supported on the host");
+    }
+}

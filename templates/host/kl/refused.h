@@ -7,10 +7,10 @@ enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cuda
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 
 namespace __kl {
-__KL_REFUSED("inline PTX is") void inline_ptx();
-__KL_REFUSED("textures and surfaces are") void texture();
-__KL_REFUSED("clusters are") void cluster();
-__KL_REFUSED("address spaces are") void address_space();
+void inline_ptx() __KL_REFUSED("inline PTX is");
+void texture() __KL_REFUSED("textures and surfaces are");
+void cluster() __KL_REFUSED("clusters are");
+void address_space() __KL_REFUSED("address spaces are");
 } // namespace __kl
 
 #define __KL_REFUSE(name, why) \
