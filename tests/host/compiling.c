@@ -180,6 +180,18 @@ Test(compiling, takes_what_nvrtc_takes) {
           107);
 }
 
+Test(compiling, clang_debugs_abstract_classes_and_assumed_alignment) {
+    setenv("CXX", "clang++", 1);
+    OK(kl_configure_host_build(KL_HOST_BUILD_DEBUG));
+    run_and_destroy(KERNEL("struct Shape { __device__ virtual int sides() = 0; };\n"
+                           "struct Square : Shape { __device__ int sides() { return 4; } };\n"
+                           "__global__ void k(int *out) {\n"
+                           "    *(int *)__builtin_assume_aligned(out, 4) = Square().sides();\n"
+                           "}",
+                           .function = "k"));
+    SAME(out[0], 4);
+}
+
 Test(compiling, only_what_the_kernel_reaches_must_be_supported) {
     static const char source[] =
         "__device__ int lane() { int id; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(id)); return id; }\n"

@@ -102,10 +102,14 @@ __KL_HANDLER(missing_return) {
 __KL_HANDLER(type_mismatch_v1) {
     __kl::fail(value ? "misaligned address" : "use of a null pointer", {site->file, (int)site->line});
 }
+#ifdef __clang__
+__KL_HANDLER(alignment_assumption) { __kl::fail("misaligned address", {site->file, (int)site->line}); }
+#endif
 #endif
 
 /* The little of the C++ library that the language itself calls. */
 extern "C" __KL_KEPT int __cxa_thread_atexit(void (*)(void *), void *, void *) noexcept { return 0; }
+extern "C" __KL_KEPT void __cxa_pure_virtual() { __kl::fail("a pure virtual function is called", __kl::caller::here()); }
 inline void *operator new(size_t size) { return malloc(size); }
 inline void *operator new[](size_t size) { return malloc(size); }
 template <class T> void *operator new(size_t, T *place) noexcept { return place; }
