@@ -1,4 +1,4 @@
-/* The wisdom and the binaries that a stub carries. Nothing here touches a file. */
+/* The wisdom and the binaries that a stub carries. */
 #include "model/embedded.h"
 
 #include "launch/kernel.h"
@@ -69,6 +69,13 @@ bool kli_embedded_applies(const kli_call *call) {
            !kli_policy_changes_code(call->policy);
 }
 
+static size_t count_sources(const kli_code *code) {
+    size_t count = 0;
+    while (code->sources[count].name)
+        count++;
+    return count;
+}
+
 kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kli_model *model = &call->kernel->model;
     const char *values;
@@ -80,6 +87,11 @@ kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *
     KLI_TRY(kli_code_values(arena, model, &call->env, true, &baked));
     const kl_stub_binary *binary = find(&call->kernel->embedded, call->env.device, values, baked);
     if (!binary)
+        return KL_OK;
+    /* KERNEL_LAUNCHER_INCLUDE may supply a header that the binary was compiled without. */
+    kli_code code;
+    KLI_TRY(kli_call_code(arena, call, &code));
+    if (count_sources(&code) != count_sources(&call->kernel->code))
         return KL_OK;
     KLI_TRY(kli_split(arena, binary->names, " ", &image->lowered_names));
     /* klgen has compared these with the compiled function. */

@@ -194,7 +194,8 @@ Test(compiling, clang_debugs_abstract_classes_and_assumed_alignment) {
 
 Test(compiling, only_what_the_kernel_reaches_must_be_supported) {
     static const char source[] =
-        "__device__ int lane() { int id; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(id)); return id; }\n"
+        "__device__ int lane() { int id; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(id)); return id; "
+        "}\n"
         "__global__ void other(int *out) { *out = lane() + tex1Dfetch<int>(0, 0); }\n"
         "__global__ void k(int *out) { *out = 3; }";
     gives(source, 3);

@@ -28,3 +28,9 @@ kernels:
     symbols: [table, bias]
     grid_size: 1
     block_size: 1
+  ahead_optional:
+    headers: [optional.h]
+    function: baked
+    template: {VALUE: 1}
+    grid_size: 1
+    block_size: 1

@@ -94,6 +94,15 @@ Test(embedded, leaves_the_rest_to_the_compiler) {
     FAILS(kl_launch_ahead_baked(NULL, 9, 0, NULL), KL_ERROR_STRICT, "neither embedded nor in the");
 }
 
+Test(embedded, yields_to_a_header_that_is_supplied_at_run_time) {
+    write_file("supplied_later.h", "#error it was read\n");
+    OK(kl_configure_include("elsewhere"));
+    OK(kl_launch_ahead_optional(NULL, 0, 0, NULL));
+    SAME(compiles(), 0);
+    OK(kl_configure_include("."));
+    FAILS(kl_launch_ahead_optional(NULL, 0, 0, NULL), KL_ERROR_COMPILE, "it was read");
+}
+
 Test(embedded, takes_symbols) {
     hide_nvrtc();
     OK(kl_set_ahead_lookup_bias(NULL, &(int){5}, 1));
