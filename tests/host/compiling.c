@@ -205,3 +205,15 @@ Test(compiling, only_what_the_kernel_reaches_must_be_supported) {
               "inline PTX is not supported on the host");
     }
 }
+
+Test(compiling, atomics_that_change_nothing_keep_lanes_in_lockstep) {
+    run_and_destroy(KERNEL("__global__ void k(int *out) {\n"
+                           "    __shared__ volatile int s[32];\n"
+                           "    int t = threadIdx.x;\n"
+                           "    s[t] = t;\n"
+                           "    for (int i = 0; i < 50; i++) s[t] = atomicMax(out, 0) + s[t ^ 1];\n"
+                           "    atomicAdd(out + 1, s[t] == t);\n"
+                           "}",
+                           .block_size = {"32"}));
+    SAME(out[1], 32);
+}
