@@ -111,13 +111,15 @@ static uint32_t take_step(warp *w, kli_wait *const *waits) {
 static bool advance_warp(kli_runner *r, warp *w) {
     kli_wait *const *waits = &r->waits[(size_t)r->turn * LANES];
     complete_exchanges(w, waits);
-    if (w->ready || !w->waiting[KLI_WAIT_STEP])
-        return w->ready != 0;
+    if (!w->ready && !w->waiting[KLI_WAIT_STEP])
+        return false;
     if (++r->steps < STEPS_IN_A_TURN) {
-        w->ready = take_step(w, waits);
+        w->ready = w->ready ? w->ready : take_step(w, waits);
         return true;
     }
     /* Lanes that are together lose nothing by a pause. Lanes that are apart all move on. */
+    w->waiting[KLI_WAIT_SPIN] |= w->ready;
+    w->ready = 0;
     while (w->waiting[KLI_WAIT_STEP])
         w->waiting[KLI_WAIT_SPIN] |= take_step(w, waits);
     return false;

@@ -255,8 +255,8 @@ static void meet_after(rewriter *r, size_t end) {
         add_step(r, &r->pieces.items[end].after, " ", position_of(end), ";");
 }
 
-/* The lanes of a warp meet before each subscript and store, and after each statement and round of
- * a loop. An assignment's right side comes first, so all lanes read before any writes. */
+/* The lanes of a warp meet before each subscript, store and return, and after each statement and
+ * round of a loop. An assignment's right side comes first, so all lanes read before any writes. */
 static void keep_in_step(rewriter *r, size_t i, size_t head, bool in_parentheses) {
     bool follows_value = is_any(r, i - 1, ") ]") || (is_kind(r, i - 1, KLI_TOKEN_NAME) &&
                                                      !is_any(r, i - 1, "auto const return else"));
@@ -270,11 +270,21 @@ static void keep_in_step(rewriter *r, size_t i, size_t head, bool in_parentheses
         if (i == head && is(r, end, "}"))
             meet_after(r, end);
         meet_before_store(r, closing(r, next_of(r, i, "(")) + 1, head);
+    } else if (is(r, i, "return")) {
+        add_step(r, &r->pieces.items[i].before, "if (", position_of(i), ", false) {} else ");
     } else if (is(r, i, ";") && !in_parentheses) {
         meet_after(r, i);
     } else if (i == head || is_any(r, i - 1, "else do")) {
         meet_before_store(r, i, head);
     }
+}
+
+/* Whether the statement at `head` says `volatile` before its first `;` or brace. */
+static bool begins_with_volatile(const rewriter *r, size_t head) {
+    for (size_t i = head, end = next_of(r, head, "; { }"); i < end; i++)
+        if (is(r, i, "volatile") && !r->pieces.items[i].instead)
+            return true;
+    return false;
 }
 
 /* Lockstep lasts from a `volatile` to the end of the braces that it is declared in or for.
@@ -286,6 +296,7 @@ static bool rewrite_scope(rewriter *r, size_t first, size_t end, bool has_statem
     size_t parentheses = 0;
     bool has_volatile_parameter = false;
     for (size_t i = first; i < end; i++) {
+        in_step = in_step || (i == head && has_statements && begins_with_volatile(r, head));
         if (r->pieces.items[i].instead)
             continue;
         if (is(r, i, "volatile") && !has_statements && (parentheses || is(r, i - 1, ")")))

@@ -99,6 +99,21 @@ Test(running, blocks_that_fit_the_device_may_spin_on_each_other) {
     }
 }
 
+Test(running, a_spin_lets_a_later_warp_run) {
+    OK(run(KERNEL("__device__ int load(int *at) { return *(volatile int *)at; }\n"
+                  "__device__ void by_cast(int *at) { while (!*(volatile int *)at); }\n"
+                  "__global__ void k(int *out) {\n"
+                  "    int warp = threadIdx.x / 32, *flag = out + warp + 1;\n"
+                  "    if (warp == 0) by_cast(flag);\n"
+                  "    if (warp == 1) while (!load(flag));\n"
+                  "    if (warp == 2) while (!*flag) __threadfence();\n"
+                  "    if (warp == 3) while (!__any_sync(~0u, *flag));\n"
+                  "    out[warp] = 5;\n"
+                  "}",
+                  .block_size = {"160"})));
+    SAME(out[0], 5);
+}
+
 Test(running, symbols_reach_every_baked_value) {
     kl_kernel *kernel =
         KERNEL("namespace n { __constant__ int table[3]; }\n"

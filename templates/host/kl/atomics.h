@@ -70,7 +70,7 @@ template <class T> T __ldca(const T *address) { return *address; }
 template <class T> T __ldcs(const T *address) { return *address; }
 template <class T> T __ldlu(const T *address) { return *address; }
 /* These two pass the first cache by, so a thread can spin on them. */
-template <class T> T __ldcg(const T *address) { return __kl::poll(), __threadfence_block(), *address; }
+template <class T> T __ldcg(const T *address) { return __threadfence_block(), *address; }
 template <class T> T __ldcv(const T *address) { return __ldcg(address); }
 template <class T> void __stwb(T *address, __kl::given<T> value) { *address = value; }
 template <class T> void __stcg(T *address, __kl::given<T> value) { *address = value; }

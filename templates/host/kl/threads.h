@@ -86,8 +86,9 @@ inline int __syncthreads_or(int predicate, __KL_CALLER) {
     return !!__kl::count_block(predicate, "__syncthreads_or", __at);
 }
 
-inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+/* A fence makes a loop read memory again, so it may be part of a spin. */
+inline void __threadfence_block() { __kl::poll(), __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+inline void __threadfence() { __kl::poll(), __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned) { __kl::yield(); }
 
