@@ -35,6 +35,7 @@ struct kli_runner {
     unsigned started; /* threads begin in order */
     bool has_waited;  /* until then, the warps are not filled in */
     unsigned turn, steps, votes;
+    uint32_t stepped; /* the lanes that have moved in this turn */
     fiber *running, *idle;
     size_t fiber_count;
     kli_fiber home;
@@ -113,14 +114,15 @@ static bool advance_warp(kli_runner *r, warp *w) {
     complete_exchanges(w, waits);
     if (!w->ready && !w->waiting[KLI_WAIT_STEP])
         return false;
-    if (++r->steps < STEPS_IN_A_TURN) {
-        w->ready = w->ready ? w->ready : take_step(w, waits);
+    if (!w->ready)
+        w->ready = take_step(w, waits);
+    r->stepped |= w->ready;
+    if (++r->steps < STEPS_IN_A_TURN)
         return true;
-    }
-    /* Lanes that are together lose nothing by a pause. Lanes that are apart all move on. */
+    /* A pause loses nothing. Lanes that have waited all turn may be what the others spin on. */
     w->waiting[KLI_WAIT_SPIN] |= w->ready;
     w->ready = 0;
-    while (w->waiting[KLI_WAIT_STEP])
+    while (w->waiting[KLI_WAIT_STEP] & ~r->stepped)
         w->waiting[KLI_WAIT_SPIN] |= take_step(w, waits);
     return false;
 }
@@ -249,7 +251,7 @@ static fiber *next_fiber(kli_runner *r) {
             return new_fiber(r);
         if (advance_warp(r, w))
             continue;
-        r->steps = 0;
+        r->steps = r->stepped = 0;
         if (++r->turn < r->warp_count)
             continue;
         r->turn = 0;
@@ -293,7 +295,7 @@ static void fill_warps(kli_runner *r) {
         w->ready = 0;
         memset(w->waiting, 0, sizeof w->waiting);
     }
-    r->turn = r->steps = r->votes = 0;
+    r->turn = r->steps = r->stepped = r->votes = 0;
     r->has_waited = true;
 }
 

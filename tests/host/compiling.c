@@ -156,16 +156,18 @@ Test(compiling, lanes_in_lockstep_do_not_get_a_round_ahead) {
           "    __shared__ volatile int cells[64];\n"
           "    int t = threadIdx.x % 32, n = 1;\n"
           "    auto s = cells + threadIdx.x / 32 * 32;\n"
-          "    s[t] = t * 13 % 32;\n"
-          "    while (int size = (n *= 2) % 64)\n"
-          "        for (int j = size / 2; j; j /= 2)\n"
-          "            if ((t ^ j) > t) {\n"
-          "                int a = s[t], b = s[t ^ j];\n"
-          "                if ((a > b) == !(t & size)) { s[t] = b; s[t ^ j] = a; }\n"
-          "            }\n"
-          "    atomicAdd(out, rising(s, t));\n"
+          "    for (int round = 0; round < 300; round++, n = 1) {\n"
+          "        s[t] = (t * 13 + round) % 32;\n"
+          "        while (int size = (n *= 2) % 64)\n"
+          "            for (int j = size / 2; j; j /= 2)\n"
+          "                if ((t ^ j) > t) {\n"
+          "                    int a = s[t], b = s[t ^ j];\n"
+          "                    if ((a > b) == !(t & size)) { s[t] = b; s[t ^ j] = a; }\n"
+          "                }\n"
+          "        atomicAdd(out, rising(s, t));\n"
+          "    }\n"
           "}",
-          64);
+          300 * 64);
 }
 
 Test(compiling, takes_what_nvrtc_takes) {
