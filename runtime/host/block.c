@@ -11,6 +11,7 @@ enum {
     LANES = 32,
     /* A warp that has taken this many steps in one turn may be spinning on another thread. */
     STEPS_IN_A_TURN = 4096,
+    STEPS_FOR_A_POLL = 128, /* a step whose value is not 0 has found memory unchanged */
     SHARED_MARGIN = 4096,
     NO_THREAD = KLI_HOST_MOST_THREADS
 };
@@ -114,8 +115,10 @@ static bool advance_warp(kli_runner *r, warp *w) {
     complete_exchanges(w, waits);
     if (!w->ready && !w->waiting[KLI_WAIT_STEP])
         return false;
-    if (!w->ready)
+    if (!w->ready) {
         w->ready = take_step(w, waits);
+        r->steps += waits[lowest(w->ready)]->value ? STEPS_FOR_A_POLL : 0;
+    }
     r->stepped |= w->ready;
     if (++r->steps < STEPS_IN_A_TURN)
         return true;

@@ -47,8 +47,10 @@ inline kli_wait wait(kli_wait_kind kind, unsigned key, unsigned long long value,
 
 /* The lanes that reach this position in the source together. */
 __attribute__((noinline)) inline unsigned converge(unsigned position) {
-    idle_polls = 0; /* a lane that yields would fall behind, and these waits let others run anyway */
-    return wait(KLI_WAIT_STEP, position, 0, "", {}).result;
+    /* A lane that yields alone would fall behind, so libkl counts the polls instead. */
+    unsigned polls = idle_polls;
+    idle_polls = 0;
+    return wait(KLI_WAIT_STEP, position, polls, "", {}).result;
 }
 
 constexpr void step(unsigned position) {
