@@ -101,7 +101,7 @@ Test(tuning, a_compiler_that_cannot_run_is_not_blamed_on_the_configurations) {
     capture_update();
     setenv("KERNEL_LAUNCHER_LOCATION", "host", 1);
     kltune(0, "update_1000.json -n 1 -i 1");
-    outcome result = shell("TMPDIR=absent \"$KLTUNE\" -f update_1000.json");
+    outcome result = shell("TMPDIR=\"$PWD/absent\" \"$KLTUNE\" -f update_1000.json");
     SAME(result.status, 1);
     SAME(in_journals("\"status\": \"compile\""), 0);
 }
