@@ -19,4 +19,3 @@ target_link_libraries(kltune_parts PUBLIC kl_cli kl_launch kl_core kltune_search
 add_executable(kltune main.c)
 add_executable(klgen::kltune ALIAS kltune)
 target_link_libraries(kltune PRIVATE kltune_parts kl_cli kl_launch kl_core)
-target_link_options(kltune PRIVATE -fno-lto)

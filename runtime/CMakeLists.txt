@@ -34,6 +34,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KLGEN_SANITIZE)
   target_compile_options(kl_core PRIVATE -flto -ffat-lto-objects)
   target_compile_options(kl_launch PRIVATE -flto -ffat-lto-objects)
   set(lto -flto -flto-partition=one)
+  # Programs that link these objects take their ordinary code.
+  target_link_options(kl_core INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-fno-lto>")
 endif()
 
 if(KLGEN_STATIC)

@@ -68,6 +68,7 @@ if(NOT KLGEN_SANITIZE)
                  "KLGEN=$<TARGET_FILE:klgen>" "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>" "TOOLKIT=${KLGEN_CUDA_ROOT}")
   endforeach()
   include(gpu/Suite.cmake)
+  include(released/Released.cmake)
 endif()
 
 # On the CPU, and then on the GPU if there is one.

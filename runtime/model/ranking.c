@@ -220,7 +220,9 @@ typedef struct search {
  * record counts as further away: where the data fits in the cache, winners are poor guides to
  * larger sizes. */
 static inline void consider(search *s, size_t axes, const kli_candidate *candidate) {
-    kli_rank rank = {candidate, LARGER(s->volume / candidate->volume, 1)};
+    double growth = LARGER(s->volume / candidate->volume, 1);
+    kli_rank rank = {candidate, growth * growth * growth};
+
     int64_t difference = 0;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < axes; axis++) {
@@ -262,8 +264,10 @@ static inline void bound_costs(const search *s, size_t axes, const kli_group *gr
             growth *= above;
             padding *= LARGER(tile, size[axis]);
         }
+        growth = LARGER(growth, 1);
         /* Padding does not count at the exact size: the gate lets it in only away from that. */
-        float padded = ratio * padding * LARGER(growth, 1);
+        float padded = ratio * padding * (growth * growth * growth);
+
         float gate = (ratio - SLACK) * 1e6F;
         bounds[i] = SMALLER(padded, gate);
     }

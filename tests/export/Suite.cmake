@@ -1,12 +1,10 @@
 set(kltune_libraries kltune_parts kl_cli kl_launch kl_core)
 add_criterion_test(export_tests SOURCES export/expressions.c export/import.c LIBRARIES ${kltune_libraries})
-target_link_options(export_tests PRIVATE -fno-lto)
 
 # tests/run makes this environment, from requirements.txt.
 set(KLGEN_TEST_PYTHON "" CACHE FILEPATH "A Python that has Kernel Tuner, to test exported scripts")
 add_executable(export_compile export/compile.c)
 target_link_libraries(export_compile PRIVATE ${kltune_libraries})
-target_link_options(export_compile PRIVATE -fno-lto)
 if(KLGEN_TEST_PYTHON AND TARGET example_convolution)
   add_test(NAME export_scripts COMMAND "${KLGEN_TEST_PYTHON}" -B "${CMAKE_CURRENT_LIST_DIR}/scripts.py" -v)
   set_property(TEST export_scripts PROPERTY ENVIRONMENT "KLTUNE=$<TARGET_FILE:kltune>"

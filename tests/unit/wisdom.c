@@ -127,8 +127,9 @@ static double distance(const kli_record *record, const int64_t problem[3]) {
         sum += fabs(log(size / (double)record->problem[axis])) +
                log(ceil(size / tiles[axis]) * tiles[axis] / size);
     }
-    return memcmp(problem, record->problem, sizeof record->problem) == 0 ? -1
-                                                                         : sum + fmax(growth, 0);
+    return memcmp(problem, record->problem, sizeof record->problem) == 0
+               ? -1
+               : sum + 3 * fmax(growth, 0);
 }
 
 Test(wisdom, the_order_is_that_of_the_documented_distance) {
