@@ -15,6 +15,12 @@ SUITE(sources);
 
 BUILDS(no_parameters, "extern \"C\" { __global__ void k() {} }",
        "defaults: {grid_size: 1, block_size: 1}", "kl_prepare_k(void)")
+BUILDS(standard_library,
+       "#include <array>\n#include <complex>\n#include <functional>\n#include <tuple>\n#include "
+       "<utility>\n__global__ void k(int *x) { auto t = std::make_tuple(1, 2.f); auto [a, b] = t; "
+       "*x = std::tuple_size<decltype(t)>::value + std::plus<int>()(a, std::array<int, 1>{}[0]) + "
+       "std::make_pair(b, 1).first + std::complex<float>(1, 2).imag(); }",
+       NULL, "int *x")
 BUILDS(namespaces,
        "namespace a { __global__ void k(int) {} } namespace b::c { namespace { __global__ void "
        "k(float) {} } }",

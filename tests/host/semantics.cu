@@ -311,7 +311,7 @@ __global__ void groups(Note *notes, int *) {
     EXPECT(tile.shfl_up(t, 2), place >= 2 ? t - 2 : t);
     EXPECT(tile.shfl_down(t, 2), place < 6 ? t + 2 : t);
     EXPECT(tile.shfl_xor(make_int4(0, 0, 0, t), 1).w, t ^ 1);
-    EXPECT(tile.ballot(place % 2), 0xaa);
+    EXPECT(tile.ballot(place % 2) & 0xff, 0xaa); // CUDA 12 leaves other tiles' bits above
     EXPECT(!!tile.any(lane == 9) + 2 * !!tile.all(lane < 12), lane < 8 ? 2 : lane < 16);
     EXPECT(tile.match_any(place / 4), place < 4 ? 0x0f : 0xf0);
     EXPECT(cg::reduce(tile, place, cg::plus<int>()), 28);

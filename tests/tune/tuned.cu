@@ -1,14 +1,18 @@
 __constant__ float factors[2];
 
+// Takes time that no compiler can save, and gives 0.
+__device__ int zero_after(int steps, unsigned seed) {
+    for (int step = 0; step < steps; step++)
+        seed = (seed * 1664525 + 1013904223) ^ (seed >> 13);
+    return seed == 0x80000001;
+}
+
 // y = factors[0] * y + factors[1] * x, in place. A larger EFFORT only takes longer.
 __global__ void update(int n, float *y, const float *x) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
-    volatile float kept = x[i];
-    for (int step = 0; step < EFFORT; step++)
-        kept = kept;
-    y[i] = factors[0] * y[i] + factors[1] * kept * SCALE;
+    y[i] = factors[0] * y[i] + factors[1] * x[i] * SCALE + zero_after(EFFORT, i);
 }
 
 enum Mode {
@@ -33,10 +37,8 @@ __global__ void flawed(int n, int *out, int *in) {
         continue;
     if (i >= (MODE == HALF ? n / 2 : n))
         return;
-    volatile int kept = in[i];
-    for (int step = 0; step < (MODE == SLOW ? 1000 : MODE == FAST ? 20 : 0); step++)
-        kept = kept;
-    out[i] = kept + 1 + (MODE == WRONG && i == n - 1);
+    int steps = MODE == SLOW ? 2000 : MODE == FAST ? 100 : 0;
+    out[i] = in[i] + 1 + (MODE == WRONG && i == n - 1) + zero_after(steps, i);
     if (MODE == WRITES_INPUT && i == 5)
         in[i] = 0;
     if (MODE == OVERRUNS && i == 0)
