@@ -59,8 +59,8 @@ static kl_status write_in(kli_arena *arena, const char *folder, const char *name
 
 /* The compiler has the real thing where NVRTC's stand-in borrows from the toolkit. */
 static bool is_for_nvrtc(const kl_source *shim) {
-    return kli_equal(shim->name, "initializer_list") || strstr(shim->text, "#include <cuda/") ||
-           strstr(shim->text, "#include <cub/");
+    return kli_equal(shim->name, "initializer_list") || kli_equal(shim->name, "features.h") ||
+           strstr(shim->text, "#include <cuda/") || strstr(shim->text, "#include <cub/");
 }
 
 static kl_status stand_in_for(kli_arena *arena, const char *library, const char *header) {

@@ -206,7 +206,7 @@ bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, 
 typedef struct search {
     const kli_ranking *ranking;
     const int64_t *problem;
-    double size[3], inverse[3], volume;
+    double size[3], inverse[3];
     kli_rank after, best;
 } search;
 
@@ -220,8 +220,8 @@ typedef struct search {
  * record counts as further away: where the data fits in the cache, winners are poor guides to
  * larger sizes. */
 static inline void consider(search *s, size_t axes, const kli_candidate *candidate) {
-    double growth = LARGER(s->volume / candidate->volume, 1);
-    kli_rank rank = {candidate, growth * growth * growth};
+    kli_rank rank = {candidate, 1};
+    double growth = 1;
 
     int64_t difference = 0;
 #pragma GCC unroll 3
@@ -231,8 +231,12 @@ static inline void consider(search *s, size_t axes, const kli_candidate *candida
         double above = s->size[axis] * candidate->inverse[axis];
         double below = candidate->size[axis] * s->inverse[axis];
         rank.cost *= LARGER(above, below) * (1 + (double)padding * s->inverse[axis]);
+        growth *= above;
         difference |= s->problem[axis] ^ candidate->problem[axis];
     }
+    double if_smaller = rank.cost * growth * growth * growth;
+    rank.cost = LARGER(if_smaller, rank.cost);
+
     if (!difference)
         rank.cost = 0;
     if ((!s->after.candidate || is_before(s->after, rank)) &&
@@ -264,9 +268,11 @@ static inline void bound_costs(const search *s, size_t axes, const kli_group *gr
             growth *= above;
             padding *= LARGER(tile, size[axis]);
         }
-        growth = LARGER(growth, 1);
+        float if_larger = ratio * padding;
+        float if_smaller = if_larger * growth * growth * growth;
+
         /* Padding does not count at the exact size: the gate lets it in only away from that. */
-        float padded = ratio * padding * (growth * growth * growth);
+        float padded = LARGER(if_smaller, if_larger);
 
         float gate = (ratio - SLACK) * 1e6F;
         bounds[i] = SMALLER(padded, gate);
@@ -324,7 +330,7 @@ static inline bool find_next(const kli_ranking *ranking, size_t axes, const int6
         s.inverse[axis] = 1 / s.size[axis];
         volume *= s.size[axis];
     }
-    s.volume = volume;
+
     const kli_candidate *all = ranking->candidates;
     size_t groups = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
     size_t middle = 0;

@@ -171,9 +171,10 @@ static void compare_rules(void) {
 int main(int argc, char **argv) {
     MUST(argc != 2);
     enter_bench_folder();
-    make_fields();
     for (size_t set = 0; set < 2; set++) {
         shapes = sets[set];
+        make_fields();
+
         MUST(system("rm -f stencil_f32.wisdom"));
         tune(argv[1]);
         compare_rules();
