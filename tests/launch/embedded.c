@@ -49,7 +49,7 @@ Test(embedded, competes_with_folders_and_loses_a_tie) {
     SAME(selection(1024).shape.block.x, 512);
     SAME(selection(1 << 20).shape.block.x, 256);
     /* As near to the embedded record as to the folder's, and times of two sizes do not compare. */
-    write_file("fill.wisdom", FILL_HEADER RECORD("128, 2", "4096", 9));
+    write_file("fill.wisdom", FILL_HEADER RECORD("128, 2", "32768", 9));
     kl_wisdom_reload();
     cr_assert_str_eq(selection(2048).file, "fill.wisdom");
     cr_assert_str_eq(selection(1536).file, "embedded:fill.wisdom");
