@@ -49,7 +49,8 @@ function logTicks(low, high, most) {
     ticks = [];
     for (let power = Math.floor(Math.log10(low)); power <= Math.min(Math.log10(high), 308); power++)
       ticks.push(...digits.map(digit => digit * 10 ** power).filter(tick => tick >= low && tick <= high));
-    if (ticks.length <= most) break;
+        const nearest = (high / low) ** (1 / (most + 1));
+    if (ticks.length <= most && ticks.every((tick, i) => !i || tick / ticks[i - 1] >= nearest)) break;
   }
   return ticks.filter((_, i) => i % Math.ceil(ticks.length / most) === 0);
 }

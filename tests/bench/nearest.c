@@ -17,7 +17,7 @@ enum {
     LINE = 2048
 };
 
-/* The distance was chosen on the first set, and the second is held out. */
+/* The first set helped to choose the distance, and the second is held out. */
 static const int sets[2][SHAPES][3] = {{{64, 64, 64},
                                         {128, 128, 128},
                                         {256, 256, 128},

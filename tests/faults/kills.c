@@ -96,9 +96,10 @@ Test(kills, of_the_cache) {
 }
 
 static bool write_capture(int item) {
-    memset(payload, item, sizeof payload);
+        static int buffer[MOST_ITEMS];
+    memset(buffer, item, (size_t)item * sizeof *buffer);
     return kl_kernel_capture_next(kl_handle_faulty()) == KL_OK &&
-           kl_launch_faulty(NULL, item, (int *)payload) == KL_OK;
+           kl_launch_faulty(NULL, item, buffer) == KL_OK;
 }
 
 static void check_captures(int first, int last) {
