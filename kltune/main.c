@@ -9,12 +9,8 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"report", report_command},
-    {"run", run_command},
-    {"simulate", simulate_command},
-    {"export", export_command},
-    {"import", import_command},
-    {"wisdom", wisdom_command},
+    {"report", report_command}, {"run", run_command},       {"simulate", simulate_command},
+    {"export", export_command}, {"import", import_command}, {"wisdom", wisdom_command},
 };
 
 int main(int argc, char **argv) {
