@@ -96,7 +96,7 @@ Test(kills, of_the_cache) {
 }
 
 static bool write_capture(int item) {
-        static int buffer[MOST_ITEMS];
+    static int buffer[MOST_ITEMS];
     memset(buffer, item, (size_t)item * sizeof *buffer);
     return kl_kernel_capture_next(kl_handle_faulty()) == KL_OK &&
            kl_launch_faulty(NULL, item, buffer) == KL_OK;
