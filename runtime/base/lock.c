@@ -14,19 +14,23 @@ static void close_gate(void) {
         pthread_rwlock_wrlock(&gate);
 }
 
-static void open_in_parent(void) {
+static void open_gate(void) {
     if (!depth)
         pthread_rwlock_unlock(&gate);
 }
 
+/* Unlocking is for ThreadSanitizer. To the C library the child is another thread, and the parent's
+ * waiting threads are still counted, so the gate is made anew. */
 static void open_in_child(void) {
+    open_gate();
+
     gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     if (depth)
         pthread_rwlock_rdlock(&gate);
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(close_gate, open_in_parent, open_in_child);
+    pthread_atfork(close_gate, open_gate, open_in_child);
 }
 
 static void leave_gate(void) {
