@@ -52,7 +52,7 @@ void pool_close(pool *p);
 
 /* The binary is compiled unless it is there. A `plain` one is exactly the application's: no
  * precompiled header goes into it. Pair each success with a release. */
-kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **b);
+kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out);
 void pool_release(pool *p, binary *b);
 
 /* Drops what is queued and stops what is compiling. */

@@ -42,7 +42,8 @@ static void kill_writers(bool (*write_item)(int item), void (*check)(int first, 
         mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     cr_assert(progress != MAP_FAILED);
     kl_configure_log(KL_LOG_OFF);
-    long kills = getenv("KILLS") ? strtol(getenv("KILLS"), NULL, 10) : 60;
+    const char *asked = getenv("KILLS");
+    long kills = asked ? strtol(asked, NULL, 10) : 60;
     for (long round = 0; round < kills / WRITERS; round++) {
         pid_t writers[WRITERS];
         int before = progress->begun;

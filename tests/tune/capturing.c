@@ -155,10 +155,10 @@ Test(capturing, a_kernel_made_at_run_time_tunes_with_its_policy) {
     OK(kl_kernel_create(&spec, &kernel));
     OK(kl_kernel_capture_next(kernel));
     int *out = numbers(8, 100, false);
-    OK(kl_kernel_launch(
-        kernel,
-        POLICY(.shape = &(kl_shape){.grid = {3}, .block = {8}}, .options = KL_STRINGS("-DEXTRA=4")),
-        KL_ARGS(out)));
+    OK(kl_kernel_launch(kernel,
+                        POLICY(.shape = &(kl_shape){.grid = {3, 1, 1}, .block = {8, 1, 1}},
+                               .options = KL_STRINGS("-DEXTRA=4")),
+                        KL_ARGS(out)));
     kltune(0, "made_at_run_time__1.json");
     SAME(in_journals(MEASURED), 3);
     LACKS(shell("cat kltune-journals/*").output, "reason");

@@ -45,8 +45,8 @@ Test(tuning, faults_hangs_and_wrong_results_do_not_win) {
         "[1], \"status\": \"fault\"",
         "[2], \"status\": \"timeout\"",
         "[3], \"status\": \"wrong\", \"reason\": \"'out' differs",
-        "[4], \"status\": \"wrong\", \"reason\": \"'out' differs from the reference, first near "
-        "byte 2000",
+        ("[4], \"status\": \"wrong\", \"reason\": \"'out' differs from the reference, first near "
+         "byte 2000"),
         "[5], \"status\": \"wrong\", \"reason\": \"it writes into the input 'in'",
         "[6], \"status\": \"wrong\", \"reason\": \"it writes past the end of 'out'",
         "[7], \"status\": \"compile\"",
@@ -326,8 +326,9 @@ Test(tuning, heavy_headers_are_precompiled_for_all_but_the_finalists) {
                    "v") "},"
                         "\"source\": \"#include <cuda_fp16.h>\\n__device__ __half h; __global__ "
                         "void k(int) { h = V; }\"}}");
-    if (getenv("FAKE_DRIVER"))
-        setenv("LD_LIBRARY_PATH", getenv("FAKE_DRIVER"), 1);
+    const char *fake_driver = getenv("FAKE_DRIVER");
+    if (fake_driver)
+        setenv("LD_LIBRARY_PATH", fake_driver, 1);
     setenv("KERNEL_LAUNCHER_LOCATION", "device", 1);
     setenv("KERNEL_LAUNCHER_LOG", "debug", 1);
     setenv("KERNEL_LAUNCHER_CACHE", "off", 1);
