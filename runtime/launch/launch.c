@@ -235,8 +235,9 @@ KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
     return status;
 }
 
-static __attribute__((noinline, flatten)) kl_status
-plan_and_follow(const request *r, kli_thread *thread, const key *k, plan *p) {
+static __attribute__((noinline, flatten)) kl_status plan_and_follow(const request *r,
+                                                                    kli_thread *thread,
+                                                                    const key *k, plan *p) {
     kli_call call;
     call.kernel = r->kernel;
     call.policy = r->policy;

@@ -259,13 +259,13 @@ static kl_status apply_binary(const kli_expr *expr, kli_value a, kli_value b, kl
     if (KLI_LIKELY(kli_is_integer(a) && kli_is_integer(b))) {
         int64_t x = a.integer;
         int64_t y = b.integer;
-        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x<y, x == y, x> y)) : kli_int(0);
+        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_int(0);
         if (op < KLI_OP_EQUAL)
             failure = integer_arithmetic(op, x, y, &value->integer);
     } else if (kli_is_number(a) && kli_is_number(b)) {
         double x = kli_as_double(a);
         double y = kli_as_double(b);
-        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x<y, x == y, x> y)) : kli_double(0);
+        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_double(0);
         if (op < KLI_OP_EQUAL)
             failure = real_arithmetic(op, x, y, &value->real);
     } else if (a.kind == KLI_ARRAY || b.kind == KLI_ARRAY) {
@@ -345,7 +345,7 @@ kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *hol
     int64_t b;
     if (expr->op >= KLI_OP_EQUAL && kli_integer_leaf(expr->operands[0], env, &a) &&
         kli_integer_leaf(expr->operands[1], env, &b)) {
-        *holds = compare(expr->op, a<b, a == b, a> b);
+        *holds = compare(expr->op, a < b, a == b, a > b);
         return KL_OK;
     }
     kli_scratch scratch;

@@ -374,8 +374,7 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
     (void)flags;
     if (symbolStatus)
         *symbolStatus = CU_GET_PROC_ADDRESS_SUCCESS;
-#define ENTRY(name)                                                                                \
-    { "cu" #name, (void (*)(void))(name) }
+#define ENTRY(name) {"cu" #name, (void (*)(void))(name)}
     static const struct {
         const char *name;
         void (*function)(void);

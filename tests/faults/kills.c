@@ -26,7 +26,7 @@ enum {
 static struct progress {
     _Atomic int begun;
     _Atomic bool is_done[MOST_ITEMS];
-} * progress;
+} *progress;
 
 static void write_until_killed(bool (*write_item)(int item)) {
     for (int item; (item = ++progress->begun) < MOST_ITEMS; progress->is_done[item] = true)
