@@ -18,10 +18,17 @@ place place_at_offset(const char *file, const char *text, size_t offset) {
     return at;
 }
 
+/* Goes on from the line before, since a spec's values ask in turn. */
 const char *line_start(const char *text, size_t line) {
-    for (const char *end; line > 1 && (end = strchr(text, '\n')); line--)
-        text = end + 1;
-    return text;
+    static struct {
+        const char *text, *start;
+        size_t line;
+    } last;
+    if (last.text != text || last.line > line)
+        last = (__typeof__(last)){text, text, 1};
+    for (const char *end; last.line < line && (end = strchr(last.start, '\n')); last.line++)
+        last.start = end + 1;
+    return last.start;
 }
 
 static void show_line(kli_text *out, place at) {

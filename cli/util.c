@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "model/value.h"
 
 kli_arena heap;
@@ -74,43 +73,10 @@ const char *stem_of(const char *path) {
     return dot && dot > name ? copy_of(name, (size_t)(dot - name)) : name;
 }
 
-struct table_slot {
-    const char *key;
-    size_t length;
-    void *value;
-};
-
-static struct table_slot *find_slot(const table *t, const char *key, size_t length) {
-    kli_hash hash = {0};
-    kli_hash_add(&hash, key, length);
-    for (size_t i = hash.low;; i++) {
-        struct table_slot *slot = &t->slots[i & (t->capacity - 1)];
-        if (!slot->key || (slot->length == length && memcmp(slot->key, key, length) == 0))
-            return slot;
-    }
-}
-
 void **table_at(table *t, const char *key, size_t length) {
-    if (2 * t->count >= t->capacity) {
-        table larger = {.count = t->count, .capacity = t->capacity ? 4 * t->capacity : 16};
-        larger.slots = NEW(struct table_slot, larger.capacity);
-        for (size_t i = 0; i < t->capacity; i++)
-            if (t->slots[i].key)
-                *find_slot(&larger, t->slots[i].key, t->slots[i].length) = t->slots[i];
-        *t = larger;
-    }
-    struct table_slot *slot = find_slot(t, key, length);
-    if (!slot->key) {
-        *slot = (struct table_slot){key, length, NULL};
-        t->count++;
-    }
-    return &slot->value;
-}
-
-void *table_find(const table *t, const char *key, size_t length) {
-    return t->capacity ? find_slot(t, key, length)->value : NULL;
+    return must(kli_table_at(&heap, t, key, length));
 }
 
 void *table_get(const table *t, const char *key) {
-    return table_find(t, key, strlen(key));
+    return kli_table_find(t, key, strlen(key));
 }

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "base/table.h"
 #include "base/text.h"
 
 extern const char program_name[]; /* each program defines it */
@@ -43,15 +44,8 @@ const char *path_in(const char *folder, const char *name);
 /* The file's name without its folder and extension. */
 const char *stem_of(const char *path);
 
-/* From strings to pointers. A zeroed table is empty. */
-typedef struct table {
-    struct table_slot *slots;
-    size_t count, capacity;
-} table;
-
-/* The key's value, which is NULL for a new key. The table keeps the pointer to the key. */
+typedef kli_table table;
 void **table_at(table *t, const char *key, size_t length);
-void *table_find(const table *t, const char *key, size_t length);
 void *table_get(const table *t, const char *key);
 
 #endif

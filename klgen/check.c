@@ -69,6 +69,7 @@ typedef struct check {
 
 static void add_config(check *c, const kli_value *config, const char *architecture,
                        const char *origin) {
+    architecture = compiled_architecture(c->kernel, architecture);
     const char *text =
         FORMAT("sm_%s {%s}", architecture, kli_config_text(&heap, &c->kernel->model, config));
     if (table_get(&c->seen, text) || !add_compile_job(&c->jobs, c->kernel, config, architecture))
@@ -125,6 +126,11 @@ static bool check_kernel(const settings *s, const kernel *k) {
     run_compile_jobs(&c.jobs);
     for (size_t i = 0; i < c.labels.count; i++) {
         const compile_job *job = &c.jobs.items[c.job_of.items[i]];
+        if (job->status == KL_OK && !is_cubin(&job->image)) {
+            printf("  %s: compiles to PTX, so the driver decides its registers\n",
+                   c.labels.items[i]);
+            continue;
+        }
         if (job->status == KL_OK) {
             printf("  %s: %ld registers, %ld bytes of spills, %ld bytes of static shared memory\n",
                    c.labels.items[i], figure_before(job->log, " registers"),
@@ -141,7 +147,7 @@ static bool check_kernel(const settings *s, const kernel *k) {
 }
 
 int check_command(const settings *s) {
-    preload_compiler();
+    preload_compiler(s);
     bool passed = true;
     EACH (path, s->files) {
         unit *u = unit_open(s, *path);

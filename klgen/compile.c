@@ -1,5 +1,6 @@
 #include "compile.h"
 
+#include <elf.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -17,7 +18,7 @@ static pthread_t loader;
 static bool is_loading;
 
 static void *load(void *toolkit) {
-    kli_nvrtc_load(toolkit);
+    kli_nvrtc_check(toolkit, "90");
     return NULL;
 }
 
@@ -27,8 +28,14 @@ void await_compiler(void) {
     is_loading = false;
 }
 
-void preload_compiler(void) {
-    is_loading = pthread_create(&loader, NULL, load, (void *)the_toolkit()) == 0;
+void preload_compiler(const settings *s) {
+    const kli_toolkit *toolkit = toolkit_for(s->architectures.items[0]);
+    is_loading = pthread_create(&loader, NULL, load, (void *)toolkit) == 0;
+}
+
+const char *compiled_architecture(const kernel *k, const char *asked) {
+    const char *option = architecture_option(&k->code.options);
+    return option && kli_starts_with(option, "sm_") ? option + 3 : asked;
 }
 
 bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *config,
@@ -51,7 +58,6 @@ bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *confi
 
 typedef struct queue {
     compile_jobs *jobs;
-    const kli_toolkit *toolkit;
     atomic_size_t next;
 } queue;
 
@@ -70,8 +76,8 @@ static void *work(void *data) {
         kli_arena scratch = {0};
         kli_image image;
         const char *log;
-        job->status =
-            kli_nvrtc_compile(&scratch, q->toolkit, &job->program, job->architecture, &image, &log);
+        job->status = kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture,
+                                        &image, &log);
         if (job->status == KL_OK)
             job->status = kli_image_check(&job->kernel->model, &image);
         if (job->status == KL_OK)
@@ -85,7 +91,11 @@ static void *work(void *data) {
 
 void run_compile_jobs(compile_jobs *jobs) {
     await_compiler();
-    queue q = {jobs, the_toolkit(), 0};
+    EACH (job, *jobs) {
+        job->toolkit = toolkit_for(job->architecture);
+        require((place){0}, kli_nvrtc_check(job->toolkit, job->architecture));
+    }
+    queue q = {jobs, 0};
     cpu_set_t cores;
     size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
     pthread_attr_t attributes;
@@ -100,6 +110,10 @@ void run_compile_jobs(compile_jobs *jobs) {
     while (started)
         pthread_join(threads[--started], NULL);
     pthread_attr_destroy(&attributes);
+}
+
+bool is_cubin(const kli_image *image) {
+    return memcmp(image->bytes, ELFMAG, SELFMAG) == 0;
 }
 
 /* NVRTC shows the line and a caret under it, in the lines after the message. */

@@ -1,6 +1,5 @@
 #include "embed.h"
 
-#include <elf.h>
 #include <stdlib.h>
 
 #include "commands.h"
@@ -120,10 +119,10 @@ static void plan_device(planner *p, target t, const char *name, int capability) 
             plan_binary(p, &t, ranking.candidates[i].record);
 }
 
-static bool serves_best(const settings *s, const char *architecture, int capability) {
+static bool serves_best(const kernel *k, const char *architecture, int capability) {
     int fit = kli_architecture_fit(architecture, capability);
-    EACH (other, s->architectures)
-        if (kli_architecture_fit(*other, capability) > fit)
+    EACH (other, k->unit->settings->architectures)
+        if (kli_architecture_fit(compiled_architecture(k, *other), capability) > fit)
             return false;
     return fit > 0;
 }
@@ -134,7 +133,7 @@ static void plan_architecture(planner *p, target t) {
     plan_device(p, t, "an unnamed device", own);
     EACH (record, t.kernel->embedding->wisdom.records) {
         int capability = record->capability ? record->capability : own;
-        if (!record->on_host && serves_best(p->settings, t.architecture, capability))
+        if (!record->on_host && serves_best(t.kernel, t.architecture, capability))
             plan_device(p, t, record->device_name, capability);
     }
 }
@@ -162,7 +161,7 @@ static void plan_kernel(planner *p, const kernel *k) {
         return;
     }
     if (!s->embeds_binaries) {
-        t.architecture = s->architectures.items[0];
+        t.architecture = compiled_architecture(k, s->architectures.items[0]);
         t.device = k->device;
         plan_binary(p, &t, NULL);
         return;
@@ -172,7 +171,11 @@ static void plan_kernel(planner *p, const kernel *k) {
     EACH (argument, k->model.template_args)
         warn_about_models(k, *argument);
     EACH (architecture, s->architectures) {
-        t.architecture = *architecture;
+        t.architecture = compiled_architecture(k, *architecture);
+        if (!kli_architecture_fit(t.architecture, (int)strtol(*architecture, NULL, 10)))
+            report(k->at, "warning",
+                   "the options of '%s' compile it for sm_%s, so it cannot run on sm_%s", k->name,
+                   t.architecture, *architecture);
         plan_architecture(p, t);
     }
 }
@@ -189,7 +192,7 @@ static bool take_images(const planner *p, const kernel *k) {
             passed = false;
         } else if (p->settings->embeds_binaries) {
             binary->image = &job->image;
-            if (memcmp(job->image.bytes, ELFMAG, SELFMAG) != 0)
+            if (!is_cubin(&job->image))
                 report(k->at, "warning",
                        "NVRTC gives no cubin of '%s' for sm_%s; its PTX is embedded, for the "
                        "driver to compile",

@@ -59,8 +59,9 @@ static const char *constants_of(node *n, const char *what) {
     if (list->values.count > KLI_MAX_VALUES)
         FATAL(list->at, "%s has more than the limit of %d values", what, KLI_MAX_VALUES);
     kli_strings texts = {0};
+    const char *each = FORMAT("a value of %s", what);
     EACH (value, list->values)
-        PUSH(texts, constant_of(*value, FORMAT("a value of %s", what)));
+        PUSH(texts, constant_of(*value, each));
     return located(joined(&texts, ", "), list->at, false);
 }
 

@@ -15,8 +15,7 @@ kli_wisdom read_wisdom(const settings *s, const kernel *k) {
         if (access(FORMAT("%s/", *folder), F_OK) != 0)
             FATAL((place){0}, "--wisdom %s: %s", *folder, strerror(errno));
     if (!folders.count) {
-        require((place){0},
-                kli_split(&heap, kli_settings_now().wisdom, KLI_FOLDER_SEPARATORS, &folders));
+        require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
         PUSH(folders, ".");
     }
     kli_wisdom wisdom = {.arena = &heap, .model = &k->model};

@@ -31,7 +31,7 @@ static const char *dependencies(const units *all, const char *target) {
 
 int generate_command(const settings *s) {
     if (compiles(s))
-        preload_compiler();
+        preload_compiler(s);
     units all = {0};
     LIST(kl_source) outputs = {0};
     table functions = {0};

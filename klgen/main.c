@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "model/embedded.h"
 #include "template.h"
+#include "toolkit.h"
 
 const char program_name[] = "klgen";
 
@@ -107,6 +109,18 @@ static void take_option(settings *s, int option, const char *value) {
     }
 }
 
+/* A kernel's own options may name another architecture; those for all kernels must not. */
+static void check_architectures(const settings *s) {
+    const char *option = architecture_option(&s->options);
+    if (!option || !kli_starts_with(option, "sm_"))
+        return;
+    EACH (architecture, s->architectures)
+        if (!kli_architecture_fit(option + 3, (int)strtol(*architecture, NULL, 10)))
+            WRONG_CALL("--arch %s contradicts the option -arch=%s, whose cubins do not run there; "
+                       "give --arch alone",
+                       *architecture, option);
+}
+
 static void read_arguments(const struct command *command, int argc, char **argv, settings *s) {
     opterr = 0;
     for (int option, index = 0;
@@ -124,6 +138,7 @@ static void read_arguments(const struct command *command, int argc, char **argv,
         WRONG_CALL("give %s", command->takes_one_file ? "one file" : "at least one spec or source");
     if (command->run == explain_command && (!s->capability || !s->size))
         WRONG_CALL("explain needs --cc and --size");
+    check_architectures(s);
     if (!s->architectures.count)
         PUSH(s->architectures, s->capability ? FORMAT("%d", s->capability) : "90");
 }

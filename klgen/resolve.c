@@ -8,7 +8,8 @@ enum {
 
 void build_model(const kernel *k, stand_in *unknown_names, kli_model *model) {
     kli_model_options options = {.stand_in = unknown_names ? give_stand_in : NULL,
-                                 .user = unknown_names};
+                                 .user = unknown_names,
+                                 .earlier = k->draft};
     if (kli_model_build(&heap, &k->spec, &options, model) == KL_OK)
         return;
     const char *hint = "";
@@ -320,6 +321,7 @@ void resolve_kernel(kernel *k) {
     kli_value config[KLI_MAX_TUNABLES];
     stand_in unknown = {.kernel = k};
     build_model(k, &unknown, &draft);
+    k->draft = memcpy(NEW(kli_model, 1), &draft, sizeof draft);
     kli_config_default(&draft, config);
     const parse *found = discover(k->unit, build_program(k, &draft, config, NULL).text, &k->code);
     const node *function = node_get(k->entry, "function");

@@ -1,13 +1,20 @@
-/* The CUDA toolkit that klgen reads headers from and checks with. */
+/* The CUDA toolkits that klgen reads headers from and compiles with. */
 #ifndef KLGEN_TOOLKIT_H
 #define KLGEN_TOOLKIT_H
 
+#include "cuda/headers.h"
 #include "cuda/toolkit.h"
 
-/* Ends the program if there is none with headers. */
+/* The one whose headers libclang reads. Ends the program if there is none. */
 const kli_toolkit *the_toolkit(void);
 
-/* 13000 for 13.0. */
+/* The one that compiles for "90" or "100f". Ends the program if there is none. */
+const kli_toolkit *toolkit_for(const char *architecture);
+
+/* What the last -arch among NVRTC's options names, as "sm_90a" or "compute_80"; else NULL. */
+const char *architecture_option(const kli_strings *options);
+
+/* Of the headers: 13000 for 13.0. */
 int toolkit_version(void);
 
 #endif

@@ -5,7 +5,7 @@
 #include "toolkit.h"
 
 bool is_spec_file(const char *path) {
-    return kli_ends_with(path, ".yaml") || kli_ends_with(path, ".yml");
+    return kli_has_extension(path, ".yaml") || kli_has_extension(path, ".yml");
 }
 
 kli_code unit_code(const unit *u, const node *entry) {
@@ -69,10 +69,10 @@ unit *unit_open(const settings *s, const char *path) {
     u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");
-    const char *source_path = !is_spec_file(path)
-                                  ? path
-                                  : path_in(u->folder, source ? scalar_text(source, "source")
-                                                              : FORMAT("%s.cu", stem_of(path)));
+    const char *source_path =
+        !is_spec_file(path) ? path
+        : source            ? path_in(u->folder, scalar_text(source, "source"))
+                            : must(kli_path_with_extension(&heap, u->folder, stem_of(path), ".cu"));
     place at = source ? source->at : is_spec_file(path) ? u->spec->at : (place){0};
     require(at, kli_sources_add(&u->sources, source_path, NULL));
 

@@ -55,6 +55,7 @@ typedef struct kernel {
 
     kl_spec spec;
     kli_code code;
+    const kli_model *draft; /* the first model of the spec, once there is one */
     kli_model model;
     kli_device device; /* a typical one of the first architecture */
     signature signature;

@@ -5,11 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 
 const char *make_scratch_folder(void) {
-    const char *base = getenv("TMPDIR");
-    return mkdtemp((char *)FORMAT("%s/kltune-XXXXXX", base && *base ? base : "/tmp"));
+    const char *base = kli_variable_read(&heap, KLI_TMPDIR).text;
+    return mkdtemp((char *)FORMAT("%s/kltune-XXXXXX", base));
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
@@ -30,7 +31,7 @@ kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (kli_starts_with(name, prefix) && kli_ends_with(name, suffix) &&
+        if (kli_starts_with(name, prefix) && kli_has_extension(name, suffix) &&
             !KLI_PUSH(arena, paths, must(kli_path_join(arena, folder, name))))
             out_of_memory();
         free(entries[i]);

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "commands.h"
 #include "folder.h"
@@ -43,11 +44,10 @@ static const char *absolute(const char *path) {
 }
 
 static void prepare_environment(const job *j) {
-    static const char *const others[] = {"CAPTURE",       "TUNE",       "CAPTURE_FORCE",
-                                         "FORCE_CAPTURE", "TUNE_FORCE", "FORCE_TUNE"};
-    for (size_t i = 0; i < KLI_COUNT(others); i++)
-        unsetenv(FORMAT("KERNEL_LAUNCHER_%s", others[i]));
-    const char *wisdom = getenv("KERNEL_LAUNCHER_WISDOM");
+    for (kli_variable patterns = KLI_CAPTURE; patterns <= KLI_CAPTURE_FORCE; patterns++)
+        for (const char *const *name = kli_variable_names(patterns); *name; name++)
+            unsetenv(*name);
+    const char *wisdom = kli_variable_read(&heap, KLI_WISDOM).text;
     setenv("KERNEL_LAUNCHER_WISDOM",
            FORMAT("%s:%s", absolute(j->options.output), wisdom ? wisdom : ""), 1);
     setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
@@ -215,7 +215,8 @@ int run_command(int argc, char **argv) {
     const flag more[] = {{"captures", 0, FLAG_TEXT, &j.captures, NULL}, {0}};
     if (read_tune_options(own, argv, more, "run.txt", &j.options).count || own + 1 >= argc)
         WRONG_CALL("give the program after --, as in: kltune run -- ./app");
-    if (kli_ends_with(j.options.output, ".wisdom") || strpbrk(absolute(j.options.output), ":;,"))
+    if (kli_has_extension(j.options.output, ".wisdom") ||
+        strpbrk(absolute(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
     /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
     j.folder = absolute(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));

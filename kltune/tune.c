@@ -1,14 +1,16 @@
 /* kltune CAPTURE.json... */
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "commands.h"
 #include "tuner/batch.h"
 
 /* A pattern may name all files of a folder, as it may for the script of Kernel Launcher. */
 static bool is_beside_captures(const char *path) {
     struct stat about;
-    return kli_ends_with(path, ".bin") || kli_ends_with(path, ".bin.gz") ||
-           kli_ends_with(path, ".wisdom") || (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
+    return kli_has_extension(path, ".bin") || kli_has_extension(path, ".bin.gz") ||
+           kli_has_extension(path, ".wisdom") ||
+           (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
 }
 
 int tune_command(int argc, char **argv) {

@@ -1,10 +1,11 @@
 # What klgen shares with libkl: all that needs no GPU.
 add_library(kl_core OBJECT
-  base/arena.c base/error.c base/file.c base/hash.c base/lock.c base/log.c base/settings.c base/text.c
+  base/arena.c base/environment.c base/error.c base/file.c base/hash.c base/lock.c base/log.c
+  base/settings.c base/table.c base/text.c base/unmatched.c
   model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
   model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
   model/embedded.c model/value.c model/wisdom.c
-  cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
+  cuda/headers.c cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
 klgen_embed_templates(kl_core kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
 target_include_directories(kl_core PUBLIC . include)
 target_compile_definitions(kl_core
@@ -44,7 +45,7 @@ else()
   add_library(kl SHARED)
   target_link_libraries(kl PRIVATE kl_launch kl_core)
   # Threads call back into the library as they end, so it must never be unloaded.
-  target_link_options(kl PRIVATE ${lto} "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map"
+  target_link_options(kl PRIVATE ${lto} "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map\""
                       LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
   set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")

@@ -35,22 +35,23 @@ function(add_criterion_test name)
   add_test(NAME ${name} COMMAND ${name} --verbose)
   set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>" "KLTUNE=$<TARGET_FILE:kltune>"
                "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}"
-               "TOOLKIT=${KLGEN_CUDA_ROOT}")
+               "TOOLKIT=${KLGEN_CUDA_ROOT}" "OLD_NVRTC=${KLGEN_TEST_OLD_NVRTC}")
 endfunction()
 
-
 add_criterion_test(launch_tests
-  SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/selection.c launch/shapes.c
+  SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/green.c
+          launch/selection.c launch/settings.c launch/shapes.c
   LIBRARIES basic_kernels fake_cuda)
 include(host/Host.cmake)
-add_criterion_test(embedded_tests SOURCES launch/embedded.c launch/prepare.c
+add_criterion_test(embedded_tests SOURCES launch/embedded.c launch/prepare.c launch/toolkits.c
                    LIBRARIES basic_kernels ahead_kernels fake_cuda)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(tune/Tune.cmake)
   include(faults/Faults.cmake)
   include(report/Report.cmake)
-  add_criterion_test(unit_tests SOURCES unit/embedded.c unit/expressions.c unit/wisdom.c LIBRARIES kl_core)
+  add_criterion_test(unit_tests SOURCES unit/embedded.c unit/expressions.c unit/machines.c unit/wisdom.c
+                     LIBRARIES kl_core klgen_cuda)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)

@@ -7,11 +7,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static atomic_bool is_hidden;
+static const char *_Atomic visible = "";
 static atomic_size_t searches;
 
 void hide_nvrtc(void) {
-    is_hidden = true;
+    visible = "?";
+}
+
+void hide_nvrtc_outside(const char *prefix) {
+    visible = prefix;
 }
 
 size_t nvrtc_searches(void) {
@@ -22,7 +26,7 @@ size_t nvrtc_searches(void) {
 int stat(const char *path, struct stat *about) {
     bool is_nvrtc = strstr(path, "libnvrtc.so") != NULL;
     searches += is_nvrtc;
-    if (!is_nvrtc || !is_hidden)
+    if (!is_nvrtc || strncmp(path, visible, strlen(visible)) == 0)
         return fstatat(AT_FDCWD, path, about, 0);
     errno = ENOENT;
     return -1;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 void hide_nvrtc(void);
+void hide_nvrtc_outside(const char *prefix);
 
 /* How often a path of NVRTC's has been tried, hidden or not. */
 size_t nvrtc_searches(void);

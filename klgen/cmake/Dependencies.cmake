@@ -2,11 +2,12 @@
 
 find_package(Threads REQUIRED)
 
-# klgen_find_library(<target> <header> <Debian package> NAMES <library>... [ROOTS <prefix>...])
+# klgen_find_library(<target> <header> <Debian package> NAMES <library>... [ROOTS <prefix>...]
+#                    [HEADER_FOLDERS <folder in a prefix>...])
 function(klgen_find_library target header package)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "NAMES;ROOTS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "NAMES;ROOTS;HEADER_FOLDERS")
   string(TOUPPER "${target}" variable)
-  find_path(${variable}_INCLUDE_DIR ${header} HINTS ${arg_ROOTS} PATH_SUFFIXES include)
+  find_path(${variable}_INCLUDE_DIR ${header} HINTS ${arg_ROOTS} PATH_SUFFIXES include ${arg_HEADER_FOLDERS})
   if(arg_NAMES)
     find_library(${variable}_LIBRARY NAMES ${arg_NAMES} NAMES_PER_DIR
                  HINTS "${${variable}_INCLUDE_DIR}/.." PATH_SUFFIXES lib lib64)
@@ -38,6 +39,8 @@ if(KLGEN_NVCC)
   cmake_path(GET KLGEN_NVCC PARENT_PATH nvcc_root)
   cmake_path(GET nvcc_root PARENT_PATH nvcc_root)
 endif()
+# A conda prefix has the headers only under targets/.
 klgen_find_library(klgen_cuda nvrtc.h "the CUDA Toolkit (or set CUDAToolkit_ROOT)"
-                   ROOTS ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_root} /usr/local/cuda)
+                   ROOTS ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_root} /usr/local/cuda
+                   HEADER_FOLDERS targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include targets/sbsa-linux/include)
 cmake_path(GET KLGEN_CUDA_INCLUDE_DIR PARENT_PATH KLGEN_CUDA_ROOT)

@@ -221,7 +221,7 @@ static kl_status read_main_source(const capture *c, const json_t *kernel, kl_sou
     kli_strings folders = {0};
     PUSH(folders, ".");
     PUSH(folders, folder_of(c->path));
-    KLI_TRY(kli_split(&heap, kli_settings_now().include, KLI_FOLDER_SEPARATORS, &folders));
+    KLI_TRY(kli_setting_list(&heap, KLI_INCLUDE, &folders));
     EACH (folder, folders) {
         if (kli_is_file(path_in(*folder, file->name))) {
             file->name = path_in(*folder, file->name);

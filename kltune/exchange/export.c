@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "capture/capture.h"
 #include "commands.h"
-#include "cuda/toolkit.h"
+#include "cuda/headers.h"
 #include "exchange/python.h"
 #include "flags.h"
 #include "template.h"
@@ -268,7 +268,7 @@ int export_command(int argc, char **argv) {
     kli_strings paths = read_flags(argc, argv, flags, "export.txt");
     if (paths.count != 1)
         WRONG_CALL("give one capture, a .json file");
-    if (output && kli_ends_with(output, ".json"))
+    if (output && kli_has_extension(output, ".json"))
         WRONG_CALL("--output names the script to write, and '%s' looks like a capture", output);
     data_folder = data_folder ? data_folder : folder_of(paths.items[0]);
     capture *c;

@@ -18,7 +18,7 @@ kl_status replay_open(replay *r, const capture *c, const replay_options *options
     kli_visit visit;
     KLI_TRY(kli_policy_site(&r->tools_policy, &r->site));
     KLI_TRY(kli_enter(&r->site, &visit));
-    return r->site.backend->describe(&r->device);
+    return r->site.backend->describe(&r->site, &r->device);
 }
 
 /* What is only copied from and compared with can stay on the host, if the device is full. */

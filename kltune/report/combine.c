@@ -50,8 +50,8 @@ static value_index *in_columns(const tuning *t, size_t run_index, const value_in
 }
 
 static row *find_row(const tuning *t, size_t run_index, const value_index *own) {
-    return own ? table_find(&t->rows_by_config, (const char *)in_columns(t, run_index, own),
-                            t->parameters.count * sizeof *own)
+    return own ? kli_table_find(&t->rows_by_config, (const char *)in_columns(t, run_index, own),
+                                t->parameters.count * sizeof *own)
                : NULL;
 }
 

@@ -62,7 +62,7 @@ int report_command(int argc, char **argv) {
     kli_strings arguments = read_flags(argc, argv, flags, "report.txt");
     if (as_csv && as_json)
         WRONG_CALL("give --csv or --json, not both");
-    if (output && kli_ends_with(output, JOURNAL_SUFFIX))
+    if (output && kli_has_extension(output, JOURNAL_SUFFIX))
         WRONG_CALL("-o names where the report goes, and '%s' is a journal's name", output);
     kli_strings journals = find_journals(arguments);
     tunings all = read_tunings(&journals);

@@ -23,7 +23,7 @@ static bool index_value(parameter *p, json_t *json, value_index *index) {
         return false;
     int64_t integer;
     kli_value_hash(kli_as_integer(value, &integer) ? kli_int(integer) : value, &hash);
-    *index = (value_index)(uintptr_t)table_find(&p->indices, (const char *)&hash, sizeof hash);
+    *index = (value_index)(uintptr_t)kli_table_find(&p->indices, (const char *)&hash, sizeof hash);
     if (!*index) {
         *index = (value_index)json_array_size(p->values);
         must(kli_json_append(p->values, json_incref(json)));

@@ -69,7 +69,7 @@ static size_t key_length(const tuner *t) {
 }
 
 const measurement *ledger_find(const tuner *t, const point *p) {
-    return table_find(&t->ledger.by_point, (const char *)p, key_length(t));
+    return kli_table_find(&t->ledger.by_point, (const char *)p, key_length(t));
 }
 
 static void remember(tuner *t, const point *p, verdict v, double time, const char *reason) {

@@ -1,5 +1,6 @@
 #include "tuner/options.h"
 
+#include "base/file.h"
 #include "search/search.h"
 #include "store/journal.h"
 
@@ -51,7 +52,8 @@ kli_strings read_tune_options(int argc, char **argv, const flag *more, const cha
     if (o->jobs > MOST_JOBS)
         WRONG_CALL("--jobs is past the limit of %d", MOST_JOBS);
     if (!o->journals)
-        o->journals = path_in(
-            kli_ends_with(o->output, ".wisdom") ? folder_of(o->output) : o->output, JOURNAL_FOLDER);
+        o->journals =
+            path_in(kli_has_extension(o->output, ".wisdom") ? folder_of(o->output) : o->output,
+                    JOURNAL_FOLDER);
     return rest;
 }

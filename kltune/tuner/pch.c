@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "cuda/toolkit.h"
+#include "cuda/headers.h"
 #include "model/lexer.h"
 
 /* The library headers that precede all of the kernel's own code, and then its own headers. */

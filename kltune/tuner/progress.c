@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "tuner/tuner.h"
 
 enum {
@@ -60,9 +61,10 @@ static double seconds_left(const tuner *t, double now) {
 }
 
 void show_progress(tuner *t, bool has_improved) {
-    const char *terminal = getenv("TERM");
-    bool draws = isatty(STDOUT_FILENO) && !t->options->is_one_of_many &&
-                 !(terminal && kli_equal(terminal, "dumb"));
+    static const char *terminal;
+    terminal = terminal ? terminal : kli_variable_read(&heap, KLI_TERM).text;
+    bool draws =
+        isatty(STDOUT_FILENO) && !t->options->is_one_of_many && !kli_equal(terminal, "dumb");
     double now = kli_seconds();
     if (now < fmax(t->shown_at, t->start) + (draws ? BAR_EVERY : has_improved ? 1 : LINE_EVERY))
         return;

@@ -107,7 +107,7 @@ static kl_status run_search(tuner *t) {
 static kl_status search_and_decide(tuner *t, tune_result *result) {
     const capture *c = t->capture;
     KLI_TRY(worker_start(&t->worker, &t->device));
-    const char *alias = kli_settings_now().gpu_name;
+    const char *alias = kli_setting(KLI_GPU_NAME).text;
     t->device_name = alias ? alias : t->device.name;
     KLI_TRY(consult_wisdom(t, &result->was_skipped));
     if ((result->was_skipped &= kli_equal(t->options->conflict, "ignore")))

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/settings.h"
 #include "store/wisdom_file.h"
 #include "tuner/tuner.h"
@@ -44,7 +45,7 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
 
 kl_status consult_wisdom(tuner *t, bool *is_tuned) {
     const char *output = t->options->output;
-    t->wisdom_path = kli_ends_with(output, ".wisdom")
+    t->wisdom_path = kli_has_extension(output, ".wisdom")
                          ? output
                          : must(kli_wisdom_path(&heap, output, t->capture->key));
     wisdom_file f;
@@ -75,8 +76,7 @@ void start_from_wisdom(tuner *t) {
     kli_strings folders = {0};
     LIST(start) starts = {0};
     PUSH(folders, ".");
-    require((place){0},
-            kli_split(&heap, kli_settings_now().wisdom, KLI_FOLDER_SEPARATORS, &folders));
+    require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
     for (size_t i = 0; i <= folders.count; i++) {
         wisdom_file f;
         point p;

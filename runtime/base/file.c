@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -161,6 +162,28 @@ const char *kli_path_folder(kli_arena *arena, const char *path) {
 const char *kli_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool kli_has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    size_t tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+const char *kli_path_with_extension(kli_arena *arena, const char *folder, const char *stem,
+                                    const char *extension) {
+    const char *name = stem ? kli_format(arena, "%s%s", stem, extension) : NULL;
+    char *path = name ? (char *)kli_path_join(arena, folder, name) : NULL;
+    size_t length = strlen(extension);
+    const size_t capitals[] = {0, length - 1, 1, 0};
+    for (size_t i = 0; path && i < KLI_COUNT(capitals); i++) {
+        char *tail = path + strlen(path) - length;
+        for (size_t at = 1; at < length; at++)
+            tail[at] = (char)(at <= capitals[i] ? extension[at] & ~0x20 : extension[at]);
+        if (i + 1 < KLI_COUNT(capitals) && access(path, F_OK) == 0)
+            break;
+    }
+    return path;
 }
 
 const char *kli_file_stem(kli_arena *arena, const char *key) {

@@ -34,6 +34,13 @@ const char *kli_path_join(kli_arena *arena, const char *folder, const char *name
 const char *kli_path_folder(kli_arena *arena, const char *path);
 const char *kli_path_name(const char *path);
 
+/* `extension` is in lower case, and the path's may be in any. */
+bool kli_has_extension(const char *path, const char *extension);
+
+/* FOLDER/STEM.ext, unless there is only a STEM.EXT or a STEM.Ext. NULL if out of memory. */
+const char *kli_path_with_extension(kli_arena *arena, const char *folder, const char *stem,
+                                    const char *extension);
+
 /* The prefix, and digits that no other process on any host picks. */
 const char *kli_unique_name(kli_arena *arena, const char *prefix);
 

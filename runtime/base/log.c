@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "base/environment.h"
 #include "base/lock.h"
 
-static const char *const level_names[] = {"debug", "info", "warning", "off"};
+static const char *const level_names[] = {"debug", "info", "warning"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool level_known;
@@ -24,18 +24,12 @@ static void deliver(kl_log_level level, const char *message) {
 
 static void read_level(void) {
     level_known = true;
-    const char *text = getenv("KERNEL_LAUNCHER_LOG");
-    if (!text || !*text)
-        return;
-    if (strcasecmp(text, "warn") == 0)
-        text = level_names[KL_LOG_WARNING];
-    for (size_t level = 0; level < KLI_COUNT(level_names); level++) {
-        if (strcasecmp(text, level_names[level]) == 0) {
-            least_level = (kl_log_level)level;
-            return;
-        }
-    }
-    deliver(KL_LOG_WARNING, "KERNEL_LAUNCHER_LOG must be debug, info, warn or off; using info");
+    kli_arena arena = {0};
+    kli_reading level = kli_variable_read(&arena, KLI_LOG);
+    least_level = (kl_log_level)level.number;
+    if (level.warning)
+        deliver(KL_LOG_WARNING, level.warning);
+    kli_arena_free(&arena);
 }
 
 void kli_log(kl_log_level level, const char *format, ...) {

@@ -4,23 +4,14 @@
 
 #include <stdatomic.h>
 
+#include "base/environment.h"
 #include "kl/settings.h"
 
-/* Strings are NULL when unset, and are never freed. */
-typedef struct kli_settings {
-    const char *wisdom, *include, *cache, *gpu_name, *pins;
-    const char *capture, *capture_force, *capture_dir, *profile;
-    uint64_t cache_limit, capture_skip;
-    bool strict;
-    kl_location location;
-    kl_host_build host_build;
-} kli_settings;
+/* Its text is never freed. */
+kli_reading kli_setting(kli_variable setting);
 
-#define KLI_YES "1 true True TRUE yes Yes YES on On ON"
-#define KLI_NO "0 false False FALSE no No NO off Off OFF"
-#define KLI_FOLDER_SEPARATORS ":;,"
-
-kli_settings kli_settings_now(void);
+/* Adds the folders or the patterns that a setting lists. */
+kl_status kli_setting_list(kli_arena *arena, kli_variable setting, kli_strings *items);
 
 /* Rises when a setting changes or wisdom is to be read again. Never 0. */
 extern _Atomic uint64_t kli_settings_version;

@@ -97,6 +97,21 @@ double kli_read_real(const char *text, char **end) {
     return value;
 }
 
+char *kli_trimmed(kli_arena *arena, const char *text, size_t length) {
+    while (length && strchr(" \t\r\n", text[length - 1]))
+        length--;
+    size_t leading = length ? (size_t)(kli_skip_space(text) - text) : 0;
+    return kli_strndup(arena, text + leading, length - leading);
+}
+
+const char *kli_intern(kli_arena *arena, kli_strings *known, const char *text) {
+    KLI_EACH (string, *known)
+        if (kli_equal(*string, text))
+            return *string;
+    const char *copy = kli_strdup(arena, text);
+    return copy && KLI_PUSH(arena, *known, copy) ? copy : NULL;
+}
+
 kl_status kli_split(kli_arena *arena, const char *text, const char *separators, kli_strings *out) {
     while (text && *(text += strspn(text, separators))) {
         size_t length = strcspn(text, separators);

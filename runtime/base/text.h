@@ -29,6 +29,12 @@ enum {
 void kli_print_real(char out[KLI_NUMBER_SIZE], double value, bool single);
 double kli_read_real(const char *text, char **end);
 
+/* A copy without the space at either end; NULL if out of memory. */
+char *kli_trimmed(kli_arena *arena, const char *text, size_t length);
+
+/* The one among `known` that equals `text`, which is copied there if need be; or NULL likewise. */
+const char *kli_intern(kli_arena *arena, kli_strings *known, const char *text);
+
 /* The pieces between separators, without the empty ones. */
 kl_status kli_split(kli_arena *arena, const char *text, const char *separators, kli_strings *out);
 

@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define KLI_GPU_FUNCTIONS(X)                                                                       \
-    X(identify_compiler) X(compile) X(find_site) X(is_alive) X(launch) X(is_capturing)             \
+    X(identify_compiler) X(compile) X(find_site) X(settle) X(is_alive) X(launch) X(is_capturing)             \
     X(capture_id) X(enter) X(leave) X(describe) X(load) X(unload) X(find_symbol) X(attributes)     \
     X(set_attribute) X(cluster_needs) X(parameter_sizes) X(active_blocks) X(active_clusters)       \
     X(allocate) X(release) X(allocate_pinned) X(release_pinned) X(find_allocation) X(copy)         \

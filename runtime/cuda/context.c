@@ -23,7 +23,7 @@ KLI_APART static kl_status find_primary(int device, kli_site *site) {
         primary_contexts[device] = primary;
         KLI_TRY(KLI_CU(CtxGetId, primary, &id));
     }
-    *site = (kli_site){&kli_gpu_backend, primary, id, false};
+    *site = (kli_site){.backend = &kli_gpu_backend, .handle = primary, .id = id};
     return KL_OK;
 }
 
@@ -51,13 +51,31 @@ bool kli_gpu_current_site(kli_site *site) {
     if (!kli_driver_ready || kli_cu.CtxGetCurrent(&current) != CUDA_SUCCESS || !current ||
         kli_cu.CtxGetId(current, &id) != CUDA_SUCCESS)
         return false;
-    *site = (kli_site){&kli_gpu_backend, current, id, false};
+    *site = (kli_site){.backend = &kli_gpu_backend, .handle = current, .id = id};
     return true;
 }
 
 bool kli_gpu_is_alive(const kli_site *site) {
     unsigned long long id;
     return kli_cu.CtxGetId(site->handle, &id) == CUDA_SUCCESS && id == site->id;
+}
+
+/* The primary context of the stream's green context; NULL if that is not a green one. */
+static CUcontext primary_behind(kl_stream stream, void **green) {
+    CUcontext primary;
+    *green = NULL;
+    bool is_told =
+        kli_cu.StreamGetCtx_v2 && kli_cu.StreamGetCtx_v2(stream, &primary, green) == CUDA_SUCCESS;
+    return is_told && *green ? primary : NULL;
+}
+
+/* Before CUDA 13, cuStreamGetCtx refuses a stream that cuGreenCtxStreamCreate made. */
+KLI_APART static kl_status find_green_context(kl_stream stream, CUresult refusal,
+                                              CUcontext *context) {
+    void *green;
+    if (refusal != CUDA_ERROR_NOT_SUPPORTED || !primary_behind(stream, &green))
+        return kli_driver_status(refusal, "cuStreamGetCtx");
+    return KLI_CU(CtxFromGreenCtx, context, green);
 }
 
 kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
@@ -67,9 +85,12 @@ kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
          * cuStreamGetId would be one call, not two, but it breaks a graph capture. */
         unsigned long long id;
         CUcontext context;
-        KLI_TRY(KLI_CU(StreamGetCtx, stream, &context));
+        CUresult result = kli_cu.StreamGetCtx(stream, &context);
+        if (!KLI_LIKELY(result == CUDA_SUCCESS))
+            KLI_TRY(find_green_context(stream, result, &context));
         KLI_TRY(KLI_CU(CtxGetId, context, &id));
-        *site = (kli_site){&kli_gpu_backend, context, id, false};
+        *site =
+            (kli_site){.backend = &kli_gpu_backend, .handle = context, .id = id, .stream = stream};
         return KL_OK;
     }
     if (device == KLI_ANY_DEVICE)
@@ -81,11 +102,31 @@ kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
     return KL_OK;
 }
 
+static CUcontext home_of(const kli_site *site) {
+    void *green;
+    CUcontext home =
+        site->home || site->must_enter ? site->home : primary_behind(site->stream, &green);
+    return home ? home : site->handle;
+}
+
+void kli_gpu_settle(kli_site *site) {
+    unsigned long long id = site->id;
+    site->home = home_of(site);
+    if (site->home != site->handle)
+        kli_cu.CtxGetId(site->home, &id);
+    site->home_id = id;
+    site->stream = NULL;
+}
+
+/* Only one thread at a time may have a green context current, and that is for the program to
+ * arrange. Any other thread enters the primary context, whose code and memory it shares. */
 kl_status kli_gpu_enter(const kli_site *site, kli_visit *visit) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUcontext current;
+    KLI_TRY(KLI_CU(CtxGetCurrent, &current));
     KLI_TRY(KLI_CU(ThreadExchangeStreamCaptureMode, &mode));
     visit->capture_mode = (int)mode;
-    kl_status status = KLI_CU(CtxPushCurrent, site->handle);
+    kl_status status = KLI_CU(CtxPushCurrent, current == site->handle ? current : home_of(site));
     if (status != KL_OK)
         kli_cu.ThreadExchangeStreamCaptureMode(&mode);
     return status;
@@ -98,7 +139,23 @@ void kli_gpu_leave(kli_visit visit) {
     kli_cu.ThreadExchangeStreamCaptureMode(&mode);
 }
 
-kl_status kli_gpu_describe(kli_device *device) {
+static void take_share(const kli_site *site, int64_t *multiprocessors) {
+    /* CUdevResource, which cuda.h lacks before 12.4. */
+    struct {
+        char head[96];
+        unsigned multiprocessors;
+        char rest[156];
+    } share = {0};
+    enum {
+        OF_MULTIPROCESSORS = 1
+    };
+    if (kli_cu.CtxGetDevResource &&
+        kli_cu.CtxGetDevResource(site->handle, &share, OF_MULTIPROCESSORS) == CUDA_SUCCESS &&
+        share.multiprocessors && share.multiprocessors < *multiprocessors)
+        *multiprocessors = share.multiprocessors;
+}
+
+kl_status kli_gpu_describe(const kli_site *site, kli_device *device) {
 #define DRIVER_NAME(upper, lower) [KLI_##upper] = CU_DEVICE_ATTRIBUTE_##upper,
     static const CUdevice_attribute names[] = {KLI_DEVICE_ATTRIBUTES(DRIVER_NAME)};
     CUdevice ordinal;
@@ -113,6 +170,7 @@ kl_status kli_gpu_describe(kli_device *device) {
     device->attributes[KLI_COMPUTE_CAPABILITY] =
         10 * device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR] +
         device->attributes[KLI_COMPUTE_CAPABILITY_MINOR];
+    take_share(site, &device->attributes[KLI_MULTIPROCESSOR_COUNT]);
     return KL_OK;
 }
 

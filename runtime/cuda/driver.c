@@ -45,10 +45,19 @@ static kl_status bind_functions(void) {
     memcpy(&get, &address, sizeof get);
     if (!address)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver is older than CUDA 12.0");
+    if (get("cuInit", &address, 12000, 0, NULL) == CUDA_ERROR_STUB_LIBRARY)
+        return KLI_FAIL(KL_ERROR_NO_DEVICE,
+                        "libcuda.so.1 is the toolkit's stub, not a driver; take "
+                        "its 'stubs' folder out of LD_LIBRARY_PATH");
     for (size_t i = 0; i < KLI_COUNT(entries); i++)
         if (!fill_slot(get, entries[i].name, 12000, entries[i].offset))
             return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver lacks %s", entries[i].name);
-    fill_slot(get, "cuFuncGetParamInfo", 12040, offsetof(kli_driver, FuncGetParamInfo));
+    KLI_TRY(KLI_CU(DriverGetVersion, &kli_cu.version));
+    /* Asked for a later version, a driver would give an earlier signature. */
+#define FILL_IF_THERE(name, symbol, since, ...)                                                    \
+    if (kli_cu.version >= (since))                                                                 \
+        fill_slot(get, symbol, since, offsetof(kli_driver, name));
+    KLI_LATER_DRIVER_FUNCTIONS(FILL_IF_THERE)
     return KL_OK;
 }
 
@@ -56,7 +65,6 @@ static kl_status start_driver(void) {
     KLI_TRY(bind_functions());
     if (KLI_CU(Init, 0) != KL_OK)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "no usable GPU: %s", kl_last_error());
-    KLI_TRY(KLI_CU(DriverGetVersion, &kli_cu.version));
     KLI_TRY(KLI_CU(DeviceGetCount, &kli_cu.device_count));
     if (kli_cu.device_count == 0)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver sees no GPU");

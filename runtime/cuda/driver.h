@@ -58,11 +58,19 @@
     X(OccupancyMaxActiveClusters, int *, CUfunction, const CUlaunchConfig *)                       \
     X(LaunchKernelEx, const CUlaunchConfig *, CUfunction, void **, void **)
 
+/* Those that later drivers added, each with its version. They are NULL in an earlier one. */
+#define KLI_LATER_DRIVER_FUNCTIONS(X)                                                              \
+    X(FuncGetParamInfo, "cuFuncGetParamInfo", 12040, CUfunction, size_t, size_t *, size_t *)       \
+    X(CtxGetDevResource, "cuCtxGetDevResource", 12040, CUcontext, void *, int)                     \
+    X(CtxFromGreenCtx, "cuCtxFromGreenCtx", 12040, CUcontext *, void *)                            \
+    X(StreamGetCtx_v2, "cuStreamGetCtx", 12050, CUstream, CUcontext *, void **)
+
+#define KLI_LATER_DRIVER_MEMBER(name, symbol, version, ...) CUresult (*name)(__VA_ARGS__);
 #define KLI_DRIVER_MEMBER(name, ...) CUresult (*name)(__VA_ARGS__);
 
 typedef struct kli_driver {
     KLI_DRIVER_FUNCTIONS(KLI_DRIVER_MEMBER)
-    CUresult (*FuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *); /* NULL before 12.4 */
+    KLI_LATER_DRIVER_FUNCTIONS(KLI_LATER_DRIVER_MEMBER)
     int version, device_count;
 } kli_driver;
 

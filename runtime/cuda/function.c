@@ -129,11 +129,12 @@ static void add_cluster(CUlaunchConfig *config, kl_dim3 cluster) {
     value->clusterDim.z = (unsigned)cluster.z;
 }
 
-kl_status kli_gpu_active_clusters(kl_function function, const kl_shape *shape, int *clusters) {
+kl_status kli_gpu_active_clusters(kl_function function, const kl_shape *shape, kl_stream stream,
+                                  int *clusters) {
     CUlaunchAttribute attribute;
     kl_shape one_cluster = *shape;
     one_cluster.grid = shape->cluster;
-    CUlaunchConfig config = plain_config(&one_cluster, NULL);
+    CUlaunchConfig config = plain_config(&one_cluster, stream);
     config.attrs = &attribute;
     add_cluster(&config, shape->cluster);
     return KLI_CU(OccupancyMaxActiveClusters, clusters, function, &config);

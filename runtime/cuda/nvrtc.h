@@ -5,7 +5,8 @@
 #include "cuda/toolkit.h"
 #include "model/program.h"
 
-kl_status kli_nvrtc_load(const kli_toolkit *toolkit);
+/* Loads it, and fails unless it makes cubins for the architecture. */
+kl_status kli_nvrtc_check(const kli_toolkit *toolkit, const char *architecture);
 
 /* `architecture` is "90" or "90a". The image and the log live in `arena`. On KL_ERROR_COMPILE the
  * error's message holds the log too. */

@@ -4,33 +4,38 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "kl/spec.h"
 
 typedef struct kli_toolkit {
     const char *nvrtc;
-    kli_strings includes; /* empty if there are no headers */
-    kli_hash identity;    /* of the library, the headers, and our stand-ins for standard headers */
+    kli_strings includes;       /* empty if there are no headers */
+    const char *missing_header; /* one that a whole toolkit has; NULL if this is whole */
+    kli_hash identity; /* of the library, the headers, and our stand-ins for standard headers */
 } kli_toolkit;
 
 enum {
     KLI_ANY_CUDA = 15
 };
 
-/* The first NVRTC whose major version is at most `newest_major`. Found once, and never freed. */
-kl_status kli_toolkit_find(int newest_major, const kli_toolkit **toolkit);
+/* Of the toolkits that can serve at all, the first that is best at this is taken. */
+typedef enum kli_toolkit_use {
+    KLI_FOR_DEVICE, /* has its headers; then makes cubins for the architecture, and not only PTX */
+    KLI_FOR_CUBINS, /* the same, the other way round */
+    KLI_FOR_HEADERS /* has all its headers, even if the user named one that has only some */
+} kli_toolkit_use;
 
-/* Stand-ins for the standard headers, which NVRTC lacks: the files of templates/shims. */
-extern const kl_source kli_shims[];
+/* `architecture` is "90", "100f", or "" for any. Found once, and never freed. */
+kl_status kli_toolkit_find(kli_toolkit_use use, const char *architecture, int newest_major,
+                           const kli_toolkit **toolkit);
 
-/* NULL if there is none of that name. */
-const kl_source *kli_find_shim(const char *name);
+bool kli_toolkit_includes(const kli_toolkit *toolkit, const char *header);
 
-/* Whether the compiler gets this header from us or from the toolkit, so that it is not embedded. */
-bool kli_is_library_header(const char *spelling);
+/* Where that NVRTC has its companion library, if it is of that version. */
+void kli_builtins_path(char *path, size_t size, const char *nvrtc, int major, int minor);
 
-bool kli_toolkit_has_header(const char *name);
-
-/* By its name alone. */
-bool kli_is_toolkit_header(const char *spelling);
+/* The first and the last CUDA that make cubins for it, as 1208 for 12.8. */
+typedef struct kli_cuda_versions {
+    int first, last;
+} kli_cuda_versions;
+kli_cuda_versions kli_cuda_versions_for(const char *architecture);
 
 #endif

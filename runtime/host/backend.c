@@ -17,6 +17,10 @@ static kl_status find_site(kl_stream stream, int device, kli_site *site) {
     return KL_OK;
 }
 
+static void settle(kli_site *site) {
+    site->home_id = site->id;
+}
+
 static bool is_alive(const kli_site *site) {
     (void)site;
     return true;
@@ -60,7 +64,8 @@ static void name_processor(char *name, size_t size) {
     fclose(file);
 }
 
-static kl_status describe(kli_device *device) {
+static kl_status describe(const kli_site *site, kli_device *device) {
+    (void)site;
     *device = kli_nominal_device("", KLI_HOST_CAPABILITY);
     name_processor(device->name, sizeof device->name);
     device->is_host = true;
@@ -121,8 +126,9 @@ static kl_status active_blocks(kl_function function, int threads, size_t shared_
     return KL_OK;
 }
 
-static kl_status active_clusters(kl_function function, const kl_shape *shape, int *clusters) {
-    (void)function, (void)shape;
+static kl_status active_clusters(kl_function function, const kl_shape *shape, kl_stream stream,
+                                 int *clusters) {
+    (void)function, (void)shape, (void)stream;
     *clusters = 0;
     return KLI_FAIL(KL_ERROR_UNSUPPORTED, "clusters are not supported on the host");
 }
@@ -171,6 +177,7 @@ const kli_backend kli_host_backend = {
     .identify_compiler = kli_host_identify_compiler,
     .compile = kli_host_compile,
     .find_site = find_site,
+    .settle = settle,
     .is_alive = is_alive,
     .launch = kli_host_launch,
     .is_capturing = is_capturing,

@@ -58,7 +58,7 @@ static const char *libraries_for(kl_host_build kind) {
 
 kl_status kli_host_identify_compiler(const kli_device *device, kli_hash *identity) {
     (void)device;
-    kl_host_build kind = kli_settings_now().host_build;
+    kl_host_build kind = (kl_host_build)kli_setting(KLI_HOST_BUILD).number;
     struct utsname system = {0};
     uname(&system);
     *identity = (kli_hash){0};
@@ -199,8 +199,8 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "a program that has ThreadSanitizer cannot have AddressSanitizer too");
     KLI_TRY(kli_cxx_find(arena, &b.compiler, &(kli_hash){0}));
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent == '/' ? parent : "/tmp";
+    const char *parent = kli_variable_read(arena, KLI_TMPDIR).text;
+    parent = *parent == '/' ? parent : "/tmp";
     char *folder = kli_format(arena, "%s/kl-host-XXXXXX", parent);
     KLI_NEED(folder);
     if (!(b.folder = mkdtemp(folder)))

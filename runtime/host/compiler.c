@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "host/compile.h"
 
@@ -31,9 +32,9 @@ static kl_status find_program(kli_arena *arena, const char *name, kli_hash *iden
         *path = identify(name, identity) ? name : NULL;
         return KL_OK;
     }
-    const char *search = getenv("PATH");
+    const char *search = kli_variable_read(arena, KLI_PATH).text;
     kli_strings folders = {0};
-    KLI_TRY(kli_split(arena, search ? search : "/usr/bin:/bin", ":", &folders));
+    KLI_TRY(kli_split(arena, search, ":", &folders));
     KLI_EACH (folder, folders) {
         KLI_NEED(*path = kli_format(arena, "%s/%s", *folder, name));
         if (identify(*path, identity))
@@ -56,7 +57,7 @@ static kl_status find_default(kli_arena *arena, kli_strings *command, kli_hash *
 }
 
 kl_status kli_cxx_find(kli_arena *arena, kli_strings *command, kli_hash *identity) {
-    const char *given = getenv("CXX");
+    const char *given = kli_variable_read(arena, KLI_CXX).text;
     if (given && strchr(given, '/') && identify(given, identity))
         return KLI_PUSH(arena, *command, given) ? KL_OK : KLI_NO_MEMORY();
     KLI_TRY(kli_split(arena, given, " \t\r\n", command));

@@ -43,7 +43,7 @@ static kl_status translate(kli_arena *arena, const char *option, const char *nam
 
 kl_status kli_host_read_options(kli_arena *arena, const kli_strings *given,
                                 kli_host_options *options) {
-    *options = (kli_host_options){.build = kli_settings_now().host_build,
+    *options = (kli_host_options){.build = (kl_host_build)kli_setting(KLI_HOST_BUILD).number,
                                   .architecture = KLI_HOST_CAPABILITY,
                                   .standard = "-std=c++17"};
     for (size_t i = 0; i < given->count; i++) {

@@ -64,19 +64,24 @@ kl_status kl_kernel_launch(kl_kernel *kernel, const kl_policy *policy, const kl_
     return kli_launch(kernel, policy, args, kernel->has_parameters ? NULL : &typed);
 }
 
-kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,
-                        bool with_shape, kli_call_user use, void *user) {
+kl_status kli_with_call_at(const kli_site *site, kl_kernel *kernel, const kl_policy *policy,
+                           kli_typed_args typed, bool with_shape, kli_call_user use, void *user) {
     const void *args[KLI_MAX_PARAMETERS];
     kl_policy copy;
     kli_call call;
     KLI_TRY(point_at(kernel, typed, true, args));
     KLI_TRY(kli_policy_read(&policy, &copy));
     bool has_args = typed.count || (kernel->has_parameters && !kernel->model.parameter_count);
-    KLI_TRY(kli_call_begin(&call, kernel, policy, has_args ? args : NULL));
+    KLI_TRY(kli_call_begin(&call, kernel, policy, site, has_args ? args : NULL));
     kl_status status = kli_select(&call, with_shape && has_args);
     if (status == KL_OK && call.binary && typed.count && !kernel->has_parameters)
         status = kli_args_check_sizes(&typed, call.binary);
     return kli_call_end(&call, status == KL_OK && use ? use(&call, user) : status);
+}
+
+kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,
+                        bool with_shape, kli_call_user use, void *user) {
+    return kli_with_call_at(NULL, kernel, policy, typed, with_shape, use, user);
 }
 
 kl_status kl_kernel_prepare(kl_kernel *kernel, const kl_policy *policy, const kl_arg *items,

@@ -141,7 +141,7 @@ static kl_status compile_and_load(kli_arena *scratch, const kli_call *call, kli_
     double start = kli_seconds();
     if (is_ours)
         KLI_TRY(kli_compile(scratch, call, &image));
-    if (is_ours && kli_settings_now().profile)
+    if (is_ours && kli_setting(KLI_PROFILE).is_on)
         kli_profile_binary(call, image.is_fresh, kli_seconds() - start);
     if (is_ours && call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));

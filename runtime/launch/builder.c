@@ -107,6 +107,7 @@ static kl_status build_for_device(const job *j) {
     KLI_TRY(kli_context_get(&site, &context));
     kli_shaper shaper = start_shaper(&j->request);
     shaper.context = context;
+    shaper.stream = site.stream;
     kli_function function = {0};
     if (j->request.function) {
         kli_visit visit;

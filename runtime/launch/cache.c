@@ -26,11 +26,11 @@ static void warn_once(const char *cause) {
 }
 
 static const char *default_folder(kli_arena *arena) {
-    const char *base = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
+    const char *base = kli_variable_read(arena, KLI_CACHE_HOME).text;
+    const char *home = kli_variable_read(arena, KLI_HOME).text;
     if (base && base[0] == '/')
         return kli_path_join(arena, base, "klgen");
-    if (home && *home)
+    if (home)
         return kli_path_join(arena, home, ".cache/klgen");
     warn_once("neither XDG_CACHE_HOME nor HOME is set");
     return NULL;
@@ -39,11 +39,11 @@ static const char *default_folder(kli_arena *arena) {
 /* NULL if there is no cache. Entries are code, so a folder that was not named must be ours alone.
  */
 static const char *cache_folder(kli_arena *arena) {
-    const char *folder = kli_settings_now().cache;
-    if (folder)
-        return kli_is_one_of(folder, "off OFF") ? NULL : folder;
+    kli_reading cache = kli_setting(KLI_CACHE);
+    if (cache.text || !cache.is_on)
+        return cache.text;
     struct stat about;
-    folder = default_folder(arena);
+    const char *folder = default_folder(arena);
     if (folder && stat(folder, &about) == 0 &&
         (about.st_uid != geteuid() || (about.st_mode & (S_IWGRP | S_IWOTH)))) {
         kli_set_error("another user can write to %s", folder);
@@ -88,10 +88,9 @@ static kl_status store(kli_arena *arena, const char *folder, kli_hash key, const
     KLI_TRY(kli_image_encode(image, key, &entry));
     const char *path = entry_path(arena, folder, key);
     KLI_NEED(path);
-    kli_settings settings = kli_settings_now();
-    KLI_TRY(kli_make_folders(folder, settings.cache ? 0777 : 0700));
+    KLI_TRY(kli_make_folders(folder, kli_setting(KLI_CACHE).text ? 0777 : 0700));
     KLI_TRY(kli_replace_file(path, entry.bytes, entry.length));
-    kli_cache_account(folder, entry.length, settings.cache_limit);
+    kli_cache_account(folder, entry.length, kli_setting(KLI_CACHE_LIMIT).number);
     return KL_OK;
 }
 

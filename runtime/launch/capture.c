@@ -73,7 +73,7 @@ static json_t *add_files(json_t *json, const kli_data_file *before, const kli_da
 /* Under the kernel's lock. A value that the host set may be longer than this binary's variable. */
 static kl_status store_symbol(capture *c, size_t index, const kli_data_file **file) {
     const kli_call *call = c->launch->call;
-    const kli_shadow *shadow = &call->resident->shadows[index];
+    const kli_shadow *shadow = &call->resident->shadows->of[index];
     const kli_symbol_place *place = &call->binary->symbols[index];
     if (kli_holds_address(call->site.backend, shadow->bytes, shadow->size))
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,

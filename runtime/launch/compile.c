@@ -1,7 +1,7 @@
 /* From a call to its image, through the disk cache. */
 #include "base/log.h"
 #include "base/settings.h"
-#include "cuda/toolkit.h"
+#include "cuda/headers.h"
 #include "launch/cache.h"
 #include "launch/kernel.h"
 
@@ -12,7 +12,7 @@ static kl_status append(kli_arena *arena, kli_strings *to, const kli_strings *fr
 }
 
 static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_policy *policy,
-                             const char *include_folders, kli_code *code) {
+                             kli_code *code) {
     *code = (kli_code){0};
     KLI_TRY(append(arena, &code->options, &own->options));
     KLI_TRY(append(arena, &code->defines, &own->defines));
@@ -23,7 +23,7 @@ static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_pol
                            .user = policy->source_user,
                            .folders = code->folders,
                            .is_library = kli_is_library_header};
-    KLI_TRY(kli_split(arena, include_folders, KLI_FOLDER_SEPARATORS, &sources.folders));
+    KLI_TRY(kli_setting_list(arena, KLI_INCLUDE, &sources.folders));
     KLI_TRY(kli_sources_adopt(&sources, own->sources));
     kli_strings headers = {0};
     KLI_TRY(append(arena, &headers, &own->headers));
@@ -40,11 +40,10 @@ static kl_status extend_code(kli_arena *arena, const kli_code *own, const kl_pol
 }
 
 kl_status kli_call_code(kli_arena *arena, const kli_call *call, kli_code *code) {
-    const char *folders = kli_settings_now().include;
     *code = call->kernel->code;
-    if (!kli_policy_changes_code(call->policy) && !folders)
+    if (!kli_policy_changes_code(call->policy) && !kli_setting(KLI_INCLUDE).is_on)
         return KL_OK;
-    return extend_code(arena, &call->kernel->code, call->policy, folders, code);
+    return extend_code(arena, &call->kernel->code, call->policy, code);
 }
 
 static kl_status load_or_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
@@ -59,7 +58,7 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, kli_ima
         kli_log(KL_LOG_DEBUG, "%s: {%s} is in the cache", model->spec.name, call->variant->text);
         return KL_OK;
     }
-    if (kli_settings_now().strict)
+    if (kli_setting(KLI_STRICT).is_on)
         return KLI_FAIL(KL_ERROR_STRICT,
                         "{%s} is %s in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
                         call->variant->text,

@@ -23,11 +23,12 @@ static kl_status add(const kli_site *site, kli_context **context) {
     kli_device device;
     kli_visit visit;
     KLI_TRY(kli_enter(site, &visit));
-    kl_status status = site->backend->describe(&device);
+    kl_status status = site->backend->describe(site, &device);
     kli_leave(visit);
     KLI_TRY(status);
     KLI_NEED(*context = malloc(sizeof **context));
     **context = (kli_context){.site = *site, .device = device, .next = contexts};
+    site->backend->settle(&(*context)->site);
     contexts = *context;
     return KL_OK;
 }

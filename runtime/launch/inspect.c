@@ -81,7 +81,7 @@ static kl_status read_selection(kli_call *call, void *user) {
     if (!call->record)
         return KL_OK;
     kli_lock(&call->kernel->lock);
-    selection->file = kli_kernel_intern(call->kernel, call->record->file);
+    selection->file = kli_intern(&call->kernel->arena, &call->kernel->strings, call->record->file);
     kli_unlock(&call->kernel->lock);
     selection->line = call->record->line;
     return selection->file ? KL_OK : KLI_NO_MEMORY();
@@ -120,12 +120,12 @@ kl_status kl_kernel_set_attribute(kl_kernel *kernel, kl_attribute attribute, int
     if (kernel->wrapped && !kernel->residents)
         KLI_TRY(kl_kernel_prepare(kernel, NULL, KL_NO_ARGS));
     kli_lock(&kernel->lock);
-    kli_setting previous = kernel->attributes[attribute];
+    kli_attribute_value previous = kernel->attributes[attribute];
     if (previous.is_set && previous.value == value) {
         kli_unlock(&kernel->lock);
         return KL_OK;
     }
-    kernel->attributes[attribute] = (kli_setting){true, value};
+    kernel->attributes[attribute] = (kli_attribute_value){true, value};
     kernel->settings_version++;
     kl_status status = apply_here(kernel);
     if (status != KL_OK) {

@@ -4,20 +4,12 @@
 #include <stdlib.h>
 
 #include "base/settings.h"
-#include "cuda/toolkit.h"
+#include "cuda/headers.h"
 #include "launch/policy.h"
 #include "model/spec_copy.h"
 
 KLI_COLD void kli_kernel_name_error(const kl_kernel *kernel) {
     kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());
-}
-
-const char *kli_kernel_intern(kl_kernel *kernel, const char *string) {
-    KLI_EACH (known, kernel->strings)
-        if (kli_equal(*known, string))
-            return *known;
-    const char *copy = kli_strdup(&kernel->arena, string);
-    return copy && KLI_PUSH(&kernel->arena, kernel->strings, copy) ? copy : NULL;
 }
 
 kl_status kli_kernel_new(kli_arena arena, const kl_spec *spec, const kli_code *code,
@@ -82,7 +74,7 @@ static kl_status gather_code(kli_arena *arena, const kl_spec *spec, kli_code *co
                            .in_memory = spec->sources,
                            .folders = code->folders,
                            .is_library = kli_is_library_header};
-    KLI_TRY(kli_split(arena, kli_settings_now().include, KLI_FOLDER_SEPARATORS, &sources.folders));
+    KLI_TRY(kli_setting_list(arena, KLI_INCLUDE, &sources.folders));
     KLI_TRY(kli_sources_add(&sources, spec->sources[0].name, spec->sources[0].text));
     for (const char *const *header = spec->headers; header && *header; header++) {
         const char *include;

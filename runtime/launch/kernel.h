@@ -87,22 +87,28 @@ typedef struct kli_shadow {
     uint64_t graph_write;
 } kli_shadow;
 
+/* A green context has the same variables as its primary one, so they share this. */
+typedef struct kli_shadows {
+    atomic_bool were_checked, has_captured;
+    kli_shadow of[];
+} kli_shadows;
+
 typedef struct kli_resident {
     struct kli_resident *next;
     kli_context *context;
     kli_variant *default_variant;
     _Atomic(kli_choices *) choices;
     kli_map variants, binaries;
-    kli_shadow *shadows;
+    kli_shadows *shadows;
     _Atomic uint64_t clock; /* orders the binaries' last uses */
     atomic_size_t kept_freely;
-    atomic_bool default_checked, shadows_checked, has_captured_symbols;
+    atomic_bool default_checked;
 } kli_resident;
 
-typedef struct kli_setting {
+typedef struct kli_attribute_value {
     bool is_set;
     int value;
-} kli_setting;
+} kli_attribute_value;
 
 typedef enum kli_origin {
     KLI_GENERATED,
@@ -127,7 +133,7 @@ struct kl_kernel {
     kli_arena arena;
     kli_retired_list retired, evicted; /* tables and wisdom; binaries */
     kli_strings strings;               /* handed out to callers, each stored once */
-    kli_setting attributes[KLI_ATTRIBUTE_COUNT];
+    kli_attribute_value attributes[KLI_ATTRIBUTE_COUNT];
     _Atomic uint64_t settings_version;
 
     kli_strings captures; /* the paths that were tried */
@@ -172,9 +178,6 @@ static inline kl_status kli_kernel_error(const kl_kernel *kernel, kl_status stat
         kli_kernel_name_error(kernel);
     return status;
 }
-
-/* Under the kernel's lock. NULL if out of memory. */
-const char *kli_kernel_intern(kl_kernel *kernel, const char *string);
 
 /* registry.c */
 kl_status kli_registry_add(kl_kernel *kernel);
@@ -271,9 +274,10 @@ kl_status kli_call_fill_shaper(const kli_call *call, kli_shaper *shaper);
 
 /* launch.c */
 
-/* Finds the context and begins a read section, which a successful begin pairs with an end. */
+/* Begins a read section, which a successful begin pairs with an end. A NULL site is the policy's.
+ */
 kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *policy,
-                         const void *const *args);
+                         const kli_site *site, const void *const *args);
 kl_status kli_call_end(kli_call *call, kl_status status);
 
 /* `typed` is NULL, or the same arguments, to check against the compiled function. */
@@ -293,5 +297,9 @@ kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *bi
 typedef kl_status (*kli_call_user)(kli_call *call, void *user);
 kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,
                         bool with_shape, kli_call_user use, void *user);
+
+/* The same on a site that another thread found. */
+kl_status kli_with_call_at(const kli_site *site, kl_kernel *kernel, const kl_policy *policy,
+                           kli_typed_args typed, bool with_shape, kli_call_user use, void *user);
 
 #endif

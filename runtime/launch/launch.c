@@ -139,11 +139,14 @@ static kl_status begin(kli_call *call, kli_thread *thread, const void *const *ar
 }
 
 kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *policy,
-                         const void *const *args) {
+                         const kli_site *site, const void *const *args) {
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     *call = (kli_call){.kernel = kernel, .policy = policy};
-    KLI_TRY(kli_kernel_error(kernel, kli_policy_site(policy, &call->site)));
+    if (site)
+        call->site = *site;
+    else
+        KLI_TRY(kli_kernel_error(kernel, kli_policy_site(policy, &call->site)));
     return begin(call, thread, args);
 }
 

@@ -61,7 +61,7 @@ static kl_location default_location(void) {
     uint64_t version = kli_settings_version;
     uint64_t packed = known;
     if (packed >> 8 != version)
-        known = packed = version << 8 | (uint8_t)kli_settings_now().location;
+        known = packed = version << 8 | (uint8_t)kli_setting(KLI_LOCATION).number;
     return (kl_location)(packed & UINT8_MAX);
 }
 

@@ -28,20 +28,13 @@ static kl_status prepare_wisdom(kli_call *call, void *user) {
     return call->env.args || call->match == KL_MATCH_PINNED ? KL_OK : kli_select_all(call);
 }
 
-static kl_status prepare(const batch *b, const kl_preparation *item) {
-    kli_visit visit;
-    KLI_TRY(kli_enter(&b->site, &visit));
-    kl_status status =
-        kli_with_call(item->kernel, b->policy, (kli_typed_args){item->args, item->count}, true,
-                      prepare_wisdom, NULL);
-    kli_leave(visit);
-    return status;
-}
-
 static void *work(void *data) {
     batch *b = data;
     for (size_t i; (i = b->next++) < b->count;) {
-        kl_status status = prepare(b, &b->items[i]);
+        const kl_preparation *item = &b->items[i];
+        kl_status status =
+            kli_with_call_at(&b->site, item->kernel, b->policy,
+                             (kli_typed_args){item->args, item->count}, true, prepare_wisdom, NULL);
         pthread_mutex_lock(&b->lock);
         if (status != KL_OK && i < b->failed) {
             free(b->message);
@@ -85,6 +78,7 @@ kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *
     KLI_TRY(kli_policy_read(&policy, &copy));
     batch b = {.items = items, .count = count, .policy = policy, .failed = count};
     KLI_TRY(kli_policy_site(policy, &b.site));
+    b.site.backend->settle(&b.site);
 
     pthread_mutex_init(&b.lock, NULL);
     pthread_t threads[MOST_THREADS];

@@ -122,15 +122,14 @@ static kl_status write_summary(const char *folder) {
 }
 
 static void summarise(void) {
-    const char *setting = kli_settings_now().profile;
+    const char *folder = kli_setting(KLI_PROFILE).text;
     if (owner != getpid())
         return;
     kli_lock(&lock);
     for (; oldest < newest; oldest++)
         collect(&timings[oldest % IN_FLIGHT]);
     qsort(rows.items, rows.count, sizeof(row *), longest_first);
-    if ((!setting || kli_is_one_of(setting, KLI_YES) ? log_summary() : write_summary(setting)) !=
-        KL_OK)
+    if ((folder ? write_summary(folder) : log_summary()) != KL_OK)
         kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
     kli_unlock(&lock);
 }
@@ -208,7 +207,8 @@ kl_status kli_profile_launch(const kli_watched *launch) {
     if (kli_enter(site, &visit) != KL_OK)
         return launch->run(launch);
     bool has_room;
-    timing t = {.row = count_launch(launch->call, &has_room), .site = *site};
+    timing t = {.row = count_launch(launch->call, &has_room),
+                .site = launch->call->resident->context->site};
     bool is_timed = t.row && has_room && !site->backend->is_capturing(launch->stream) &&
                     site->backend->mark(&t.start, launch->stream) == KL_OK;
     kl_status status = launch->run(launch);

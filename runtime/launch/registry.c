@@ -113,7 +113,7 @@ kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const void *co
     kli_call call;
     KLI_TRY(kernel_of(stub, &kernel));
     KLI_TRY(kli_policy_read(&policy, &copy));
-    KLI_TRY(kli_call_begin(&call, kernel, policy, args));
+    KLI_TRY(kli_call_begin(&call, kernel, policy, NULL, args));
     return kli_call_end(&call, kli_select(&call, true));
 }
 

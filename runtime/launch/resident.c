@@ -1,8 +1,10 @@
 /* A kernel's state in one context: its wisdom, and the configurations in use. */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "base/unmatched.h"
 #include "launch/kernel.h"
 #include "model/config.h"
 
@@ -86,9 +88,15 @@ static kli_resident *find_resident(const kl_kernel *kernel, uint64_t context_id)
 KLI_COLD static kl_status add_resident(kl_kernel *kernel, const kli_site *site,
                                        kli_resident **out) {
     kli_resident *resident = KLI_NEW(&kernel->arena, kli_resident, 1);
-    KLI_NEED(resident &&
-             (resident->shadows = KLI_NEW(&kernel->arena, kli_shadow, kernel->model.symbol_count)));
+    KLI_NEED(resident);
     KLI_TRY(kli_context_get(site, &resident->context));
+    for (const kli_resident *other = kernel->residents; other; other = other->next)
+        if (other->context->site.home_id == resident->context->site.home_id)
+            resident->shadows = other->shadows;
+    if (!resident->shadows)
+        KLI_NEED(resident->shadows = kli_alloc(&kernel->arena, 1,
+                                               sizeof(kli_shadows) + kernel->model.symbol_count *
+                                                                         sizeof(kli_shadow)));
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
     KLI_TRY(variant_locked(kernel, resident, config, &resident->default_variant));
@@ -121,14 +129,16 @@ void kli_resident_free(kl_kernel *kernel, kli_resident *resident) {
     kli_map_free(&resident->variants);
     if (resident->choices)
         destroy_choices(&resident->choices->retired);
-    for (size_t i = 0; i < kernel->model.symbol_count; i++)
-        free(resident->shadows[i].bytes);
+    for (size_t i = 0; i < kernel->model.symbol_count; i++) {
+        free(resident->shadows->of[i].bytes);
+        resident->shadows->of[i].bytes = NULL;
+    }
 }
 
 /* The device under the name that wisdom is looked up by. */
 static kli_device named_device(const kli_resident *resident) {
     kli_device device = resident->context->device;
-    const char *name = kli_settings_now().gpu_name;
+    const char *name = kli_setting(KLI_GPU_NAME).text;
     if (name)
         *stpncpy(device.name, name, sizeof device.name - 1) = '\0';
     return device;
@@ -142,21 +152,35 @@ static kl_status rank(const kl_kernel *kernel, const kli_device *device, kli_wis
     return KL_OK;
 }
 
+/* `config` is that of the first pin that matches, or NULL. A kernel without tunables takes none. */
+static kl_status find_pin(kli_arena *arena, const kli_model *model, const char **config) {
+    kli_pins pins = {0};
+    kl_status status = kli_config_split_pins(arena, kli_setting(KLI_PINS).text, &pins);
+    *config = NULL;
+    KLI_EACH (pin, pins) {
+        bool matches =
+            model->tunables.count && (fnmatch(pin->pattern, model->spec.name, 0) == 0 ||
+                                      fnmatch(pin->pattern, model->spec.tuning_key, 0) == 0);
+        kli_note_pattern(KLI_PINS, pin->pattern, model->spec.name, matches);
+        *config = matches && !*config ? pin->config : *config;
+    }
+    return model->tunables.count ? status : KL_OK;
+}
+
 static kl_status read_choices(kl_kernel *kernel, kli_resident *resident, kli_choices *choices) {
     const kli_model *model = &kernel->model;
-    kli_settings settings = kli_settings_now();
+    const char *pin;
+    KLI_TRY(find_pin(&choices->arena, model, &pin));
     if (!model->tunables.count)
         return KL_OK;
-    const char *pin;
-    KLI_TRY(kli_config_find_pin(&choices->arena, model, settings.pins, &pin));
     if (pin)
         return pinned_locked(kernel, resident, pin, &choices->pinned);
 
     kli_strings folders = {0};
-    KLI_TRY(kli_split(&choices->arena, settings.wisdom, KLI_FOLDER_SEPARATORS, &folders));
+    KLI_TRY(kli_setting_list(&choices->arena, KLI_WISDOM, &folders));
     KLI_NEED(KLI_PUSH(&choices->arena, folders, "."));
-    choices->wisdom =
-        (kli_wisdom){.arena = &choices->arena, .model = model, .strict = settings.strict};
+    choices->wisdom = (kli_wisdom){
+        .arena = &choices->arena, .model = model, .strict = kli_setting(KLI_STRICT).is_on};
     KLI_EACH (folder, folders)
         KLI_TRY(kli_wisdom_read(&choices->wisdom, *folder));
     KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));

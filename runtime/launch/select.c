@@ -52,7 +52,7 @@ static bool may_fall_back(kl_status status) {
 }
 
 KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *variant) {
-    if (kli_settings_now().strict)
+    if (kli_setting(KLI_STRICT).is_on)
         return KLI_FAIL(KL_ERROR_STRICT, "%s:%d: %s (an error under KERNEL_LAUNCHER_STRICT)",
                         call->record->file, call->record->line, kl_last_error());
     if (!variant || !atomic_exchange(&variant->warned, true))
@@ -98,7 +98,7 @@ static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape)
 KLI_COLD static kl_status use_embedded(kli_call *call, kli_choices *choices, bool with_shape) {
     if (!call->record || !kli_embedded_applies(call))
         return KL_ERROR_NO_COMPILER;
-    if (kli_settings_now().strict)
+    if (kli_setting(KLI_STRICT).is_on)
         return note_fallback(call, call->variant);
     kli_call wanted = *call;
     kli_arena arena = {0};
@@ -170,7 +170,7 @@ kl_status kli_select_all(kli_call *call) {
             status = use(call, variant, false);
         bool has_fallback =
             may_fall_back(status) || (status == KL_ERROR_NO_COMPILER && kli_embedded_applies(call));
-        if (status != KL_OK && (!has_fallback || kli_settings_now().strict))
+        if (status != KL_OK && (!has_fallback || kli_setting(KLI_STRICT).is_on))
             return status;
     }
     return KL_OK;

@@ -210,7 +210,8 @@ static kl_status count_resident_blocks(const kli_shaper *shaper, int unused, int
     (void)unused;
     kl_shape shape = shape_of(shaper);
     if (shape.cluster.x) {
-        KLI_TRY(backend_of(shaper)->active_clusters(shaper->function->handle, &shape, blocks));
+        KLI_TRY(backend_of(shaper)->active_clusters(shaper->function->handle, &shape,
+                                                    shaper->stream, blocks));
         *blocks *= (int)product(shaper->cluster);
     } else {
         KLI_TRY(backend_of(shaper)->active_blocks(

@@ -27,6 +27,7 @@ kl_status kli_function_allow_shared(const kli_context *context, kli_function *fu
 
 typedef struct kli_shaper {
     const kli_context *context;
+    kl_stream stream;       /* the site's, which tells a green context that is not current */
     kli_function *function; /* may be NULL */
     /* The dynamic bytes for a block; NULL for none. */
     kl_status (*shared_for)(const struct kli_shaper *shaper, const int64_t block[3],

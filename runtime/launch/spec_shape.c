@@ -22,6 +22,7 @@ kl_status kli_call_fill_shaper(const kli_call *call, kli_shaper *shaper) {
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "the spec's shared_memory or cluster_size needs a launch's arguments");
     shaper->context = call->resident->context;
+    shaper->stream = call->site.stream;
     shaper->function = call->binary->function;
     shaper->cooperative |= model->spec.cooperative;
     if (needs_shared) {

@@ -17,7 +17,7 @@ kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_b
     KLI_NEED(binary->symbols = KLI_NEW(&binary->arena, kli_symbol_place, model->symbol_count));
     const char *const *lowered = image->lowered_names.items + 1;
     for (size_t i = 0; i < model->symbol_count; i++) {
-        const kli_shadow *shadow = &call->resident->shadows[i];
+        const kli_shadow *shadow = &call->resident->shadows->of[i];
         kli_symbol_place *place = &binary->symbols[i];
         if (model->spec.symbols[i].use == KL_SYMBOL_UNUSED)
             continue;
@@ -45,7 +45,7 @@ static kl_status write_symbol(kli_binary *binary, size_t index, const kli_shadow
 /* A graph that sets a symbol must also set it in a binary that was loaded after that. */
 static kl_status catch_up(const kli_call *call, kl_stream stream) {
     for (size_t i = 0; i < call->kernel->model.symbol_count; i++) {
-        const kli_shadow *shadow = &call->resident->shadows[i];
+        const kli_shadow *shadow = &call->resident->shadows->of[i];
         if (!shadow->capture || call->binary->symbols[i].graph_write == shadow->graph_write ||
             shadow->capture != call->site.backend->capture_id(stream))
             continue;
@@ -68,12 +68,12 @@ static void warn_unset(const kli_model *model, const kli_shadow *shadows) {
 
 KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream) {
     kli_resident *resident = call->resident;
-    if (resident->shadows_checked &&
-        !(resident->has_captured_symbols && call->site.backend->is_capturing(stream)))
+    if (resident->shadows->were_checked &&
+        !(resident->shadows->has_captured && call->site.backend->is_capturing(stream)))
         return KL_OK;
     kli_lock(&call->kernel->lock);
-    if (!atomic_exchange(&resident->shadows_checked, true))
-        warn_unset(&call->kernel->model, resident->shadows);
+    if (!atomic_exchange(&resident->shadows->were_checked, true))
+        warn_unset(&call->kernel->model, resident->shadows->of);
     kl_status status = catch_up(call, stream);
     kli_unlock(&call->kernel->lock);
     return status;
@@ -119,15 +119,18 @@ static kl_status update_shadow(kli_shadow *shadow, const void *values, size_t si
 
 static kl_status set_everywhere(const kli_call *call, size_t index, const void *values,
                                 size_t size) {
-    kli_shadow *shadow = &call->resident->shadows[index];
+    kli_shadow *shadow = &call->resident->shadows->of[index];
     KLI_TRY(
         update_shadow(shadow, values, size, call->site.backend->capture_id(call->policy->stream)));
     if (shadow->capture)
-        call->resident->has_captured_symbols = true;
-    size_t position = 0;
-    for (kli_binary *binary; (binary = kli_map_next(&call->resident->binaries, &position));)
-        if (binary->module)
-            KLI_TRY(write_symbol(binary, index, shadow, size, call->policy->stream));
+        call->resident->shadows->has_captured = true;
+    for (kli_resident *resident = call->kernel->residents; resident; resident = resident->next) {
+        size_t position = 0;
+        for (kli_binary *binary; resident->shadows == call->resident->shadows &&
+                                 (binary = kli_map_next(&resident->binaries, &position));)
+            if (binary->module)
+                KLI_TRY(write_symbol(binary, index, shadow, size, call->policy->stream));
+    }
     return KL_OK;
 }
 
@@ -156,7 +159,7 @@ kl_status kli_symbol_set(kl_kernel *kernel, const kl_policy *policy, size_t symb
     kl_policy copy;
     kli_call call;
     KLI_TRY(kli_policy_read(&policy, &copy));
-    KLI_TRY(kli_call_begin(&call, kernel, policy, NULL));
+    KLI_TRY(kli_call_begin(&call, kernel, policy, NULL, NULL));
     return kli_call_end(&call, set_in_context(&call, symbol, values, size));
 }
 

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "base/unmatched.h"
 
 enum {
     MOST_SIZES = 32
@@ -19,17 +20,18 @@ static bool matches(kli_arena *arena, const char *pattern, const char *text) {
     return kli_text_string(&escaped) && fnmatch(kli_text_string(&escaped), text, 0) == 0;
 }
 
-static bool is_named(kli_arena *arena, const char *patterns, const char *key, const char *sized) {
-    kli_strings list = {0};
-    if (kli_split(arena, patterns, ",|;", &list) != KL_OK)
+static bool is_named(kli_arena *arena, kli_variable setting, const char *key, const char *sized) {
+    kli_strings patterns = {0};
+    if (kli_setting_list(arena, setting, &patterns) != KL_OK)
         return false;
-    KLI_EACH (item, list) {
-        const char *pattern = kli_skip_space(*item);
-        if (kli_is_one_of(pattern, "1 true TRUE") || matches(arena, pattern, key) ||
-            (strchr(pattern, '@') && matches(arena, pattern, sized)))
-            return true;
+    bool is_any = false;
+    KLI_EACH (pattern, patterns) {
+        bool is_match = kli_is_one_of(*pattern, "1 true TRUE") || matches(arena, *pattern, key) ||
+                        (strchr(*pattern, '@') && matches(arena, *pattern, sized));
+        kli_note_pattern(setting, *pattern, key, is_match);
+        is_any |= is_match;
     }
-    return false;
+    return is_any;
 }
 
 typedef enum decision {
@@ -71,7 +73,7 @@ static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip,
     return NEVER;
 }
 
-static decision consider(kli_arena *arena, const kli_watched *launch, const kli_settings *settings,
+static decision consider(kli_arena *arena, const kli_watched *launch, const char *folder,
                          const char **path) {
     const kli_call *call = launch->call;
     kl_kernel *kernel = call->kernel;
@@ -83,27 +85,28 @@ static decision consider(kli_arena *arena, const kli_watched *launch, const kli_
     kli_print_size(size, call->problem);
     const char *sized = stem ? kli_format(arena, "%s@%s", stem, size) : NULL;
     const char *name = sized ? kli_format(arena, "%s_%s.json", stem, size) : NULL;
-    if (!name || !(*path = kli_path_join(arena, settings->capture_dir, name)))
+    if (!name || !(*path = kli_path_join(arena, folder, name)))
         return LATER;
     bool is_tuned = call->match == KL_MATCH_EXACT && !kli_call_is_stale(call);
-    bool is_wanted = is_named(arena, settings->capture_force, key, sized) ||
-                     (!is_tuned && is_named(arena, settings->capture, key, sized));
+    bool is_wanted = is_named(arena, KLI_CAPTURE, key, sized) && !is_tuned;
+    is_wanted |= is_named(arena, KLI_CAPTURE_FORCE, key, sized);
+    uint64_t skip = kli_setting(KLI_CAPTURE_SKIP).number;
     kli_lock(&kernel->lock);
-    decision result = decide(launch, is_wanted, settings->capture_skip, *path);
+    decision result = decide(launch, is_wanted, skip, *path);
     kli_unlock(&kernel->lock);
     return result;
 }
 
 kl_status kli_watch(const kli_watched *launch, bool *is_settled) {
-    kli_settings settings = kli_settings_now();
-    settings.capture_dir = settings.capture_dir ? settings.capture_dir : ".";
+    const char *folder = kli_setting(KLI_CAPTURE_DIR).text;
+    bool profiles = kli_setting(KLI_PROFILE).is_on;
     kli_arena arena = {0};
     const char *path = NULL;
-    decision capture = consider(&arena, launch, &settings, &path);
-    *is_settled = capture != LATER && !settings.profile;
-    kl_status status = capture == NOW     ? kli_capture(launch, settings.capture_dir, path)
-                       : settings.profile ? kli_profile_launch(launch)
-                                          : launch->run(launch);
+    decision capture = consider(&arena, launch, folder, &path);
+    *is_settled = capture != LATER && !profiles;
+    kl_status status = capture == NOW ? kli_capture(launch, folder, path)
+                       : profiles     ? kli_profile_launch(launch)
+                                      : launch->run(launch);
     kli_arena_free(&arena);
     return status;
 }

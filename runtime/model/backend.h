@@ -9,8 +9,13 @@
 typedef struct kli_site {
     const struct kli_backend *backend;
     void *handle;
-    uint64_t id;     /* never reused, unlike the handle */
-    bool must_enter; /* a launch on the stream needs it made current first */
+    uint64_t id;      /* never reused, unlike the handle */
+    bool must_enter;  /* a launch on the stream needs it made current first */
+    kl_stream stream; /* that it was found by, if that is no default stream and the call lasts */
+    /* The context that holds its code and memory: itself, or the primary one behind a green one.
+     * Unset until the site is settled. */
+    void *home;
+    uint64_t home_id;
 } kli_site;
 
 /* The driver counts its contexts up from 1. */
@@ -43,6 +48,9 @@ typedef struct kli_backend {
     /* The stream's; on a default stream the device's, else the current one, else device 0's. */
     kl_status (*find_site)(kl_stream stream, int device, kli_site *site);
 
+    /* Sets the home of a site that was just found, and drops its stream, so that it can be kept. */
+    void (*settle)(kli_site *site);
+
     /* False once its context is destroyed or reset. */
     bool (*is_alive)(const kli_site *site);
 
@@ -62,7 +70,8 @@ typedef struct kli_backend {
     kl_status (*enter)(const kli_site *site, kli_visit *visit);
     void (*leave)(kli_visit visit);
 
-    kl_status (*describe)(kli_device *device);
+    /* With the multiprocessors that the site may use, which in a green context are not all. */
+    kl_status (*describe)(const kli_site *site, kli_device *device);
 
     kl_status (*load)(const kli_image *image, kli_module *module, kl_function *function);
 
@@ -81,7 +90,8 @@ typedef struct kli_backend {
 
     kl_status (*active_blocks)(kl_function function, int threads, size_t shared_memory,
                                unsigned flags, int *blocks);
-    kl_status (*active_clusters)(kl_function function, const kl_shape *shape, int *clusters);
+    kl_status (*active_clusters)(kl_function function, const kl_shape *shape, kl_stream stream,
+                                 int *clusters);
 
     kl_status (*allocate)(void **pointer, size_t size);
     kl_status (*release)(void *pointer);

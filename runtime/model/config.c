@@ -1,7 +1,5 @@
 #include "model/config.h"
 
-#include <fnmatch.h>
-
 #include "model/limits.h"
 
 void kli_config_default(const kli_model *model, kli_value *config) {
@@ -48,22 +46,14 @@ static size_t piece_length(const char *text, char separator) {
     return (size_t)(at - text);
 }
 
-static char *trimmed(kli_arena *arena, const char *start, const char *end) {
-    while (start < end && strchr(" \t\r\n", *start))
-        start++;
-    while (end > start && strchr(" \t\r\n", end[-1]))
-        end--;
-    return kli_strndup(arena, start, (size_t)(end - start));
-}
-
 static kl_status parse_choice(kli_arena *arena, const kli_model *model, const char *start,
                               const char *end, kli_value *config) {
     const char *equals = memchr(start, '=', (size_t)(end - start));
     if (!equals)
         return KLI_FAIL(KL_ERROR_CONFIG, "expected name=value, found '%.*s'", (int)(end - start),
                         start);
-    const char *name = trimmed(arena, start, equals);
-    const char *text = trimmed(arena, equals + 1, end);
+    const char *name = kli_trimmed(arena, start, (size_t)(equals - start));
+    const char *text = kli_trimmed(arena, equals + 1, (size_t)(end - equals - 1));
     KLI_NEED(name && text);
     size_t tunable = kli_model_tunable(model, name);
     if (tunable == SIZE_MAX) {
@@ -142,27 +132,21 @@ KLI_COLD kl_status kli_config_check(const kli_model *model, const kli_value *con
     return kli_check_shared_memory(device, bytes, 0);
 }
 
-kl_status kli_config_find_pin(kli_arena *arena, const kli_model *model, const char *pins,
-                              const char **pin) {
-    *pin = NULL;
-    while (pins && *(pins = kli_skip_space(pins))) {
-        const char *end = pins + piece_length(pins, ';');
-        const char *colon = pins + strcspn(pins, "=;");
-        while (colon > pins && *colon != ':')
+kl_status kli_config_split_pins(kli_arena *arena, const char *text, kli_pins *pins) {
+    while (text && *(text += strspn(text, "; \t\r\n"))) {
+        const char *end = text + piece_length(text, ';');
+        const char *colon = text + strcspn(text, "=;");
+        while (colon > text && *colon != ':')
             colon--;
-        if (colon == pins && end > pins)
+        if (colon == text)
             return KLI_FAIL(
                 KL_ERROR_CONFIG,
                 "KERNEL_LAUNCHER_CONFIG must read 'kernel: name=value, ...', not '%.*s'",
-                (int)(end - pins), pins);
-        const char *pattern = trimmed(arena, pins, colon);
-        KLI_NEED(pattern);
-        if (fnmatch(pattern, model->spec.name, 0) == 0 ||
-            fnmatch(pattern, model->spec.tuning_key, 0) == 0) {
-            KLI_NEED(*pin = trimmed(arena, colon + 1, end));
-            return KL_OK;
-        }
-        pins = *end ? end + 1 : end;
+                (int)(end - text), text);
+        kli_pin pin = {kli_trimmed(arena, text, (size_t)(colon - text)),
+                       kli_trimmed(arena, colon + 1, (size_t)(end - colon - 1))};
+        KLI_NEED(pin.pattern && pin.config && KLI_PUSH(arena, *pins, pin));
+        text = end;
     }
     return KL_OK;
 }

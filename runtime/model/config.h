@@ -25,9 +25,12 @@ const kli_expr *kli_config_broken(const kli_model *model, const kli_env *env, bo
 kl_status kli_config_check(const kli_model *model, const kli_value *config,
                            const kli_device *device);
 
-/* Finds the kernel's entry in "pattern: config; pattern: config". `pin` is NULL if there is none.
- */
-kl_status kli_config_find_pin(kli_arena *arena, const kli_model *model, const char *pins,
-                              const char **pin);
+typedef struct kli_pin {
+    const char *pattern, *config;
+} kli_pin;
+typedef KLI_LIST(kli_pin) kli_pins;
+
+/* Reads "pattern: config; pattern: config", or NULL. */
+kl_status kli_config_split_pins(kli_arena *arena, const char *text, kli_pins *pins);
 
 #endif

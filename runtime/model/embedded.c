@@ -21,7 +21,8 @@ kl_status kli_code_values(kli_arena *arena, const kli_model *model, const kli_en
 
 /* NVIDIA promises nothing across minor versions for these. */
 static bool is_tegra(int capability) {
-    return capability == 87 || capability == 101;
+    return capability == 53 || capability == 62 || capability == 72 || capability == 87 ||
+           capability == 101 || capability == 110;
 }
 
 int kli_architecture_fit(const char *architecture, int capability) {

@@ -122,6 +122,29 @@ static kl_status read_priors(kli_names *names, const kl_tunable *given, kli_tuna
     return KL_OK;
 }
 
+/* Equal numbers of any kind get one slot, so that a long list is checked in one pass. */
+static size_t slot_of(kli_value value) {
+    kli_hash hash = {0};
+    kli_value_hash(kli_is_number(value) ? kli_double(kli_as_double(value) + 0.0) : value, &hash);
+    return hash.low;
+}
+
+static kl_status refuse_repeats(kli_names *names, const kl_tunable *given,
+                                const kli_values *values) {
+    uint16_t seen[2 * KLI_MAX_VALUES]; /* a value's index and one */
+    size_t size = 2 * values->count;
+    memset(seen, 0, size * sizeof *seen);
+    for (size_t i = 0; i < values->count; i++) {
+        size_t slot = slot_of(values->items[i]) % size;
+        for (; seen[slot]; slot = (slot + 1) % size)
+            if (kli_value_equal(values->items[seen[slot] - 1], values->items[i]))
+                return KLI_BLAME(names, given->values, "values %d and %zu of '%s' are the same",
+                                 seen[slot], i + 1, given->name);
+        seen[slot] = (uint16_t)(i + 1);
+    }
+    return KL_OK;
+}
+
 static kl_status read_tunable(kli_names *names, const kl_tunable *given, kli_model *model) {
     if (model->tunables.count == KLI_MAX_TUNABLES)
         return KLI_BLAME(names, given->name, "more than the limit of %d tunables",
@@ -134,11 +157,7 @@ static kl_status read_tunable(kli_names *names, const kl_tunable *given, kli_mod
     if (tunable.values.count > KLI_MAX_VALUES)
         return KLI_BLAME(names, given->values, "'%s' has more than the limit of %d values",
                          given->name, KLI_MAX_VALUES);
-    for (size_t i = 1; i < tunable.values.count; i++)
-        for (size_t j = 0; j < i; j++)
-            if (kli_value_equal(tunable.values.items[i], tunable.values.items[j]))
-                return KLI_BLAME(names, given->values, "values %zu and %zu of '%s' are the same",
-                                 j + 1, i + 1, given->name);
+    KLI_TRY(refuse_repeats(names, given, &tunable.values));
     if (given->default_value)
         KLI_TRY(read_default(names, given, &tunable));
     if (given->priors)
@@ -276,25 +295,22 @@ static kl_status parse_code(kli_names *names, kli_model *model, const char *what
     return KL_OK;
 }
 
-static bool has_macro(const kli_model *model, const char *name) {
-    KLI_EACH (macro, model->macros)
-        if (kli_equal(macro->name, name))
-            return true;
-    return false;
-}
-
 static kl_status add_macro(kli_names *names, kli_model *model, const char *name, const char *text) {
     if (!kli_is_identifier(name))
         return KLI_BLAME(names, name, "'%s' cannot be the name of a macro", name);
-    if (has_macro(model, name))
+    void **known = kli_table_at(names->scope.arena, &names->macros, name, strlen(name));
+    KLI_NEED(known);
+    if (*known)
         return KLI_BLAME(names, name, "the macro '%s' is defined twice", name);
+    *known = names;
     kli_macro macro = {.name = name};
     KLI_TRY(parse_code(names, model, "a macro", text ? text : "1", &macro.value));
     KLI_NEED(KLI_PUSH(names->scope.arena, model->macros, macro));
     return KL_OK;
 }
 
-static bool is_macro(const kli_model *model, const kl_tunable *tunable) {
+static bool is_macro(const kli_names *names, const kl_tunable *tunable) {
+    const kli_model *model = names->model;
     if (tunable->macro != KL_MACRO_AUTO)
         return tunable->macro == KL_MACRO_ALWAYS;
     for (const char *const *text = model->spec.template_args; *text; text++)
@@ -305,7 +321,7 @@ static bool is_macro(const kli_model *model, const kl_tunable *tunable) {
             kli_sources_mention(KL_LIST(kl_source, {"", macro->value->constant.string}),
                                 tunable->name))
             return true;
-    return !has_macro(model, tunable->name) &&
+    return !kli_table_find(&names->macros, tunable->name, strlen(tunable->name)) &&
            kli_sources_mention(model->spec.sources, tunable->name);
 }
 
@@ -318,7 +334,7 @@ static kl_status read_code(kli_names *names, kli_model *model) {
     for (const kl_definition *define = model->spec.defines; define->name; define++)
         KLI_TRY(add_macro(names, model, define->name, define->value));
     for (const kl_tunable *tunable = model->spec.tune; tunable->name; tunable++)
-        if (is_macro(model, tunable))
+        if (is_macro(names, tunable))
             KLI_TRY(add_macro(names, model, tunable->name, tunable->name));
     return KL_OK;
 }
@@ -379,7 +395,9 @@ static kl_status read_tolerance(kli_names *names, const char *text, const kli_ex
 static kl_status read_spec(kli_names *names, kli_model *model) {
     const kl_spec *spec = &model->spec;
     KLI_TRY(read_parameters(names, model));
-    for (const kl_tunable *tunable = spec->tune; tunable->name; tunable++)
+    if (names->options->earlier)
+        model->tunables = names->options->earlier->tunables;
+    for (const kl_tunable *tunable = spec->tune + model->tunables.count; tunable->name; tunable++)
         KLI_TRY(read_tunable(names, tunable, model));
     KLI_TRY(kli_names_prepare(names));
     for (const char *const *text = spec->restrictions; *text; text++) {

@@ -55,7 +55,8 @@ typedef struct kli_model_options {
     /* Gives values to names that the spec lacks, for work before the signature is known. */
     bool (*stand_in)(const char *name, void *user, kli_value *value);
     void *user;
-    kli_blame blame; /* set on failure */
+    const kli_model *earlier; /* may be NULL; it has the same tunables, which are not read again */
+    kli_blame blame;          /* set on failure */
 } kli_model_options;
 
 /* The model points into `spec`, whose sources must be in memory. */

@@ -124,9 +124,9 @@ static kl_status refuse_unknown(const kl_spec *spec, const char *name) {
 kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr **expr) {
     kli_names *names = (kli_names *)scope;
     const kli_model *model = names->model;
-    for (size_t i = 0; model->spec.set[i].name; i++)
-        if (kli_equal(model->spec.set[i].name, name))
-            return resolve_set(names, i, expr);
+    const kl_definition *entry = kli_table_find(&names->set_entries, name, strlen(name));
+    if (entry)
+        return resolve_set(names, (size_t)(entry - model->spec.set), expr);
     *expr = NULL;
     for (size_t i = 0; i < model->parameter_count && !*expr; i++)
         KLI_TRY(resolve_in_parameter(names, name, i, expr));
@@ -148,22 +148,18 @@ kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr *
     return kli_expr_leaf(scope->arena, leaf, expr);
 }
 
-typedef struct declaration {
-    const char *name, *what;
-} declaration;
-
-typedef KLI_LIST(declaration) declarations;
-
-static kl_status declare(kli_names *names, declarations *known, const char *name,
-                         const char *what) {
-    KLI_EACH (earlier, *known)
-        if (kli_equal(earlier->name, name))
-            return KLI_BLAME(names, name, "'%s' is already the name of %s", name, earlier->what);
-    KLI_NEED(KLI_PUSH(names->scope.arena, *known, (declaration){name, what}));
+/* `known` says what each name so far stands for. */
+static kl_status declare(kli_names *names, kli_table *known, const char *name, const char *what) {
+    const char **earlier =
+        (const char **)kli_table_at(names->scope.arena, known, name, strlen(name));
+    KLI_NEED(earlier);
+    if (*earlier)
+        return KLI_BLAME(names, name, "'%s' is already the name of %s", name, *earlier);
+    *earlier = what;
     return KL_OK;
 }
 
-static kl_status declare_ours(kli_names *names, declarations *known, const char *name,
+static kl_status declare_ours(kli_names *names, kli_table *known, const char *name,
                               const char *what) {
     if (!kli_is_identifier(name) || kli_is_one_of(name, "true false and or not"))
         return KLI_BLAME(names, name, "'%s' cannot be the name of %s", name, what);
@@ -172,7 +168,7 @@ static kl_status declare_ours(kli_names *names, declarations *known, const char 
 
 kl_status kli_names_prepare(kli_names *names) {
     const kl_spec *spec = &names->model->spec;
-    declarations known = {0};
+    kli_table known = {0};
     for (size_t i = names->model->parameter_count; i-- > 0;) {
         const kl_parameter *parameter = &spec->parameters[i];
         if (parameter->role == KL_ROLE_ARGUMENT)
@@ -183,8 +179,13 @@ kl_status kli_names_prepare(kli_names *names) {
     for (const kl_tunable *tunable = spec->tune; tunable->name; tunable++)
         KLI_TRY(declare_ours(names, &known, tunable->name, "a tunable"));
     size_t count = 0;
-    for (; spec->set[count].name; count++)
-        KLI_TRY(declare_ours(names, &known, spec->set[count].name, "a 'set' entry"));
+    for (const kl_definition *entry = spec->set; entry->name; entry++, count++) {
+        KLI_TRY(declare_ours(names, &known, entry->name, "a 'set' entry"));
+        void **place =
+            kli_table_at(names->scope.arena, &names->set_entries, entry->name, strlen(entry->name));
+        KLI_NEED(place);
+        *place = (void *)entry;
+    }
 
     names->sets = KLI_NEW(names->scope.arena, const kli_expr *, count);
     names->sets_open = KLI_NEW(names->scope.arena, bool, count);

@@ -2,13 +2,15 @@
 #ifndef KLI_NAMES_H
 #define KLI_NAMES_H
 
+#include "base/table.h"
 #include "model/model.h"
 
 typedef struct kli_names {
     kli_scope scope; /* first, so that a scope can be cast back */
     const kli_model *model;
     const kli_model_options *options;
-    const kli_expr **sets; /* each `set` entry, once parsed */
+    kli_table set_entries, macros; /* by name */
+    const kli_expr **sets;         /* each `set` entry, once parsed */
     bool *sets_open;
     size_t open_count;
 } kli_names;

@@ -51,11 +51,12 @@ static kl_status write_text(const kli_model *model, const kli_code *code, const 
                         (*define)[length] ? *define + length + 1 : "1");
         end_macro(text);
     }
+    const kli_strings from_options = program->macros;
     KLI_EACH (header, code->headers)
         if (**header == '<')
             kli_text_format(text, "#include %s\n", *header);
     KLI_EACH (macro, model->macros) {
-        if (kli_strings_have(&program->macros, macro->name))
+        if (kli_strings_have(&from_options, macro->name))
             return KLI_FAIL(KL_ERROR_SPEC, "the macro '%s' is defined by both the spec and -D",
                             macro->name);
         KLI_NEED(KLI_PUSH(text->arena, program->macros, macro->name));

@@ -207,9 +207,7 @@ kl_status kli_wisdom_parse(kli_wisdom *wisdom, const char *file, const char *tex
 }
 
 const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *key) {
-    const char *stem = kli_file_stem(arena, key);
-    const char *name = stem ? kli_format(arena, "%s.wisdom", stem) : NULL;
-    return name ? kli_path_join(arena, folder, name) : NULL;
+    return kli_path_with_extension(arena, folder, kli_file_stem(arena, key), ".wisdom");
 }
 
 KLI_APART static kl_status read_file(kli_wisdom *wisdom, const char *path) {

@@ -10,10 +10,10 @@ expect_regenerated() {
 # Usage: check_project CMAKE_OPTION...
 # Builds a user's project, checks what regenerates, and runs it with its sources deleted.
 check_project() {
-    local project="$scratch/my project" build="$scratch/my build" file header record
+    local project="$scratch/my project, 1" build="$scratch/my build" file header record
     local wisdom="$project/wisdom [1]"
     cp -r "$here/project" "$project"
-    mkdir "$wisdom"
+    mkdir "$wisdom" "$project/headers, more"
     cmake -S "$project" -B "$build" -DCMAKE_BUILD_TYPE=Debug "-DCUDAToolkit_ROOT=$TOOLKIT" "$@"
     cmake --build "$build" --parallel "$(nproc)"
     cmake --install "$build" --prefix "$scratch/theirs"

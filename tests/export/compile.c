@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     require((place){0}, kli_config_parse(c->model, argv[2], config));
     require((place){0}, capture_program(&heap, c, &c->kernel->code, config, &device, &program));
     PUSH(program.options, "--gpu-architecture=compute_90");
-    require((place){0}, kli_toolkit_find(KLI_ANY_CUDA, &toolkit));
+    require((place){0}, kli_toolkit_find(KLI_FOR_CUBINS, "90", KLI_ANY_CUDA, &toolkit));
     require((place){0}, kli_nvrtc_compile(&heap, toolkit, &program, "90", &image, &log));
     return fputs(image.bytes, stdout) == EOF;
 }

@@ -26,7 +26,7 @@ struct CUmod_st {
 
 fake_driver fake;
 
-static struct CUctx_st contexts[MOST_OBJECTS] = {{0, 0}, {0, 1}};
+static struct CUctx_st contexts[MOST_OBJECTS] = {{.device = 0}, {.device = 1}};
 static struct CUstream_st streams[MOST_OBJECTS];
 static atomic_int context_count = FAKE_DEVICES, stream_count;
 static atomic_ullong last_id;
@@ -46,8 +46,37 @@ const fake_launch *fake_last_launch(void) {
 
 CUcontext fake_new_context(int device) {
     CUcontext context = &contexts[context_count++];
-    *context = (struct CUctx_st){++last_id, device};
+    *context = (struct CUctx_st){.id = ++last_id, .device = device};
     return context;
+}
+
+static CUresult DevicePrimaryCtxRetain(CUcontext *context, CUdevice device);
+
+CUcontext fake_new_green_context(int multiprocessors) {
+    CUcontext context;
+    DevicePrimaryCtxRetain(&context, 0);
+    context = fake_new_context(0);
+    context->multiprocessors = multiprocessors;
+    return context;
+}
+
+/* The context that holds its modules. */
+static CUcontext home_of(CUcontext context) {
+    return context && context->multiprocessors ? &contexts[0] : context;
+}
+
+static int multiprocessors_of(CUcontext context) {
+    return context->multiprocessors ? context->multiprocessors : FAKE_MULTIPROCESSORS;
+}
+
+/* A green context may be current on one thread only. */
+static void make_current(int new_depth, CUcontext context) {
+    CUcontext old = stack[depth];
+    if (old && old->multiprocessors)
+        old->threads--;
+    if (context && context->multiprocessors && context->threads++)
+        abort();
+    stack[depth = new_depth] = context;
 }
 
 CUcontext fake_current_context(void) {
@@ -55,7 +84,7 @@ CUcontext fake_current_context(void) {
 }
 
 void fake_make_current(CUcontext context) {
-    stack[depth] = context;
+    make_current(depth, context);
 }
 
 void fake_reset_device(int device) {
@@ -101,11 +130,14 @@ SIMPLE(DeviceGetCount, (int *count), *count = FAKE_DEVICES)
 SIMPLE(DeviceGetName, (char *name, int size, CUdevice device),
        snprintf(name, (size_t)size, device ? "Other GPU" : "Fake GPU"))
 SIMPLE(CtxGetCurrent, (CUcontext * context), *context = stack[depth])
-SIMPLE(CtxSetCurrent, (CUcontext context), stack[depth] = context)
-SIMPLE(CtxPushCurrent, (CUcontext context), stack[++depth] = context)
-SIMPLE(CtxPopCurrent, (CUcontext * context), *context = stack[depth--])
+SIMPLE(CtxSetCurrent, (CUcontext context), make_current(depth, context))
+SIMPLE(CtxPushCurrent, (CUcontext context), make_current(depth + 1, context))
+SIMPLE(CtxPopCurrent, (CUcontext * context), *context = stack[depth],
+       make_current(depth - 1, stack[depth - 1]))
 SIMPLE(CtxGetDevice, (CUdevice * device), *device = stack[depth]->device)
-SIMPLE(StreamGetCtx, (CUstream stream, CUcontext *context), *context = stream->context)
+SIMPLE(CtxFromGreenCtx, (CUcontext * context, CUcontext green), *context = green)
+SIMPLE(CtxGetDevResource, (CUcontext context, unsigned *resource),
+       resource[96 / sizeof *resource] = (unsigned)multiprocessors_of(context))
 SIMPLE(StreamIsCapturing, (CUstream stream, CUstreamCaptureStatus *status),
        *status = !is_default(stream) && stream->is_capturing)
 SIMPLE(StreamCreate, (CUstream * stream, unsigned flags), (void)flags,
@@ -169,6 +201,23 @@ static CUresult MemGetAddressRange(CUdeviceptr *start, size_t *size, CUdeviceptr
     return CUDA_SUCCESS;
 }
 
+static CUcontext context_of(CUstream stream) {
+    return is_default(stream) ? stack[depth] : stream->context;
+}
+
+static CUresult StreamGetCtx(CUstream stream, CUcontext *context) {
+    if (stream->context->multiprocessors && fake.version && fake.version < 13000)
+        return CUDA_ERROR_NOT_SUPPORTED;
+    *context = stream->context;
+    return CUDA_SUCCESS;
+}
+
+static CUresult StreamGetCtx_v2(CUstream stream, CUcontext *context, CUcontext *green) {
+    *context = home_of(context_of(stream));
+    *green = *context == context_of(stream) ? NULL : context_of(stream);
+    return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
 static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status,
                                      cuuint64_t *id) {
     *id = (cuuint64_t)(stream - streams);
@@ -195,6 +244,8 @@ static CUresult DeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice
         [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = 32,
     };
     *value = name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 - device : values[name];
+    if (name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR && !device && fake.major_version)
+        *value = fake.major_version;
     if (name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
         *value = fake.minor_version;
     return CUDA_SUCCESS;
@@ -251,8 +302,8 @@ static CUresult ModuleLoadData(CUmodule *out, const void *image) {
     CUmodule module = *out = calloc(1, sizeof *module);
     if (!module)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    module->context = stack[depth];
-    module->context_id = stack[depth]->id;
+    module->context = home_of(stack[depth]);
+    module->context_id = module->context->id;
     read_symbols(module, image);
     const Elf64_Ehdr *header = image;
     module->function.architecture =
@@ -267,7 +318,7 @@ static CUresult ModuleLoadData(CUmodule *out, const void *image) {
 }
 
 static CUresult ModuleUnload(CUmodule module) {
-    if (module->context != stack[depth] || module->context_id != module->context->id)
+    if (module->context != home_of(stack[depth]) || module->context_id != module->context->id)
         abort();
     if (check_capture() != CUDA_SUCCESS)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
@@ -330,7 +381,8 @@ static CUresult OccupancyMaxActiveClusters(int *clusters, CUfunction function,
                                            const CUlaunchConfig *config) {
     OccupancyMaxActiveBlocksPerMultiprocessorWithFlags(clusters, function, (int)config->blockDimX,
                                                        config->sharedMemBytes, 0);
-    *clusters = *clusters * FAKE_MULTIPROCESSORS / (int)config->attrs[0].value.clusterDim.x;
+    *clusters = *clusters * multiprocessors_of(context_of(config->hStream)) /
+                (int)config->attrs[0].value.clusterDim.x;
     return CUDA_SUCCESS;
 }
 
@@ -338,8 +390,8 @@ static CUresult LaunchKernelEx(const CUlaunchConfig *config, CUfunction function
                                void **extra) {
     if (fake.does_nothing)
         return CUDA_SUCCESS;
-    CUcontext context = is_default(config->hStream) ? stack[depth] : config->hStream->context;
-    if (!context || function->module->context_id != context->id)
+    CUcontext context = context_of(config->hStream);
+    if (!context || function->module->context_id != home_of(context)->id)
         return CUDA_ERROR_INVALID_HANDLE;
     if (extra || !config->gridDimX ||
         (int)config->sharedMemBytes >
@@ -393,6 +445,8 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(CtxPopCurrent),
         ENTRY(CtxGetId),
         ENTRY(CtxGetDevice),
+        ENTRY(CtxFromGreenCtx),
+        ENTRY(CtxGetDevResource),
         ENTRY(StreamGetCtx),
         ENTRY(StreamIsCapturing),
         ENTRY(StreamGetCaptureInfo),
@@ -430,5 +484,7 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
     for (size_t i = 0; cudaVersion < 13000 && i < sizeof entries / sizeof *entries; i++)
         if (strcmp(entries[i].name, symbol) == 0)
             memcpy(pfn, &entries[i].function, sizeof *pfn);
+    if (cudaVersion >= 12050 && strcmp(symbol, "cuStreamGetCtx") == 0)
+        memcpy(pfn, &(void (*)(void)){(void (*)(void))StreamGetCtx_v2}, sizeof *pfn);
     return CUDA_SUCCESS;
 }

@@ -17,6 +17,8 @@ enum {
 struct CUctx_st {
     unsigned long long id; /* 0 after a reset */
     int device;
+    int multiprocessors; /* of a green context; 0 in any other */
+    atomic_int threads;  /* that it is current on, if it is green */
 };
 
 struct CUstream_st {
@@ -43,7 +45,8 @@ typedef struct fake_driver {
     bool has_no_device;
     bool does_nothing; /* for benchmarks: a launch is not even recorded */
     int max_threads;   /* of functions loaded from now on; 0 for 1024 */
-    int minor_version; /* of both devices, whose major versions are 9 and 8 */
+    int major_version; /* of device 0; 0 for 9. Device 1 has 8 */
+    int minor_version; /* of both */
     int version;       /* of the driver; 0 for 13000 */
     atomic_int launches, loads, unloads, occupancy_queries;
 } fake_driver;
@@ -54,6 +57,7 @@ extern fake_driver fake;
 const fake_launch *fake_last_launch(void);
 
 CUcontext fake_new_context(int device);
+CUcontext fake_new_green_context(int multiprocessors); /* on device 0 */
 CUcontext fake_current_context(void);
 void fake_make_current(CUcontext context);
 void fake_reset_device(int device);

@@ -38,7 +38,7 @@ static void expressions(const char *bytes, size_t size) {
     kli_value config[KLI_MAX_TUNABLES];
     kli_model model;
     kli_program program;
-    const char *pin;
+    kli_pins pins = {0};
     if (build(&arena, bytes, &model) == KL_OK) {
         kli_config_default(&model, config);
         kli_env env = {config, &device, (const void *[]){&(int){-7}, (float[]){0.5F, 2}},
@@ -46,9 +46,9 @@ static void expressions(const char *bytes, size_t size) {
         kli_program_build(&arena, &model, &(kli_code){.sources = model.spec.sources}, &env,
                           &program);
     }
-    if (build(&arena, "1", &model) == KL_OK &&
-        kli_config_find_pin(&arena, &model, bytes, &pin) == KL_OK)
-        kli_config_parse(&model, pin ? pin : bytes, config);
+    kli_config_split_pins(&arena, bytes, &pins);
+    if (build(&arena, "1", &model) == KL_OK)
+        kli_config_parse(&model, pins.count ? pins.items[0].config : bytes, config);
     kli_arena_free(&arena);
 }
 

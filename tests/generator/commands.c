@@ -139,3 +139,23 @@ Test(commands, a_toolkit_without_headers_is_named) {
     CONTAINS(shell("CUDA_HOME=bare \"$KLGEN\" k.yaml").output,
              "headers are not beside bare/lib/libnvrtc.so.12");
 }
+
+Test(commands, extensions_may_be_in_capitals) {
+    write_file("K.CU", "__global__ void k(int n) {}\n");
+    write_file("K.Yaml", "kernels: {renamed: {function: k}}\n");
+    succeeds(klgen("K.Yaml"));
+    CONTAINS(read_file("K.kl.h"), "kl_launch_renamed");
+}
+
+Test(commands, a_repeat_is_found_in_the_longest_list) {
+    const char *values = "";
+    for (int i = 0; i < 4095; i++)
+        values = text_of("%s%d, ", values, i);
+    const char *source = "__global__ void k(int n) {}\n";
+    const char *spec = "kernels: {k: {tune: {t: [%s%s]}}}\n";
+    succeeds(klgen(write_kernel(source, text_of(spec, values, "4095"))));
+    CONTAINS(klgen(write_kernel(source, text_of(spec, values, "77.0"))).output,
+             "values 78 and 4096 of 't' are the same");
+    CONTAINS(klgen(write_kernel(source, text_of(spec, values, "-0.0"))).output,
+             "values 1 and 4096");
+}

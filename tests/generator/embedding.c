@@ -118,3 +118,24 @@ Test(embedding, keeps_every_byte_in_c_and_cxx) {
     succeeds(shell("gcc -std=c11 -D_GNU_SOURCE" BUILD_AND_RUN));
     succeeds(shell("g++ -xc++ -std=c++11" BUILD_AND_RUN));
 }
+
+Test(embedding, an_architecture_that_nvrtc_lacks_is_an_error) {
+    write_kernel(source, DEFAULTS "  fill: {}\n");
+    static const char *const calls[] = {"check --arch 190a", "check --arch 99", "--arch 190"};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        outcome refused = klgen(text_of("%s k.yaml", calls[i]));
+        SAME(refused.status, 1);
+        CONTAINS(refused.output, "does not know sm_");
+    }
+    CONTAINS(succeeds(klgen("check --option -arch=compute_80 k.yaml")), "compiles to PTX");
+}
+
+Test(embedding, a_cubin_has_the_label_of_its_own_architecture) {
+    write_kernel(source, DEFAULTS "  fill: {options: [--gpu-architecture, sm_90a]}\n");
+    CONTAINS(succeeds(klgen("--arch 80 --arch 90 k.yaml")), "so it cannot run on sm_80");
+    cr_assert(has_binary("90a", 1) && !has_binary("80", 1) && !has_binary("90", 1));
+    CONTAINS(succeeds(klgen("check --arch 80 k.yaml")), "default, sm_90a {");
+    outcome refused = klgen("--arch 80 --option -arch=sm_90a k.yaml");
+    SAME(refused.status, 2);
+    CONTAINS(refused.output, "--arch 80 contradicts the option -arch=sm_90a");
+}

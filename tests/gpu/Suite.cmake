@@ -25,9 +25,13 @@ add_nvcc_object(native)
 add_nvcc_object(native_caller --default-stream=per-thread -Xcompiler=-Wno-psabi
                 "-I${CMAKE_CURRENT_BINARY_DIR}/argument_kernels.kl" "-I${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 
-add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/embedded.c gpu/fixture.c gpu/launches.c gpu/locations.c
+add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/control.c gpu/embedded.c gpu/fixture.c gpu/green.c
+                                     gpu/green_contexts.c gpu/launches.c gpu/locations.c
                    LIBRARIES basic_kernels ahead_kernels semantic_kernels argument_kernels native native_caller)
 set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU")
+
+add_library(in_green_context MODULE gpu/green.c)
+target_link_libraries(in_green_context PRIVATE klgen_cuda ${CMAKE_DL_LIBS})
 
 add_library(bench_support OBJECT bench/bench.c)
 klgen_add_kernels(bench_support bench/bench.yaml)
@@ -47,7 +51,7 @@ set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
 install(TARGETS kltune tune_tests tuned_app gpu_tests bench_overhead bench_warm bench_first bench_capture bench_nearest bench_host bench_soak
         RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
-install(TARGETS kl LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
+install(TARGETS kl in_green_context LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
 if(examples)
   install(TARGETS ${examples} RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION examples ${suite})

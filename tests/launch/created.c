@@ -94,16 +94,6 @@ Test(created, a_bad_spec_is_refused) {
     kl_kernel_destroy(kernel);
 }
 
-Test(created, absent_toolkit_headers_are_named) {
-    outcome linked = shell("mkdir -p bare/lib && find \"$TOOLKIT\"/lib*/ -maxdepth 2 -name "
-                           "'libnvrtc*.so.*' -exec ln -sf {} bare/lib \\;");
-    SAME(linked.status, 0);
-    setenv("CUDA_HOME", "./bare", 1);
-    FAILS(kl_launch_neighbours(NULL, 4, NULL), KL_ERROR_NO_COMPILER,
-          "includes <cooperative_groups.h>, but the CUDA toolkit's headers are not");
-    OK(kl_launch_fill(NULL, 4, NULL));
-}
-
 Test(created, kernels_can_be_listed_and_read) {
     kl_kernel *kernels[32];
     SAME(kl_kernel_list(NULL, 0), 11);

@@ -11,7 +11,8 @@ endif()
 # Before C is enabled, and for a target of another folder.
 add_subdirectory(cxx_only)
 target_link_libraries(in_cxx PRIVATE m)
-klgen_add_kernels(in_cxx kernels/scale.yaml kernels/bare.cu INCLUDE_DIRECTORIES include DEFINES REAL=double)
+klgen_add_kernels(in_cxx kernels/scale.yaml kernels/bare.cu DEFINES REAL=double
+                  INCLUDE_DIRECTORIES "$<$<BOOL:0>:none>" "headers, more/$<$<CONFIG:Debug>:..>/include")
 
 enable_language(C)
 add_library(library STATIC library.c)

@@ -1,0 +1,58 @@
+/* The environment's variables, each read by its type. Space around a value does not count, and an
+ * empty one is unset. */
+#ifndef KLI_ENVIRONMENT_H
+#define KLI_ENVIRONMENT_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef enum kli_variable {
+    /* The settings, KERNEL_LAUNCHER_..., which kl_configure_ calls replace */
+    KLI_WISDOM,
+    KLI_INCLUDE,
+    KLI_CACHE,
+    KLI_CACHE_LIMIT,
+    KLI_GPU_NAME,
+    KLI_PINS,
+    KLI_STRICT,
+    KLI_LOCATION,
+    KLI_HOST_BUILD,
+    KLI_CAPTURE,
+    KLI_CAPTURE_FORCE,
+    KLI_CAPTURE_DIR,
+    KLI_CAPTURE_SKIP,
+    KLI_PROFILE,
+    KLI_SETTING_COUNT,
+    KLI_LOG = KLI_SETTING_COUNT,
+    /* The system's */
+    KLI_CUDA_HOME,
+    KLI_CUDA_PATH,
+    KLI_LIBRARY_PATH,
+    KLI_PATH,
+    KLI_HOME,
+    KLI_CACHE_HOME,
+    KLI_TMPDIR,
+    KLI_CXX,
+    KLI_TERM
+} kli_variable;
+
+typedef struct kli_reading {
+    const char *text; /* NULL if it is unset, or only switches something on or off */
+    uint64_t number;  /* a size, a count, or the index of a choice */
+    bool is_on;
+    const char *warning; /* NULL unless the value is not of the variable's type */
+} kli_reading;
+
+kli_reading kli_variable_read(kli_arena *arena, kli_variable variable);
+
+/* As if the variable held `value`, which may be NULL. The result may point into it. */
+kli_reading kli_variable_parse(kli_arena *arena, kli_variable variable, const char *value);
+
+/* Its name, then any others that it goes by, then NULL. */
+const char *const *kli_variable_names(kli_variable variable);
+
+/* For the variables of other programs, such as job launchers. */
+const char *kli_environment_text(kli_arena *arena, const char *name);
+
+#endif
