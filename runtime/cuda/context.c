@@ -105,6 +105,7 @@ kl_status kli_gpu_describe(kli_device *device) {
     *device = (kli_device){.driver_version = kli_cu.version};
     KLI_TRY(KLI_CU(CtxGetDevice, &ordinal));
     KLI_TRY(KLI_CU(DeviceGetName, device->name, (int)sizeof device->name, ordinal));
+    KLI_TRY(KLI_CU(DeviceGetUuid, device->uuid, ordinal));
     for (size_t i = KLI_COMPUTE_CAPABILITY + 1; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++) {
         int value;
         KLI_TRY(KLI_CU(DeviceGetAttribute, &value, names[i], ordinal));

@@ -17,6 +17,7 @@
     X(GetErrorString, CUresult, const char **)                                                     \
     X(DeviceGetCount, int *)                                                                       \
     X(DeviceGetName, char *, int, CUdevice)                                                        \
+    X(DeviceGetUuid, void *, CUdevice)                                                             \
     X(DeviceGetAttribute, int *, CUdevice_attribute, CUdevice)                                     \
     X(DevicePrimaryCtxRetain, CUcontext *, CUdevice)                                               \
     X(CtxGetCurrent, CUcontext *)                                                                  \

@@ -36,6 +36,7 @@ typedef enum kli_device_attribute {
 
 typedef struct kli_device {
     char name[256];
+    unsigned char uuid[16]; /* of the GPU, or of its MIG slice; else zeros */
     int64_t attributes[KLI_DEVICE_ATTRIBUTE_COUNT];
     int driver_version; /* 13000 for CUDA 13.0 */
     bool is_host;

@@ -100,6 +100,10 @@ SIMPLE(GetErrorString, (CUresult result, const char **text),
 SIMPLE(DeviceGetCount, (int *count), *count = FAKE_DEVICES)
 SIMPLE(DeviceGetName, (char *name, int size, CUdevice device),
        snprintf(name, (size_t)size, device ? "Other GPU" : "Fake GPU"))
+/* FAKE_MACHINE gives a test GPUs that no other test has. */
+SIMPLE(DeviceGetUuid, (CUuuid * uuid, CUdevice device), const char *name = getenv("FAKE_MACHINE");
+       *uuid = (CUuuid){{(char)(1 + device)}};
+       snprintf(uuid->bytes + 1, sizeof uuid->bytes - 1, "%s", name ? name : ""))
 SIMPLE(CtxGetCurrent, (CUcontext * context), *context = stack[depth])
 SIMPLE(CtxSetCurrent, (CUcontext context), stack[depth] = context)
 SIMPLE(CtxPushCurrent, (CUcontext context), stack[++depth] = context)
@@ -385,6 +389,7 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(GetErrorString),
         ENTRY(DeviceGetCount),
         ENTRY(DeviceGetName),
+        ENTRY(DeviceGetUuid),
         ENTRY(DeviceGetAttribute),
         ENTRY(DevicePrimaryCtxRetain),
         ENTRY(CtxGetCurrent),
