@@ -2,7 +2,7 @@ add_subdirectory(search)
 
 # All but main, for the tests to link with too.
 add_library(kltune_parts OBJECT
-  child.c flags.c folder.c json.c outcome.c run.c simulate.c statistics.c tune.c
+  child.c environment.c flags.c folder.c json.c outcome.c run.c simulate.c statistics.c tune.c
   capture/capture.c capture/data.c capture/spec.c
   exchange/export.c exchange/import.c exchange/python.c exchange/results.c
   replay/memory.c replay/timing.c replay/verify.c replay/worker.c

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "commands.h"
+#include "environment.h"
 #include "folder.h"
 #include "tuner/batch.h"
 
@@ -217,6 +218,7 @@ int run_command(int argc, char **argv) {
         WRONG_CALL("give the program after --, as in: kltune run -- ./app");
     if (kli_ends_with(j.options.output, ".wisdom") || strpbrk(absolute(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
+    drop_debugging_variables();
     /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
     j.folder = absolute(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
     j.captures = j.captures ? absolute(j.captures) : j.folder;

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "commands.h"
+#include "environment.h"
 #include "tuner/batch.h"
 
 /* A pattern may name all files of a folder, as it may for the script of Kernel Launcher. */
@@ -26,5 +27,6 @@ int tune_command(int argc, char **argv) {
             PUSH(items, (batch_item){.path = *path});
     if (!items.count)
         WRONG_CALL("give at least one capture, a .json file");
+    drop_debugging_variables();
     return tune_batch(&items, &options, find_placement(shard_text)) ? 0 : 1;
 }
