@@ -5,7 +5,7 @@ add_library(kltune_parts OBJECT
   child.c environment.c flags.c folder.c json.c outcome.c run.c simulate.c statistics.c tune.c
   capture/capture.c capture/data.c capture/spec.c
   exchange/export.c exchange/import.c exchange/python.c exchange/results.c
-  replay/memory.c replay/timing.c replay/verify.c replay/worker.c
+  replay/memory.c replay/timing.c replay/turn.c replay/verify.c replay/worker.c
   report/combine.c report/command.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "diagnostics.h"
 #include "model/config.h"
 #include "model/image.h"
+#include "replay/turn.h"
 #include "statistics.h"
 
 enum {
@@ -22,6 +24,8 @@ typedef struct message {
     enum {
         READY,
         BROKEN,
+        NEWS,    /* for the user, as the outcome's reason */
+        WAITING, /* for its turn, until ALIVE */
         ALIVE,
         DONE,
         DONE_FOR_GOOD
@@ -113,6 +117,13 @@ static void report_status(int socket, kl_status status, const replay *r) {
         _Exit(1);
 }
 
+static void pass_on(const char *news, void *socket) {
+    message m = {.kind = news ? NEWS : WAITING};
+    if (news)
+        set_failure(&m.outcome, MEASURED, news);
+    tell(*(const int *)socket, &m);
+}
+
 static void serve(int socket, void *user) {
     const worker *w = user;
     replay r;
@@ -120,7 +131,11 @@ static void serve(int socket, void *user) {
     report_status(socket, replay_open(&r, w->capture, w->options), &r);
     if (!receive_bytes(socket, &go, sizeof go))
         return;
-    report_status(socket, replay_load(&r), &r);
+    turn on_device = {.device = &r.device, .listen = pass_on, .user = &socket};
+    turn_take(&on_device);
+    kl_status status = replay_load(&r);
+    turn_end(&on_device);
+    report_status(socket, status, &r);
     for (trial t; receive_bytes(socket, &t, sizeof t);) {
         kli_arena arena = {0};
         kli_image image;
@@ -128,15 +143,27 @@ static void serve(int socket, void *user) {
         if (!receive_bytes(socket, bytes, t.image_size) ||
             !kli_image_decode(&arena, bytes, t.image_size, t.key, &image))
             return;
+        if (turn_take(&on_device))
+            tell(socket, &(message){.kind = ALIVE});
         message m = run_trial(&r, socket, &arena, &t, &image);
+        turn_end(&on_device);
         tell(socket, &m);
         kli_arena_free(&arena);
     }
 }
 
-static kl_status await_ready(worker *w, message *m) {
+/* Whether it was a message that more will follow. */
+static bool take_interim(worker *w, const message *m) {
+    if (m->kind == NEWS)
+        report((place){0}, "warning", "%s", m->outcome.reason);
+    else
+        w->deadline = m->kind == WAITING ? INFINITY : kli_seconds() + w->time_limit;
+    return m->kind == NEWS || m->kind == WAITING || m->kind == ALIVE;
+}
+
+static kl_status hear_of_start(worker *w, message *m) {
     bool is_alive = receive_bytes(w->child.socket, m, sizeof *m);
-    if (is_alive && m->kind == READY)
+    if (is_alive && (m->kind == READY || take_interim(w, m)))
         return KL_OK;
     const char *end = child_stop(&w->child);
     w->state = WORKER_STOPPED;
@@ -147,9 +174,16 @@ static kl_status await_ready(worker *w, message *m) {
 kl_status worker_start(worker *w, kli_device *device) {
     message m;
     child_start(&w->child, serve, w);
-    KLI_TRY(await_ready(w, &m));
+    KLI_TRY(hear_of_start(w, &m));
     *device = m.device;
     return KL_OK;
+}
+
+kl_status worker_find_device(const replay_options *options, kli_device *device) {
+    worker w = {.options = options};
+    kl_status status = worker_start(&w, device);
+    worker_stop(&w);
+    return status;
 }
 
 void worker_load(worker *w) {
@@ -184,8 +218,9 @@ kl_status worker_step(worker *w, bool is_readable, outcome *o, bool *has_outcome
     if (is_readable && w->state == WORKER_IDLE)
         return restart(w);
     if (is_readable && w->state == WORKER_LOADING) {
-        w->state = WORKER_IDLE;
-        return await_ready(w, &m);
+        KLI_TRY(hear_of_start(w, &m));
+        w->state = m.kind == READY ? WORKER_IDLE : WORKER_LOADING;
+        return KL_OK;
     }
     if (w->state != WORKER_BUSY || (!is_readable && kli_seconds() < w->deadline))
         return KL_OK;
@@ -195,8 +230,7 @@ kl_status worker_step(worker *w, bool is_readable, outcome *o, bool *has_outcome
         m = (message){.kind = DONE_FOR_GOOD};
         set_failure(&m.outcome, FAULTED, FORMAT("it ended the process: %s", child_stop(&w->child)));
     }
-    w->deadline = kli_seconds() + w->time_limit;
-    if (m.kind == ALIVE)
+    if (take_interim(w, &m))
         return KL_OK;
     *o = m.outcome;
     *has_outcome = true;

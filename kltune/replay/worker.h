@@ -34,6 +34,9 @@ kl_status worker_start(worker *w, kli_device *device);
 void worker_load(worker *w);
 void worker_stop(worker *w);
 
+/* Asks one that ends at once. */
+kl_status worker_find_device(const replay_options *options, kli_device *device);
+
 /* It must be idle. `image` is encoded. */
 void worker_send(worker *w, const trial *t, const void *image, double time_limit);
 
