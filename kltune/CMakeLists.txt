@@ -9,8 +9,9 @@ add_library(kltune_parts OBJECT
   report/combine.c report/command.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c
-  tuner/batch.c tuner/finals.c tuner/ledger.c tuner/options.c tuner/pch.c tuner/pipeline.c
-  tuner/points.c tuner/pool.c tuner/progress.c tuner/shard.c tuner/tuner.c tuner/wisdom.c
+  tuner/batch.c tuner/claim.c tuner/finals.c tuner/launcher.c tuner/ledger.c tuner/options.c
+  tuner/pch.c tuner/pipeline.c tuner/points.c tuner/pool.c tuner/progress.c tuner/shard.c
+  tuner/share.c tuner/tuner.c tuner/wisdom.c
   wisdom/command.c wisdom/contest.c wisdom/list.c wisdom/merge.c wisdom/prune.c)
 klgen_embed_templates(kltune_parts program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
 target_include_directories(kltune_parts PUBLIC .)

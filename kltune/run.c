@@ -11,7 +11,9 @@
 #include "commands.h"
 #include "environment.h"
 #include "folder.h"
+#include "replay/turn.h"
 #include "tuner/batch.h"
+#include "tuner/launcher.h"
 
 enum {
     LARGEST_PROFILE = 256 << 20,
@@ -72,6 +74,25 @@ static kl_status run_with(const job *j, const char *purpose, const char *variabl
         return BAD_FILE("%s ended with status %d, so nothing is tuned", j->program[0],
                         WEXITSTATUS(status));
     return is_interrupted() ? INTERRUPTED() : KL_OK;
+}
+
+static void warn(const char *news, void *unused) {
+    (void)unused;
+    if (news)
+        report((place){0}, "warning", "%s", news);
+}
+
+/* The program most likely uses the device that it is tuned on. Ranks of one program take no turn,
+ * since they would wait for each other. */
+static kl_status run_in_turn(const job *j, const char *purpose, const char *name,
+                             const char *value) {
+    kli_device device;
+    turn on_device = {.device = &device, .listen = warn};
+    if (find_rank().count == 1 && find_first_device(&j->options, place_alone(), &device) == KL_OK)
+        turn_take(&on_device);
+    kl_status status = is_interrupted() ? INTERRUPTED() : run_with(j, purpose, name, value);
+    turn_close(&on_device);
+    return status;
 }
 
 static void add_row(job *j, table *known, const json_t *row) {
@@ -164,7 +185,7 @@ static bool tune_cases(job *j) {
         items.items[items.count] = (batch_item){.path = path, .weight = c->time};
         c->item = &items.items[items.count++];
     }
-    return tune_batch(&items, &j->options, (placement){{0, 1}, 0, 1});
+    return tune_batch(&items, &j->options, place_alone());
 }
 
 static void print_table(const job *j) {
@@ -193,7 +214,7 @@ static void print_table(const job *j) {
 
 static kl_status run_job(job *j, bool *is_good) {
     prepare_environment(j);
-    KLI_TRY(run_with(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
+    KLI_TRY(run_in_turn(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
     KLI_TRY(read_profiles(j));
     const char *patterns = choose_cases(j);
     EACH (c, j->cases)
@@ -201,8 +222,8 @@ static kl_status run_job(job *j, bool *is_good) {
             return BAD_FILE("%s exists, and may be of an older kernel; delete it",
                             capture_path(j, *c));
     if (*patterns)
-        KLI_TRY(
-            run_with(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE", patterns));
+        KLI_TRY(run_in_turn(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE",
+                            patterns));
     *is_good = tune_cases(j);
     print_table(j);
     return KL_OK;

@@ -28,5 +28,5 @@ int tune_command(int argc, char **argv) {
     if (!items.count)
         WRONG_CALL("give at least one capture, a .json file");
     drop_debugging_variables();
-    return tune_batch(&items, &options, find_placement(shard_text)) ? 0 : 1;
+    return tune_batch(&items, &options, find_placement(shard_text, options.journals)) ? 0 : 1;
 }

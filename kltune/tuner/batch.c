@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "cuda/gpu.h"
 #include "kl/settings.h"
+#include "tuner/share.h"
 
 enum {
     MOST_DEVICES = 128
@@ -42,16 +43,16 @@ static double seconds_for(const batch *items, size_t index, shard own, double se
     return claims > 0 ? (seconds - spent) * items->items[index].weight / claims : seconds;
 }
 
-static bool tune_share(const batch *items, tune_options options, shard own) {
+static bool tune_share(const batch *items, tune_options options, placement where) {
+    const shard own = where.shard;
     bool is_good = true;
     options.is_one_of_many = own.count > 1;
     catch_interrupts();
     double start = kli_seconds();
-    for (size_t i = 0; i < items->count && !is_interrupted(); i++) {
+    share work = share_open(items, &options, where);
+    for (size_t i; share_next(&work, &i, &options.shard);) {
         capture *c;
         tune_result result;
-        if (!shard_takes(own, i, items->count, &options.shard))
-            continue;
         kl_status status = read_capture(items->items[i].path, options.data_folder, &c);
         if (status == KL_OK) {
             check_scratch_names(c, &options);
@@ -101,7 +102,7 @@ static device_list read_devices(const char *text) {
 }
 
 /* Each device gets a tuner of its own, as if it were a rank. */
-static bool tune_on_each(const batch *items, tune_options options, shard own,
+static bool tune_on_each(const batch *items, tune_options options, placement where,
                          const device_list *devices) {
     pid_t tuners[MOST_DEVICES];
     catch_interrupts();
@@ -114,8 +115,11 @@ static bool tune_on_each(const batch *items, tune_options options, shard own,
             continue;
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         options.replay.device = devices->items[i];
-        bool is_good = tune_share(
-            items, options, (shard){own.index * devices->count + i, own.count * devices->count});
+        where.source = FORMAT("%s--devices %s", where.source ? FORMAT("%s, ", where.source) : "",
+                              options.devices);
+        where.shard =
+            (shard){where.shard.index * devices->count + i, where.shard.count * devices->count};
+        bool is_good = tune_share(items, options, where);
         fflush(NULL);
         _exit(!is_good);
     }
@@ -125,6 +129,24 @@ static bool tune_on_each(const batch *items, tune_options options, shard own,
     return is_good;
 }
 
+/* Sets the options to the first. */
+static device_list choose_devices(tune_options *options, placement where) {
+    device_list devices = {0};
+    if (options->devices)
+        devices = read_devices(options->devices);
+    else
+        PUSH(devices, (int)(where.local_index % MOST_DEVICES));
+    options->replay.wraps = !options->devices;
+    options->replay.device = devices.items ? devices.items[0] : 0;
+    return devices;
+}
+
+kl_status find_first_device(const tune_options *given, placement where, kli_device *device) {
+    tune_options options = *given;
+    choose_devices(&options, where);
+    return worker_find_device(&options.replay, device);
+}
+
 bool tune_batch(const batch *items, const tune_options *given, placement where) {
     /* These are for the application, whose shell kltune often shares. */
     kl_configure_capture(NULL);
@@ -132,15 +154,9 @@ bool tune_batch(const batch *items, const tune_options *given, placement where) 
     kl_configure_profile(NULL);
     kl_configure_strict(false);
     tune_options options = *given;
-    device_list devices = {0};
-    if (options.devices)
-        devices = read_devices(options.devices);
-    else
-        PUSH(devices, (int)(where.local_index % MOST_DEVICES));
-    options.replay.wraps = !options.devices;
-    options.replay.device = devices.items ? devices.items[0] : 0;
+    device_list devices = choose_devices(&options, where);
     if (!options.jobs && devices.count)
         options.jobs = (own_cores(where.local_count) + devices.count - 1) / devices.count;
-    return devices.count > 1 ? tune_on_each(items, options, where.shard, &devices)
-                             : tune_share(items, options, where.shard);
+    return devices.count > 1 ? tune_on_each(items, options, where, &devices)
+                             : tune_share(items, options, where);
 }

@@ -7,9 +7,7 @@
 #include "folder.h"
 #include "tuner/tuner.h"
 
-/* Seconds. A shard that is silent for longer is taken for dead, and others take its share. */
-#define LISTEN_EVERY 0.5
-#define LONGEST_SILENCE 10.0
+#define LISTEN_EVERY 0.5 /* seconds */
 
 static void hash_expression(const kli_expr *expr, const kli_env *env, kli_hash *hash) {
     kli_scratch scratch;

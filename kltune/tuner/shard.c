@@ -1,65 +1,120 @@
 #include "tuner/shard.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "environment.h"
 #include "flags.h"
+#include "kl/spec.h"
+#include "tuner/launcher.h"
 
 enum {
     MOST_TUNERS = 100000
 };
 
-/* SLURM_NTASKS is not among these: a batch script has it too, and is one process. */
-static const struct launcher {
-    const char *index, *count, *local_index, *local_count;
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
-     "OMPI_COMM_WORLD_LOCAL_SIZE"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK",
-     "MV2_COMM_WORLD_LOCAL_SIZE"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE"},
-};
+typedef struct array_task {
+    size_t id, first, last, count;
+} array_task;
 
-/* Slurm writes a count of tasks per node as 4(x2),3, so only the first number counts. */
-static size_t number_in(const char *variable, size_t otherwise) {
-    const char *text = getenv(variable);
-    return text && kli_is_digit(*text) ? strtoul(text, NULL, 10) : otherwise;
-}
-
-static placement from_launcher(void) {
-    placement p = {
-        {0, 1}, number_in("SLURM_LOCALID", 0), number_in("SLURM_STEP_TASKS_PER_NODE", 1)};
-    for (const struct launcher *l = launchers; l < launchers + KLI_COUNT(launchers); l++)
-        if (getenv(l->index) && getenv(l->count))
-            return (placement){{number_in(l->index, 0), number_in(l->count, 1)},
-                               number_in(l->local_index, p.local_index),
-                               number_in(l->local_count, p.local_count)};
-    return p;
-}
-
-static shard in_job_array(shard within_task) {
-    size_t count = number_in("SLURM_ARRAY_TASK_COUNT", 1);
-    size_t first = number_in("SLURM_ARRAY_TASK_MIN", 0);
-    size_t step = number_in("SLURM_ARRAY_TASK_STEP", 1);
-    size_t index = (number_in("SLURM_ARRAY_TASK_ID", first) - first) / (step ? step : 1);
-    if (index >= count)
-        WRONG_CALL("this job array's numbers are not evenly spaced; give --shard I/N");
-    return (shard){index * within_task.count + within_task.index, count * within_task.count};
-}
-
-placement find_placement(const char *given) {
-    placement p = from_launcher();
-    p.local_count = p.local_count ? p.local_count : 1;
-    char *end = "";
-    if (given) {
-        p.shard.index = strtoul(given, &end, 10);
-        p.shard.count = kli_is_digit(*given) && *end == '/' ? strtoul(end + 1, &end, 10) : 0;
-    } else {
-        p.shard = in_job_array(p.shard);
+/* Takes the first free place from `wanted` on. A place is a link to its task's id, so that the
+ * task's other ranks find the same, and so does the task when it is requeued. */
+static size_t draw_place(array_task a, size_t wanted, const char *journals) {
+    const char *folder = path_in(journals, CLAIMS_FOLDER);
+    const char *job = variable("SLURM_ARRAY_JOB_ID");
+    const char *id = FORMAT("%zu", a.id);
+    kli_make_folders(folder, 0777);
+    for (size_t i = 0; i < a.count; i++) {
+        size_t index = (wanted + i) % a.count;
+        char owner[32] = "";
+        const char *path = FORMAT("%s/array-%s-%zu-%zu-%zu.%zu", folder,
+                                  job ? as_identifier(job) : "", a.first, a.last, a.count, index);
+        if (symlink(id, path) == 0 ||
+            (readlink(path, owner, sizeof owner - 1) > 0 && kli_equal(owner, id)))
+            return index;
+        if (!*owner)
+            break;
     }
-    if (*end || p.shard.index >= p.shard.count || p.shard.count > MOST_TUNERS)
+    return wanted;
+}
+
+/* SLURM_ARRAY_TASK_STEP is only what follows the first colon of --array, or else 1. So unless the
+ * ids have no gaps, nothing tells a task how many come before it. A count of 0 is not known. */
+static shard in_job_array(const char *journals, bool *takes_over) {
+    size_t step = number_in("SLURM_ARRAY_TASK_STEP", 1);
+    array_task a = {.id = number_in("SLURM_ARRAY_TASK_ID", SIZE_MAX),
+                    .first = number_in("SLURM_ARRAY_TASK_MIN", 0),
+                    .count = number_in("SLURM_ARRAY_TASK_COUNT", 0)};
+    a.last = number_in("SLURM_ARRAY_TASK_MAX", a.first + (a.count ? a.count - 1 : 0) * step);
+    size_t span = a.last - a.first;
+    if (!a.count && step && span)
+        a.count = span / step + 1;
+    if (a.id < a.first || a.id > a.last || a.count > span + 1 || a.count > MOST_TUNERS)
+        return (shard){0, 0};
+    if (a.count <= 1)
+        return (shard){0, a.count};
+    size_t scaled = (a.id - a.first) * (a.count - 1);
+    size_t even = scaled / span;
+    size_t index = a.count == span + 1 ? even : draw_place(a, even, journals);
+    bool seems_even = span % (a.count - 1) == 0 && scaled % span == 0 && index == even;
+    /* Tasks start in order, perhaps hours apart: only the last can tell that another is missing. */
+    *takes_over = !seems_even || a.id == a.last;
+    return (shard){index, a.count};
+}
+
+static shard read_shard(const char *given) {
+    char *end;
+    shard own = {strtoul(given, &end, 10), 0};
+    if (kli_is_digit(*given) && *end == '/')
+        own.count = strtoul(end + 1, &end, 10);
+    if (*end || own.index >= own.count || own.count > MOST_TUNERS)
         WRONG_CALL("a shard is I/N, with I from 0 to N - 1 and N at most %d; not '%s'", MOST_TUNERS,
-                   given ? given : FORMAT("%zu/%zu", p.shard.index, p.shard.count));
+                   given);
+    return own;
+}
+
+/* Narrows the place by one level. Where the count is not known, the claims alone divide the work.
+ */
+static void divide(placement *p, shard part, const char *source) {
+    if (part.count == 1)
+        return;
+    p->is_inferred = true;
+    if (!part.count || p->shard.count * part.count > MOST_TUNERS) {
+        report((place){0}, "note",
+               "no shard follows from %s, so this tuner takes each capture that no other has begun",
+               source);
+        return;
+    }
+    p->shard = (shard){p->shard.index * part.count + part.index, p->shard.count * part.count};
+    p->source = p->source ? FORMAT("%s, %s", p->source, source) : source;
+}
+
+placement place_alone(void) {
+    rank r = find_rank();
+    return (placement){.shard = {0, 1}, .local_index = r.local_index, .local_count = r.local_count};
+}
+
+placement find_placement(const char *given, const char *journals) {
+    placement p = place_alone();
+    if (given) {
+        p.shard = read_shard(given);
+        p.source = FORMAT("--shard %s", given);
+        return p;
+    }
+    p.takes_over = true;
+    if (variable("SLURM_ARRAY_TASK_ID")) {
+        p.array_job = variable("SLURM_ARRAY_JOB_ID");
+        divide(&p, in_job_array(journals, &p.takes_over),
+               with_values(KL_STRINGS("SLURM_ARRAY_TASK_ID", "SLURM_ARRAY_TASK_MIN",
+                                      "SLURM_ARRAY_TASK_MAX", "SLURM_ARRAY_TASK_COUNT")));
+    }
+    rank r = find_rank();
+    divide(&p, (shard){r.index, r.count}, r.source);
+    if (r.is_shell)
+        report((place){0}, "note",
+               "%s shows a shell from srun --pty, so this tuner does not count on the other tasks",
+               r.source);
+    p.is_inferred |= r.is_shell;
     return p;
 }
 

@@ -7,7 +7,8 @@ add_library(tune_spy MODULE tune/spy.c)
 target_compile_definitions(tune_spy PRIVATE _GNU_SOURCE)
 
 add_criterion_test(tune_tests
-  SOURCES tune/capturing.c tune/cluster.c tune/debugging.c tune/fixture.c tune/tuning.c
+  SOURCES tune/capturing.c tune/cluster.c tune/debugging.c tune/fixture.c tune/launchers.c
+          tune/tuning.c tune/turns.c
   LIBRARIES tuned_kernels klgen_jansson)
 add_dependencies(tune_tests kltune tuned_app tune_spy fake_cuda)
 set(tune_helpers "TUNED_APP=$<TARGET_FILE:tuned_app>" "SPY=$<TARGET_FILE:tune_spy>")

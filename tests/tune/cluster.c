@@ -66,14 +66,15 @@ Test(cluster, the_share_of_a_rank_that_dies_falls_to_the_others) {
 }
 
 Test(cluster, tasks_of_a_job_array_divide_the_captures_and_write_one_file) {
-    OK(kl_configure_capture("wide"));
-    for (int n = 1; n <= 6; n++)
-        OK(kl_launch_wide(NULL, n, numbers(N, 0, false)));
+    capture_wide(6);
     outcome result =
         shell("export SLURM_ARRAY_TASK_MIN=5 SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=3 "
               "SLURM_PROCID=0 SLURM_NTASKS=4; for id in 5 7 9; do SLURM_ARRAY_TASK_ID=$id "
-              "\"$KLTUNE\" wide_*.json -n 2 >log$id & done; wait; grep -c 'written to' log*");
-    cr_assert_str_eq(result.output, "log5:2\nlog7:2\nlog9:2\n");
+              "\"$KLTUNE\" wide_*.json -n 2 >log$id 2>&1 & done; wait; grep -c 'written to' log*");
+    /* On a slow machine, the last takes over what the others have not come to. */
+    LACKS(result.output, ":0");
+    CONTAINS(read_file("log7"), "Its share is wide_2.json, wide_5.json;");
+    SAME(occurrences(shell("cat log*").output, "written to"), 6);
     SAME(occurrences(read_file("wide.wisdom"), "\"config\""), 6);
     SAME(in_journals(MEASURED), 12);
 }

@@ -2,10 +2,21 @@
 
 #include <glob.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* The tests may themselves run in a job. */
+static void leave_job(void) {
+    char *names =
+        (char *)shell("env | grep -Eo '^(SLURM|FLUX|PALS|PMIX?|OMPI_COMM|MV2|JSM|MPI)_\\w*'")
+            .output;
+    for (const char *name; (name = strsep(&names, "\n"));)
+        unsetenv(name);
+}
 
 void enter_location(void) {
-    const char *location = getenv("TUNE_LOCATION");
     enter_scratch();
+    leave_job();
+    const char *location = getenv("TUNE_LOCATION");
     setenv("KERNEL_LAUNCHER_LOCATION", location ? location : "host", 1);
     if (!location || strcmp(location, "device") != 0)
         return;
@@ -14,6 +25,25 @@ void enter_location(void) {
         leave_scratch();
         cr_skip_test("there is no GPU");
     }
+}
+
+void leave_location(void) {
+    if (getenv("FAKE_MACHINE"))
+        shell("rm -f /dev/shm/kltune-turns-0?$(printf %s $FAKE_MACHINE | od -An -tx1 | tr -d ' "
+              "')00*");
+    leave_scratch();
+}
+
+void use_fake_driver(void) {
+    const char *folder = getenv("FAKE_DRIVER");
+    if (!folder) {
+        leave_scratch();
+        cr_skip_test("this test is for the fake driver");
+        return;
+    }
+    setenv("LD_LIBRARY_PATH", folder, 1);
+    setenv("KERNEL_LAUNCHER_LOCATION", "device", 1);
+    setenv("FAKE_MACHINE", text_of("test%d", getpid()), 1);
 }
 
 void *numbers(size_t count, int first, bool are_floats) {
@@ -51,6 +81,12 @@ void run_update(int n) {
 void capture_update(void) {
     OK(kl_kernel_capture_next(kl_handle_update()));
     run_update(N);
+}
+
+void capture_wide(int count) {
+    OK(kl_configure_capture("wide"));
+    for (int n = 1; n <= count; n++)
+        OK(kl_launch_wide(NULL, n, numbers(N, 0, false)));
 }
 
 const char *kltune(int status, const char *arguments) {

@@ -8,7 +8,8 @@
 #include "tuned.kl.h"
 
 void enter_location(void);
-#define SUITE(name) TestSuite(name, .init = enter_location, .fini = leave_scratch)
+void leave_location(void);
+#define SUITE(name) TestSuite(name, .init = enter_location, .fini = leave_location)
 
 enum {
     N = 1000
@@ -23,6 +24,12 @@ void run_update(int n);
 
 /* Leaves update_1000.json. */
 void capture_update(void);
+
+/* Leaves wide_1.json and so on, each with a huge space. */
+void capture_wide(int count);
+
+/* Gives what the test starts two fake GPUs of its own, or skips the test if there is no fake. */
+void use_fake_driver(void);
 
 /* Runs kltune with these arguments, which must give that exit status. Returns its output. */
 const char *kltune(int status, const char *arguments);
