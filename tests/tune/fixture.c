@@ -17,8 +17,9 @@ void enter_location(void) {
     enter_scratch();
     leave_job();
     const char *location = getenv("TUNE_LOCATION");
+    bool is_device = location && strcmp(location, "device") == 0;
     setenv("KERNEL_LAUNCHER_LOCATION", location ? location : "host", 1);
-    if (!location || strcmp(location, "device") != 0)
+    if (!is_device)
         return;
     /* Asked in another process, since the settings are read at the first call. */
     if (shell("\"$TUNED_APP\" 64 0").status == 77) {
