@@ -2,17 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/environment.h"
 #include "diagnostics.h"
 
 const char *variable(const char *name) {
-    const char *value = getenv(name);
-    if (!value)
-        return NULL;
-    value = kli_skip_space(value);
-    size_t length = strlen(value);
-    while (length && !*kli_skip_space(value + length - 1))
-        length--;
-    return length ? copy_of(value, length) : NULL;
+    return kli_environment_text(&heap, name);
 }
 
 /* Not here are those that choose the device or a part of it, and those that a program may need in

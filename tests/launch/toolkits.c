@@ -112,7 +112,7 @@ Test(toolkits, each_gpu_gets_one_that_supports_it) {
 
 Test(toolkits, one_that_knows_a_new_gpu_beats_an_earlier_one) {
     add_old_nvrtc("old");
-    add_nvrtc("new/lib", COPY);
+    add_nvrtc("new/lib", LINK);
     setenv("LD_LIBRARY_PATH", "./old:./new/lib", 1);
     fake.major_version = 10;
     OK(kl_launch_fill(NULL, 4, NULL));
