@@ -133,11 +133,12 @@ Test(commands, the_schema_has_every_key) {
     json_decref(schema);
 }
 
-Test(commands, a_toolkit_without_headers_is_named) {
-    write_file("bare/lib/libnvrtc.so.12", "");
-    write_kernel(FILL, FILL_SPEC);
-    CONTAINS(shell("CUDA_HOME=bare \"$KLGEN\" k.yaml").output,
-             "headers are not beside bare/lib/libnvrtc.so.12");
+Test(commands, a_toolkit_without_headers_does_not_hide_a_whole_one) {
+    write_kernel("#include <cuda_fp16.h>
+__global__ void k(__half *x) {}
+", NULL);
+    write_file("wheel/lib/libnvrtc.so.13", "");
+    succeeds(shell("CUDA_HOME=wheel LD_LIBRARY_PATH=wheel/lib \"$KLGEN\" k.cu"));
 }
 
 Test(commands, extensions_may_be_in_capitals) {

@@ -43,6 +43,7 @@ Test(arguments, vectors_and_halves_from_c_and_from_nvcc) {
                          (kl_cuda_half2_bits){{0}, {0x4000}}, (kl_cuda_nv_bfloat16){0x4040},
                          halves));
     RECEIVED(1, 2, 3, 4, 5, 6, 1, 2, 3, 4);
+    skip_in_green_context("per-thread default stream");
     OK(native_launch_vectors(fresh(), halves));
     RECEIVED(1, 2, 3, 4, 5, 6, 1, 2, 3, 4);
 }

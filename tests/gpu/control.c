@@ -1,6 +1,8 @@
 #include <kl/parallel_for.h>
 #include <math.h>
 
+#include <stdlib.h>
+
 #include "fixture.h"
 #include "native.h"
 
@@ -33,6 +35,7 @@ static void compare_best_block(int kernel, size_t fixed, size_t per_thread) {
     int grid;
     int block;
     CUDA(native_best_block(kernel, fixed, per_thread, &grid, &block));
+    grid = grid / device_attribute(cudaDevAttrMultiProcessorCount) * multiprocessors();
     cr_assert(block ? status == KL_OK && shape.block.x == block && shape.grid.x == grid
                     : status == KL_ERROR_SHAPE,
               "kernel %d, %zu + %zu a thread: %d x %d, not %d x %d", kernel, fixed, per_thread,
@@ -104,7 +107,7 @@ Test(control, the_specs_rules_shape_real_launches) {
     int blocks;
     OK(kl_launch_saturating(NULL, 1, out));
     OK(kl_kernel_max_active_blocks(kl_handle_saturating(), NULL, KL_NO_ARGS, 1024, 0, 0, &blocks));
-    SAME(int_at(out, 0), blocks * device_attribute(cudaDevAttrMultiProcessorCount));
+    SAME(int_at(out, 0), blocks * multiprocessors());
     SAME(int_at(out, 3), 1024);
     OK(kl_launch_auto_shape(NULL, 100000, out));
     SAME(int_at(out, 0), (100000 - 1) / int_at(out, 3) + 1);
@@ -119,6 +122,12 @@ Test(control, clusters_share_memory) {
     OK(kl_launch_neighbours(NULL, 7, out));
     for (size_t block = 0; block < 7; block++)
         SAME(int_at(out, block), block / 4 * 4 + (block + 1) % 4);
+}
+
+Test(control, large_clusters_need_an_attribute) {
+    need_clusters();
+    skip_in_green_context("room for a cluster of 16");
+    int *out = on_device(NULL, 4096 * sizeof *out);
     kl_shape shape;
     kl_shape_request request = {.kernel = kl_handle_neighbours(),
                                 .block = {1024, 1, 1},
@@ -156,7 +165,7 @@ Test(control, a_programmatic_launch_overlaps_the_previous_kernel) {
         OK(kl_kernel_launch(waits, POLICY(.stream = stream), KL_ARGS(flag)));
         OK(kl_kernel_launch(sets, POLICY(.stream = stream, .programmatic_launch = overlap),
                             KL_ARGS(flag)));
-        SAME(int_at(flag, 1), overlap);
+        SAME(int_at(flag, 1), overlap && !getenv("CUDA_LAUNCH_BLOCKING"));
     }
     kl_kernel_destroy(waits);
     kl_kernel_destroy(sets);

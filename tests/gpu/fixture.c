@@ -10,6 +10,20 @@ void enter_gpu(void) {
     enter_scratch();
 }
 
+int multiprocessors(void) {
+    const char *share = getenv("GREEN_MULTIPROCESSORS");
+    int all;
+    CUDA(cudaDeviceGetAttribute(&all, cudaDevAttrMultiProcessorCount, 0));
+    return share ? (int)strtol(share, NULL, 10) : all;
+}
+
+void skip_in_green_context(const char *what) {
+    if (getenv("GREEN_MULTIPROCESSORS")) {
+        leave_scratch();
+        cr_skip_test("a green context has no %s", what);
+    }
+}
+
 void (*driver_function(const char *name))(void) {
     CUresult (*get)(const char *, void **, int, cuuint64_t, void *);
     void *address = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuGetProcAddress_v2");

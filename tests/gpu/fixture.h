@@ -17,6 +17,12 @@ void enter_gpu(void);
         cr_assert_eq(result_, 0, "%s gave CUDA error %d", #call, result_);                         \
     } while (0)
 
+/* What the test began with: the device's, or those of a green context. */
+int multiprocessors(void);
+
+/* Ends a test whose next step CUDA itself refuses in a green context. */
+void skip_in_green_context(const char *what);
+
 /* A driver function as of CUDA 12.0. The suite does not link the driver, so that it starts without.
  */
 void (*driver_function(const char *name))(void);

@@ -29,6 +29,7 @@ Test(launches, in_stream_order_with_the_runtimes_own) {
 }
 
 Test(launches, after_a_device_reset) {
+    skip_in_green_context("reset");
     for (int round = 0; round < 3; round++) {
         int *out;
         /* Either the runtime or libkl may be the first to use the device again. */
@@ -187,6 +188,7 @@ Test(launches, capturing_and_profiling_leave_a_graph_whole) {
     CONTAINS(logged(), "not captured, since its stream is being captured");
     OK(kl_launch_fill(stream, 1000, out));
     CONTAINS(read_file("fill_1000.json"), "\"key\": \"fill\"");
+    skip_in_green_context("reset");
     /* The profile's events go with the context. */
     OK(kl_launch_fixed_block(stream, 1000, out));
     CUDA(cudaDeviceReset());
