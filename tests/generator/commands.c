@@ -134,9 +134,7 @@ Test(commands, the_schema_has_every_key) {
 }
 
 Test(commands, a_toolkit_without_headers_does_not_hide_a_whole_one) {
-    write_kernel("#include <cuda_fp16.h>
-__global__ void k(__half *x) {}
-", NULL);
+    write_kernel("#include <cuda_fp16.h>\n__global__ void k(__half *x) {}\n", NULL);
     write_file("wheel/lib/libnvrtc.so.13", "");
     succeeds(shell("CUDA_HOME=wheel LD_LIBRARY_PATH=wheel/lib \"$KLGEN\" k.cu"));
 }
