@@ -2,7 +2,7 @@
 #ifndef CLI_DIAGNOSTICS_H
 #define CLI_DIAGNOSTICS_H
 
-#include "model/expr.h"
+#include "spec/expr.h"
 #include "util.h"
 
 /* Line and column count from 1, in bytes; 0 where unknown. A zeroed place is the program itself. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "model/value.h"
+#include "spec/value.h"
 
 kli_arena heap;
 

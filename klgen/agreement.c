@@ -1,4 +1,4 @@
-#include "model/config.h"
+#include "spec/config.h"
 #include "unit.h"
 
 static bool is_our_macro(const kli_model *model, const char *name) {

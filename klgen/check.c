@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "compile.h"
-#include "model/config.h"
+#include "spec/config.h"
 
 enum {
     MOST_TRIED = 2000000,

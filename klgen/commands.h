@@ -2,8 +2,8 @@
 #ifndef KLGEN_COMMANDS_H
 #define KLGEN_COMMANDS_H
 
-#include "model/ranking.h"
 #include "unit.h"
+#include "wisdom/ranking.h"
 
 int generate_command(const settings *s);
 int list_command(const settings *s);

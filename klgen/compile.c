@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "cuda/nvrtc.h"
+#include "compile/nvrtc.h"
 #include "toolkit.h"
 
 enum {

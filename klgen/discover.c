@@ -1,7 +1,7 @@
 /* Which kernels a source has, and whether a parse of them can be trusted. */
 #include <stdlib.h>
 
-#include "model/config.h"
+#include "spec/config.h"
 #include "unit.h"
 
 parse_request request_for(const unit *u, const reach *r, const char *program,

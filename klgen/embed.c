@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "model/config.h"
-#include "model/embedded.h"
+#include "compile/embedded.h"
+#include "spec/config.h"
 
 typedef struct planner {
     const settings *settings;

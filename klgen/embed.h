@@ -3,7 +3,7 @@
 #define KLGEN_EMBED_H
 
 #include "compile.h"
-#include "model/wisdom.h"
+#include "wisdom/records.h"
 
 typedef struct planned_binary {
     const char *architecture;

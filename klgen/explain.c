@@ -7,7 +7,7 @@
 
 #include "base/settings.h"
 #include "commands.h"
-#include "model/config.h"
+#include "spec/config.h"
 
 kli_wisdom read_wisdom(const settings *s, const kernel *k) {
     kli_strings folders = s->wisdom;

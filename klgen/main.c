@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "model/embedded.h"
+#include "compile/embedded.h"
 #include "template.h"
 #include "toolkit.h"
 

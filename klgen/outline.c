@@ -1,6 +1,6 @@
 #include "outline.h"
 
-#include "cuda/headers.h"
+#include "compile/headers.h"
 
 static const char keywords[] =
     "alignas alignof asm auto bool break case catch char char16_t char32_t class const constexpr "

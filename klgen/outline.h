@@ -5,9 +5,9 @@
 #ifndef KLGEN_OUTLINE_H
 #define KLGEN_OUTLINE_H
 
+#include "base/lexer.h"
+#include "compile/sources.h"
 #include "diagnostics.h"
-#include "model/lexer.h"
-#include "model/sources.h"
 
 /* What a word says, itself or through the macros that it expands to. */
 enum {

@@ -1,5 +1,5 @@
 /* From a kernel's entry and its source to the complete spec that its stub holds. */
-#include "model/config.h"
+#include "spec/config.h"
 #include "unit.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Asks libclang what one instance of a kernel takes. A type is never guessed. */
 #include <stdlib.h>
 
-#include "model/config.h"
+#include "spec/config.h"
 #include "unit.h"
 
 enum {

@@ -2,8 +2,8 @@
 #ifndef KLGEN_TOOLKIT_H
 #define KLGEN_TOOLKIT_H
 
-#include "cuda/headers.h"
-#include "cuda/toolkit.h"
+#include "compile/headers.h"
+#include "compile/toolkit.h"
 
 /* The one whose headers libclang reads. Ends the program if there is none. */
 const kli_toolkit *the_toolkit(void);

@@ -2,7 +2,7 @@
 #ifndef KLGEN_UNIT_H
 #define KLGEN_UNIT_H
 
-#include "model/program.h"
+#include "compile/program.h"
 #include "node.h"
 #include "types.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "model/wisdom.h"
+#include "wisdom/records.h"
 
 kl_status read_json(const char *path, size_t limit, json_t **json) {
     kli_arena arena = {0};

@@ -2,7 +2,7 @@
 #ifndef KLTUNE_JSON_H
 #define KLTUNE_JSON_H
 
-#include "model/capture.h"
+#include "addons/record/format.h"
 #include "util.h"
 
 #define BAD_FILE(...) KLI_FAIL(KL_ERROR_FILE, __VA_ARGS__)

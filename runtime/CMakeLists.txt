@@ -1,49 +1,57 @@
-# What klgen shares with libkl: all that needs no GPU.
-add_library(kl_core OBJECT
-  base/arena.c base/environment.c base/error.c base/file.c base/hash.c base/lock.c base/log.c
-  base/settings.c base/table.c base/text.c base/unmatched.c
-  model/config.c model/device.c model/expr_eval.c model/expr_parse.c model/image.c model/lexer.c
-  model/limits.c model/model.c model/names.c model/program.c model/ranking.c model/sources.c model/spec_copy.c
-  model/embedded.c model/value.c model/wisdom.c
-  cuda/headers.c cuda/nvrtc.c cuda/ptx.c cuda/toolkit.c)
-klgen_embed_templates(kl_core kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
-target_include_directories(kl_core PUBLIC . include)
-target_compile_definitions(kl_core
-  PUBLIC _GNU_SOURCE KLI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}"
-  PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
-target_link_libraries(kl_core PUBLIC klgen_jansson Threads::Threads ${CMAKE_DL_LIBS} m
-                              PRIVATE klgen_cuda klgen_xxhash)
+include(Rooms.cmake)
 
-# The rest, which kltune shares.
-add_library(kl_launch OBJECT
-  cuda/backend.c cuda/context.c cuda/driver.c cuda/event.c cuda/function.c cuda/memory.c
-  launch/args.c launch/binary.c launch/builder.c launch/cache.c launch/cache_limit.c
-  launch/compile.c launch/context.c launch/inspect.c launch/kernel.c launch/launch.c launch/loop.c
-  launch/embedded.c launch/prepare.c
-  launch/map.c launch/memory.c launch/policy.c launch/registry.c launch/resident.c launch/select.c
-  launch/shape.c launch/spec_shape.c launch/symbols.c launch/thread.c)
-target_sources(kl_launch PRIVATE model/capture.c
-  launch/capture.c launch/capture_data.c launch/capture_memory.c launch/profile.c launch/watch.c)
-target_link_libraries(kl_launch PUBLIC kl_core PRIVATE klgen_cuda)
-include(host/Host.cmake)
-
-set_target_properties(kl_core kl_launch PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+add_library(kl_settings INTERFACE)
+target_compile_definitions(kl_settings INTERFACE _GNU_SOURCE
+                           KLI_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
+target_link_libraries(kl_settings INTERFACE klgen_jansson Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The launch path crosses several small files.
 set(lto)
+set(lto_objects)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KLGEN_SANITIZE)
-  target_compile_options(kl_core PRIVATE -flto -ffat-lto-objects)
-  target_compile_options(kl_launch PRIVATE -flto -ffat-lto-objects)
   set(lto -flto -flto-partition=one)
+  set(lto_objects -flto -ffat-lto-objects)
   # Programs that link these objects take their ordinary code.
-  target_link_options(kl_core INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-fno-lto>")
+  target_link_options(kl_settings INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-fno-lto>")
 endif()
+
+# What needs no GPU, and both programs use as a library.
+set(rooms)
+_klgen_add_room(base SOURCES arena.c environment.c error.c file.c hash.c lexer.c lock.c log.c
+                             settings.c table.c text.c unmatched.c)
+_klgen_add_room(spec SEES base compile
+                SOURCES config.c device.c expr_eval.c expr_parse.c limits.c model.c names.c
+                        spec_copy.c value.c)
+_klgen_add_room(wisdom SEES base spec SOURCES ranking.c records.c)
+_klgen_add_room(compile SEES base spec cuda
+                SOURCES cache.c cache_limit.c embedded.c headers.c image.c nvrtc.c program.c ptx.c
+                        sources.c toolkit.c)
+target_link_libraries(kl_base_room PRIVATE klgen_xxhash)
+target_link_libraries(kl_compile_room PRIVATE klgen_cuda)
+target_compile_definitions(kl_compile_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
+klgen_embed_templates(kl_compile_room kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
+set(libraries base spec wisdom compile)
+_klgen_offer(kl_core ${libraries} cuda/backend.h)
+set(core_rooms ${rooms})
+
+# The rest, which kltune links too.
+set(rooms)
+_klgen_add_room(cuda SEES base spec compile
+                SOURCES backend.c context.c driver.c event.c function.c memory.c)
+target_link_libraries(kl_cuda_room PRIVATE klgen_cuda)
+_klgen_add_room(launch SEES ${libraries} cuda addons
+                SOURCES args.c binary.c builder.c compile.c context.c embedded.c inspect.c instance.c
+                        kernel.c launch.c map.c memory.c policy.c prepare.c registry.c select.c
+                        shape.c spec_shape.c symbols.c thread.c)
+include(addons/Addons.cmake)
+_klgen_offer(kl_launch launch cuda addons)
+list(APPEND rooms ${core_rooms})
 
 if(KLGEN_STATIC)
   include(Static.cmake)
 else()
   add_library(kl SHARED)
-  target_link_libraries(kl PRIVATE kl_launch kl_core)
+  target_link_libraries(kl PRIVATE ${rooms})
   # Threads call back into the library as they end, so it must never be unloaded.
   target_link_options(kl PRIVATE ${lto} "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map\""
                       LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
@@ -51,4 +59,5 @@ else()
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
 endif()
 add_library(klgen::kl ALIAS kl)
-target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+                           "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/addons/loops/include>")

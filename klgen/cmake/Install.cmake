@@ -9,7 +9,7 @@ set(staged "${PROJECT_BINARY_DIR}/share")
 # What was linked from outside the loader's folders, as libclang often is, must still be found.
 set_target_properties(kl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kl EXPORT klgen INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY runtime/include/kl TYPE INCLUDE)
+install(DIRECTORY runtime/include/kl runtime/addons/loops/include/kl TYPE INCLUDE)
 # CMAKE_INSTALL_DOCDIR may be that of a project that includes klgen.
 install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")

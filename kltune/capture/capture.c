@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "model/config.h"
-#include "model/wisdom.h"
+#include "spec/config.h"
+#include "wisdom/records.h"
 
 enum {
     LARGEST_CAPTURE = 256 << 20

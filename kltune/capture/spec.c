@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/settings.h"
 #include "capture/capture.h"
-#include "model/wisdom.h"
+#include "wisdom/records.h"
 
 kl_status read_text(const json_t *json, const char *what, const char **text) {
     if ((*text = json_string_value(json)))

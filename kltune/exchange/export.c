@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "capture/capture.h"
 #include "commands.h"
-#include "cuda/headers.h"
+#include "compile/headers.h"
 #include "exchange/python.h"
 #include "flags.h"
 #include "template.h"

@@ -7,9 +7,9 @@
 #include "commands.h"
 #include "exchange/results.h"
 #include "flags.h"
-#include "model/config.h"
-#include "model/wisdom.h"
+#include "spec/config.h"
 #include "store/wisdom_file.h"
+#include "wisdom/records.h"
 
 typedef struct import {
     const char *path, *output, *capture_path, *minimize, *maximize;

@@ -2,7 +2,7 @@
 #ifndef KLTUNE_PYTHON_H
 #define KLTUNE_PYTHON_H
 
-#include "model/model.h"
+#include "spec/model.h"
 #include "util.h"
 
 /* A literal, on several lines if the text is; None for NULL. */

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "model/device.h"
+#include "spec/device.h"
 
 /* Set the first three. */
 typedef struct turn {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "model/limits.h"
 #include "replay/replay.h"
+#include "spec/limits.h"
 
 /* These two mirror templates/kltune/replay.cu. */
 typedef enum kind {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "compile/image.h"
 #include "diagnostics.h"
-#include "model/config.h"
-#include "model/image.h"
 #include "replay/turn.h"
+#include "spec/config.h"
 #include "statistics.h"
 
 enum {

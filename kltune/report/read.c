@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "diagnostics.h"
-#include "model/wisdom.h"
 #include "report/tuning.h"
 #include "store/journal.h"
+#include "wisdom/records.h"
 
 typedef struct loader {
     tunings all;

@@ -2,7 +2,7 @@
 #ifndef KLTUNE_SEARCH_H
 #define KLTUNE_SEARCH_H
 
-#include "model/model.h"
+#include "spec/model.h"
 
 /* For each tunable, the index of its value; zeros after the last. */
 typedef struct point {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "model/wisdom.h"
 #include "store/update.h"
+#include "wisdom/records.h"
 
 static void push_line(wisdom_file *f, wisdom_line line) {
     if (!KLI_PUSH(&f->arena, f->lines, line))

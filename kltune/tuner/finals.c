@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "launch/cache.h"
-#include "model/image.h"
+#include "compile/cache.h"
+#include "compile/image.h"
 #include "statistics.h"
 #include "tuner/tuner.h"
 

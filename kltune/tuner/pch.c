@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/lexer.h"
 #include "base/log.h"
-#include "cuda/headers.h"
-#include "model/lexer.h"
+#include "compile/headers.h"
 
 /* The library headers that precede all of the kernel's own code, and then its own headers. */
 static kli_strings leading_headers(const kli_code *code) {

@@ -1,7 +1,7 @@
 /* A configuration as the search, libkl and the files each have it. */
-#include "model/config.h"
-#include "model/wisdom.h"
+#include "spec/config.h"
 #include "tuner/tuner.h"
+#include "wisdom/records.h"
 
 void config_at(const kli_model *model, const point *p, kli_value *config) {
     for (size_t i = 0; i < model->tunables.count; i++)

@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "compile/cache.h"
+#include "compile/image.h"
 #include "folder.h"
-#include "launch/cache.h"
-#include "model/image.h"
 #include "tuner/pch.h"
 
 enum {

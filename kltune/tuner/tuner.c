@@ -1,10 +1,10 @@
 #include "tuner/tuner.h"
 
+#include "addons/host/host.h"
 #include "base/clock.h"
 #include "base/settings.h"
 #include "cuda/gpu.h"
-#include "host/host.h"
-#include "model/config.h"
+#include "spec/config.h"
 
 bool is_valid_point(const point *p, void *user) {
     const tuner *t = user;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "diagnostics.h"
-#include "model/wisdom.h"
 #include "tuner/tuner.h"
+#include "wisdom/records.h"
 #include "wisdom/wisdom.h"
 
 static int by_device_and_size(const void *left, const void *right) {

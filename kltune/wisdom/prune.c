@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "diagnostics.h"
-#include "model/model.h"
+#include "spec/model.h"
 #include "wisdom/wisdom.h"
 
 typedef struct pruning {

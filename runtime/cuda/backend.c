@@ -1,8 +1,8 @@
-#include "cuda/backend.h"
+#include "cuda/functions.h"
 
 #include <stdio.h>
 
-#include "cuda/nvrtc.h"
+#include "compile/nvrtc.h"
 
 enum {
     ARCHITECTURE_SIZE = 12

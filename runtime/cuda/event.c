@@ -1,4 +1,4 @@
-#include "cuda/backend.h"
+#include "cuda/functions.h"
 
 kl_status kli_gpu_mark(kli_event *event, kl_stream stream) {
     CUevent handle = *event;

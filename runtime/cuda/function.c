@@ -1,4 +1,4 @@
-#include "cuda/backend.h"
+#include "cuda/functions.h"
 
 enum {
     MOST_LAUNCH_ATTRIBUTES = 4

@@ -2,7 +2,7 @@
 #ifndef KLI_GPU_H
 #define KLI_GPU_H
 
-#include "model/backend.h"
+#include "cuda/backend.h"
 
 extern const kli_backend kli_gpu_backend;
 

@@ -1,4 +1,4 @@
-#include "cuda/backend.h"
+#include "cuda/functions.h"
 
 kl_status kli_gpu_allocate(void **pointer, size_t size) {
     CUdeviceptr address;

@@ -1,8 +1,8 @@
 /* Loaded code: finding it, loading it, giving it its settings, and letting it go. */
+#include "addons/record/watch.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "launch/watch.h"
-#include "model/limits.h"
+#include "spec/limits.h"
 
 enum {
     DEFAULT_BAKED_BINARIES = 64,

@@ -3,7 +3,7 @@
 
 #include "launch/kernel.h"
 #include "launch/policy.h"
-#include "model/limits.h"
+#include "spec/limits.h"
 
 #define BAD_REQUEST(...) KLI_FAIL(KL_ERROR_SHAPE, __VA_ARGS__)
 

@@ -1,8 +1,8 @@
 /* From a call to its image, through the disk cache. */
 #include "base/log.h"
 #include "base/settings.h"
-#include "cuda/headers.h"
-#include "launch/cache.h"
+#include "compile/cache.h"
+#include "compile/headers.h"
 #include "launch/kernel.h"
 
 static kl_status append(kli_arena *arena, kli_strings *to, const kli_strings *from) {

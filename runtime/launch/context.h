@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "model/backend.h"
+#include "cuda/backend.h"
 
 /* Never freed: there is no telling when a context is gone. */
 typedef struct kli_context {

@@ -1,8 +1,8 @@
 /* The wisdom and the binaries that a stub carries. */
-#include "model/embedded.h"
+#include "compile/embedded.h"
 
 #include "launch/kernel.h"
-#include "model/config.h"
+#include "spec/config.h"
 
 static kl_status read_configs(kli_arena *arena, const kl_kernel *kernel, kli_value **configs) {
     const kl_stub_embedded *embedded = &kernel->embedded;

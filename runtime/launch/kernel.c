@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/settings.h"
-#include "cuda/headers.h"
+#include "compile/headers.h"
 #include "launch/policy.h"
-#include "model/spec_copy.h"
+#include "spec/spec_copy.h"
 
 KLI_COLD void kli_kernel_name_error(const kl_kernel *kernel) {
     kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());

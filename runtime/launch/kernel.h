@@ -9,11 +9,11 @@
 #define KLI_KERNEL_H
 
 #include "base/lock.h"
+#include "compile/program.h"
 #include "kl/stub.h"
 #include "launch/map.h"
 #include "launch/shape.h"
-#include "model/program.h"
-#include "model/ranking.h"
+#include "wisdom/ranking.h"
 
 /* The part of a shape that no argument changes, once a launch has found it good. */
 typedef struct kli_tiling {

@@ -2,9 +2,9 @@
  * selection reads, so that a repeat is a comparison and a driver call. */
 #include <stdlib.h>
 
+#include "addons/record/watch.h"
 #include "base/settings.h"
 #include "launch/policy.h"
-#include "launch/watch.h"
 
 enum {
     KEY_WORDS = 8,

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "addons/host/host.h"
 #include "base/log.h"
 #include "base/settings.h"
-#include "host/host.h"
 
 enum {
     LARGEST_STRUCT = 4096

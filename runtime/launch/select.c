@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "launch/kernel.h"
-#include "model/config.h"
-#include "model/limits.h"
+#include "spec/config.h"
+#include "spec/limits.h"
 
 /* If this many configurations fail, the source or the call is at fault and the rest would too. */
 enum {

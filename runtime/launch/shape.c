@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "launch/thread.h"
-#include "model/limits.h"
+#include "spec/limits.h"
 
 enum {
     PORTABLE_CLUSTER = 8,

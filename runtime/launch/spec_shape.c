@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "launch/kernel.h"
-#include "model/limits.h"
+#include "spec/limits.h"
 
 static kl_status spec_shared_memory(const kli_shaper *shaper, const int64_t block[3],
                                     int64_t *bytes) {

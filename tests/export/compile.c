@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "capture/capture.h"
-#include "cuda/nvrtc.h"
+#include "compile/nvrtc.h"
 #include "diagnostics.h"
-#include "model/config.h"
+#include "spec/config.h"
 
 const char program_name[] = "compile";
 

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
+#include "compile/cache.h"
 #include "faulty.kl.h"
 #include "folder.h"
 #include "inject.h"
-#include "launch/cache.h"
 #include "store/journal.h"
 #include "store/wisdom_file.h"
 #include "support.h"

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "model/model.h"
+#include "spec/model.h"
 
 typedef struct fuzz_target {
     const char *name;

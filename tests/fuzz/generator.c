@@ -1,7 +1,7 @@
 /* Specs and pragmas, as far as klgen takes them without libclang. */
 #include "fuzz.h"
-#include "model/config.h"
 #include "pragmas.h"
+#include "spec/config.h"
 
 static unit *open_unit(const char *path) {
     static settings s;

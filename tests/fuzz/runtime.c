@@ -5,9 +5,9 @@
 
 #include "capture/capture.h"
 #include "commands.h"
+#include "compile/image.h"
 #include "fuzz.h"
-#include "model/config.h"
-#include "model/image.h"
+#include "spec/config.h"
 #include "store/wisdom_file.h"
 
 static kl_status build(kli_arena *arena, const char *expression, kli_model *model) {

@@ -1,6 +1,6 @@
 /* What libkl writes into a capture must mean the same when kltune reads it. */
 #include "capture/capture.h"
-#include "model/config.h"
+#include "spec/config.h"
 #include "support.h"
 
 const char program_name[] = "test";

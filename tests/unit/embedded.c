@@ -1,7 +1,7 @@
-#include "model/embedded.h"
+#include "compile/embedded.h"
 
-#include "model/ranking.h"
 #include "support.h"
+#include "wisdom/ranking.h"
 
 Test(embedded, cubins_run_within_their_major_version) {
     static const struct {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/expr.h"
+#include "spec/expr.h"
 #include "support.h"
 
 static kli_arena arena;

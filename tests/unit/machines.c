@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/environment.h"
-#include "cuda/nvrtc.h"
+#include "compile/nvrtc.h"
 #include "support.h"
 
 TestSuite(machines, .init = enter_scratch, .fini = leave_scratch);

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "model/config.h"
-#include "model/ranking.h"
+#include "spec/config.h"
 #include "support.h"
+#include "wisdom/ranking.h"
 
 TestSuite(wisdom, .init = enter_scratch, .fini = leave_scratch);
 

@@ -1,0 +1,227 @@
+/* Records one launch: its data before and after, and then the JSON that names those files. */
+#include "addons/record/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "addons/record/capture_memory.h"
+#include "base/file.h"
+#include "base/log.h"
+
+typedef struct capture {
+    kli_arena arena;
+    const kli_watched *launch;
+    const char *path;
+    json_t *json;
+    kli_launch_memory memory;
+    kli_data_store store;
+    const kli_data_file **symbols_before, **symbols_after;
+} capture;
+
+static json_t *dim3_json(kl_dim3 size) {
+    return kli_json_axes((const int64_t[]){size.x, size.y, size.z});
+}
+
+/* A policy's block or shape binds every configuration, so kltune must launch with it too. */
+static json_t *policy_json(const kl_policy *policy) {
+    const kl_shape *shape = policy->shape;
+    if (!shape)
+        return kli_dim3_given(policy->block_size)
+                   ? kli_json_set(json_object(), "block_size", dim3_json(policy->block_size))
+                   : json_object();
+    json_t *json = json_pack("{sI sb}", "shared_memory", (json_int_t)shape->shared_memory,
+                             "cooperative", shape->cooperative);
+    json = kli_json_set(json, "grid", dim3_json(shape->grid));
+    json = kli_json_set(json, "block", dim3_json(shape->block));
+    json = kli_json_set(json, "cluster", dim3_json(shape->cluster));
+    return kli_json_set(json_object(), "shape", json);
+}
+
+static kl_status describe(capture *c) {
+    const kli_call *call = c->launch->call;
+    kl_kernel *kernel = call->kernel;
+    kli_expr settings[KLI_ATTRIBUTE_COUNT];
+    const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
+    kli_lock(&kernel->lock);
+    for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++) {
+        settings[i] =
+            (kli_expr){.op = KLI_OP_CONSTANT, .constant = kli_int(kernel->attributes[i].value)};
+        attributes[i] = kernel->attributes[i].is_set ? &settings[i] : kernel->model.attributes[i];
+    }
+    kli_unlock(&kernel->lock);
+    kli_code code;
+    KLI_TRY(kli_call_code(&c->arena, call, &code));
+    KLI_TRY(kli_capture_describe(&kernel->model, &code, &call->env, attributes, &c->json));
+    c->json = kli_json_set(c->json, "source_hash", json_string(kernel->source_hash));
+    KLI_NEED(c->json = kli_json_set(c->json, "policy", policy_json(call->policy)));
+    return KL_OK;
+}
+
+static json_t *add_file(json_t *json, const char *name_key, const char *checksum_key,
+                        const kli_data_file *file) {
+    return kli_json_set(kli_json_set(json, name_key, json_string(file->name)), checksum_key,
+                        json_string(file->checksum));
+}
+
+static json_t *add_files(json_t *json, const kli_data_file *before, const kli_data_file *after) {
+    json = add_file(json, "file", "xxh128", before);
+    return after == before ? json : add_file(json, "reference_file", "reference_xxh128", after);
+}
+
+/* Under the kernel's lock. A value that the host set may be longer than this binary's variable. */
+static kl_status store_symbol(capture *c, size_t index, const kli_data_file **file) {
+    const kli_call *call = c->launch->call;
+    const kli_shadow *shadow = &call->resident->shadows->of[index];
+    const kli_symbol_place *place = &call->binary->symbols[index];
+    if (kli_holds_address(call->site.backend, shadow->bytes, shadow->size))
+        return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                        "the symbol '%s' holds a pointer, which cannot be replayed",
+                        call->kernel->model.spec.symbols[index].name);
+    if (shadow->size > place->size)
+        return kli_data_store_add(&c->store, shadow->bytes, shadow->size, file);
+    /* Beyond what was set, each configuration has its own initial values. */
+    bool varies = !call->kernel->model.spec.symbols[index].size;
+    return kli_data_store_add(&c->store, place->address, varies ? shadow->size : place->size, file);
+}
+
+static kl_status store_symbols(capture *c, const kli_data_file ***files) {
+    kl_kernel *kernel = c->launch->call->kernel;
+    KLI_NEED(*files = KLI_NEW(&c->arena, const kli_data_file *, kernel->model.symbol_count));
+    kl_status status = KL_OK;
+    kli_lock(&kernel->lock);
+    for (size_t i = 0; status == KL_OK && i < kernel->model.symbol_count; i++)
+        if (kernel->model.spec.symbols[i].use != KL_SYMBOL_UNUSED)
+            status = store_symbol(c, i, &(*files)[i]);
+    kli_unlock(&kernel->lock);
+    return status;
+}
+
+static json_t *symbols_json(const capture *c) {
+    const kli_model *model = &c->launch->call->kernel->model;
+    json_t *list = json_array();
+    for (size_t i = 0; i < model->symbol_count; i++) {
+        const kli_data_file *before = c->symbols_before[i];
+        if (before)
+            list = kli_json_append(
+                list, add_files(json_pack("{ss sI}", "name", model->spec.symbols[i].name, "size",
+                                          (json_int_t)before->size),
+                                before, c->symbols_after[i]));
+    }
+    return list;
+}
+
+static kl_status store_regions(capture *c) {
+    KLI_EACH (region, c->memory.regions)
+        KLI_TRY(kli_data_store_add(&c->store, region->start, (size_t)(region->end - region->start),
+                                   region->before ? &region->after : &region->before));
+    return KL_OK;
+}
+
+static json_t *argument_json(const capture *c, const kli_argument *argument) {
+    const kl_parameter *p = &argument->parameter;
+    const kli_region *region = argument->region;
+    json_t *json = json_pack("{ss ss}", "name", p->name, "kind", region ? "array" : "scalar");
+    json = kli_json_set(json, "type",
+                        kli_json_text(p->type_name ? p->type_name : kli_type_name(p->type)));
+    if (!region)
+        return kli_json_set(kli_json_set(json, "element_type", json_string(kli_type_name(p->type))),
+                            "data", kli_json_bytes(argument->value, p->size));
+    json = kli_json_set(json, "element_type", json_string(kli_type_name(p->element_type)));
+    json = kli_json_set(json, "element_size", json_integer((json_int_t)p->element_size));
+    json = kli_json_set(json, "size", json_integer((json_int_t)argument->size));
+    json = kli_json_set(json, "region", json_integer(region - c->memory.regions.items));
+    json = kli_json_set(json, "offset", json_integer(argument->start - region->start));
+    json =
+        kli_json_set(json, "misalignment",
+                     json_integer((json_int_t)((uintptr_t)region->start % KLI_CAPTURE_ALIGNMENT)));
+    return add_files(json, region->before, region->after);
+}
+
+static kl_status record_inputs(capture *c) {
+    KLI_TRY(kli_find_memory(&c->arena, c->launch, &c->memory));
+    KLI_TRY(describe(c));
+    KLI_TRY(store_symbols(c, &c->symbols_before));
+    return store_regions(c);
+}
+
+static kl_status record_outputs(capture *c) {
+    KLI_TRY(store_regions(c));
+    KLI_TRY(store_symbols(c, &c->symbols_after));
+    c->json = kli_json_set(c->json, "symbols", symbols_json(c));
+    json_t *arguments = json_array();
+    KLI_EACH (argument, c->memory.arguments)
+        arguments = kli_json_append(arguments, argument_json(c, argument));
+    KLI_NEED(c->json = kli_json_set(c->json, "arguments", arguments));
+    const char *text = kli_json_dump(&c->arena, c->json);
+    KLI_NEED(text);
+    return kli_create_file(c->path, text, strlen(text));
+}
+
+static void announce(const capture *c, kl_status status) {
+    const char *name = c->launch->call->kernel->model.spec.name;
+    bool has_changed = false;
+    KLI_EACH (region, c->memory.regions)
+        has_changed |= region->after != region->before;
+    if (status != KL_OK)
+        kli_log(KL_LOG_WARNING, "%s: not captured: %s", name, kl_last_error());
+    else if (has_changed)
+        kli_log(KL_LOG_INFO, "%s: captured in %s", name, c->path);
+    else
+        kli_log(KL_LOG_WARNING,
+                "%s: captured in %s, but the launch changed no buffer, so kltune cannot verify "
+                "with it; KERNEL_LAUNCHER_CAPTURE_SKIP picks another launch",
+                name, c->path);
+}
+
+static kl_status record(capture *c) {
+    kli_visit visit;
+    kl_status status = kli_enter(&c->launch->call->site, &visit);
+    if (status != KL_OK) {
+        announce(c, status);
+        return c->launch->run(c->launch);
+    }
+    status = record_inputs(c);
+    if (status != KL_OK)
+        announce(c, status);
+    kl_status launched = c->launch->run(c->launch);
+    if (status == KL_OK && launched == KL_OK)
+        announce(c, status = record_outputs(c));
+    if (status != KL_OK || launched != KL_OK)
+        kli_data_store_remove_files(&c->store);
+    kli_data_store_close(&c->store);
+    kli_leave(visit);
+    return launched;
+}
+
+kl_status kli_capture(const kli_watched *launch, const char *folder, const char *path) {
+    const kl_spec *spec = &launch->call->kernel->model.spec;
+    capture c = {.launch = launch, .path = path};
+    c.store = (kli_data_store){.arena = &c.arena,
+                               .backend = launch->call->site.backend,
+                               .stream = launch->stream,
+                               .folder = folder,
+                               .stem = kli_file_stem(&c.arena, spec->tuning_key)};
+    const char *claim_path = kli_format(&c.arena, "%s.lock", path);
+    kl_status status =
+        c.store.stem && claim_path ? kli_make_folders(folder, 0777) : KLI_NO_MEMORY();
+    /* The lock only spares the ranks of a job from all writing the data. Where it does not work,
+     * the first JSON still wins, and the others remove their files. */
+    int claim = status == KL_OK ? open(claim_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    bool is_taken = claim >= 0 && flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool records = status == KL_OK && !is_taken && !kli_is_file(path);
+    if (status != KL_OK)
+        announce(&c, status);
+    else if (!records)
+        kli_log(KL_LOG_INFO, "%s: not captured, since %s %s", spec->name, path,
+                is_taken ? "is being written" : "exists; delete it to capture again");
+    status = records ? record(&c) : launch->run(launch);
+    if (claim >= 0 && !is_taken)
+        unlink(claim_path);
+    if (claim >= 0)
+        close(claim);
+    json_decref(c.json);
+    kli_arena_free(&c.arena);
+    return status;
+}

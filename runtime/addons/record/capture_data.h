@@ -1,0 +1,33 @@
+/* The data files of one capture, streamed through a fixed staging buffer. */
+#ifndef KLI_CAPTURE_DATA_H
+#define KLI_CAPTURE_DATA_H
+
+#include "cuda/backend.h"
+
+typedef struct kli_data_file {
+    const char *name;
+    size_t size;
+    kli_hash *hashes; /* of the bytes up to the end of each chunk */
+    char checksum[KLI_HASH_TEXT_SIZE];
+    struct kli_data_file *next;
+} kli_data_file;
+
+/* Set the first five fields. Every call runs in the stream's site, entered. */
+typedef struct kli_data_store {
+    kli_arena *arena;
+    const kli_backend *backend;
+    kl_stream stream;
+    const char *folder, *stem;
+    void *staging;
+    kli_event copied[2];
+    kli_hasher *hasher;
+    kli_data_file *files;
+} kli_data_store;
+
+/* Stores the memory as it is after the stream's earlier work. Equal data gives the same file. */
+kl_status kli_data_store_add(kli_data_store *store, const void *memory, size_t size,
+                             const kli_data_file **file);
+void kli_data_store_close(kli_data_store *store);
+void kli_data_store_remove_files(const kli_data_store *store);
+
+#endif

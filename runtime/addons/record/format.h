@@ -1,0 +1,43 @@
+/* The capture format: Kernel Launcher's, with keys and operators added. libkl writes it, and kltune
+ * reads it. */
+#ifndef KLI_CAPTURE_H
+#define KLI_CAPTURE_H
+
+#include <jansson.h>
+
+#include "compile/program.h"
+
+enum {
+    KLI_CAPTURE_VERSION = 1,
+    KLI_CAPTURE_ALIGNMENT = 4096 /* a replayed pointer is the original modulo this */
+};
+
+/* How a capture spells each operation; NULL for the leaves that it has as values. */
+extern const char *const kli_operator_names[KLI_OP_GREATER_EQUAL + 1];
+
+/* The functions that return JSON give NULL if out of memory, as jansson's do, and these two take
+ * over a value that may be NULL. They give NULL, and release the container, on any failure. */
+json_t *kli_json_set(json_t *object, const char *key, json_t *value);
+json_t *kli_json_append(json_t *array, json_t *value);
+
+json_t *kli_json_bytes(const void *bytes, size_t size);
+
+/* A string, or its bytes if it is not UTF-8. */
+json_t *kli_json_text(const char *text);
+json_t *kli_json_axes(const int64_t axes[3]);
+
+/* A number, boolean or string. */
+json_t *kli_json_value(kli_value value);
+
+/* What wisdom, captures and journals say about where and when they were made. */
+json_t *kli_json_environment(const kli_device *device);
+
+/* Indented. Unlike json_dumps, it notices every allocation that fails. */
+const char *kli_json_dump(kli_arena *arena, const json_t *json);
+
+/* The capture without its arguments and symbols. The values that expressions read from this launch
+ * are written in their place. `attributes` has an expression or NULL for each. */
+kl_status kli_capture_describe(const kli_model *model, const kli_code *code, const kli_env *env,
+                               const kli_expr *const *attributes, json_t **capture);
+
+#endif

@@ -1,0 +1,226 @@
+/* KERNEL_LAUNCHER_PROFILE: times each launch between two events, and sums them up at exit. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "addons/record/format.h"
+#include "addons/record/watch.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/settings.h"
+
+enum {
+    IN_FLIGHT = 1024,
+    MOST_SIZES = 256 /* of a kernel; further ones share a row */
+};
+
+/* Holds copies, since a kernel may be gone by the time of exit. */
+typedef struct row {
+    const char *name, *key;
+    const kli_context *context;
+    int64_t problem[3]; /* zeros in the shared row */
+    kl_match match;
+    bool is_tunable, is_stale;
+    uint64_t launches, timed, compiles, cache_hits;
+    double milliseconds, compile_seconds;
+    struct row *next; /* of the same kernel */
+} row;
+
+typedef struct timing {
+    row *row; /* NULL in one that is not in flight */
+    kli_site site;
+    kli_event start, end;
+} timing;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kli_arena arena;
+static KLI_LIST(row *) rows;
+static timing *timings; /* IN_FLIGHT of them, once there is a row */
+static size_t oldest, newest;
+static pid_t owner;
+
+/* Launches that could not be timed, as in a graph, count as the others' mean. */
+static double total_of(const row *r) {
+    return r->timed ? r->milliseconds * (double)r->launches / (double)r->timed : 0;
+}
+
+/* The events of a context that is gone went with it. */
+static void collect(timing *t) {
+    kli_visit visit;
+    double milliseconds;
+    if (t->site.backend->is_alive(&t->site) && kli_enter(&t->site, &visit) == KL_OK) {
+        if (t->row && t->site.backend->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
+            t->row->milliseconds += milliseconds;
+            t->row->timed++;
+        }
+        if (t->start)
+            t->site.backend->drop_event(t->start);
+        if (t->end)
+            t->site.backend->drop_event(t->end);
+        kli_leave(visit);
+    }
+    *t = (timing){0};
+}
+
+static bool has_ended(const timing *t) {
+    return !t->site.backend->is_alive(&t->site) || t->site.backend->has_passed(t->end);
+}
+
+static int longest_first(const void *left, const void *right) {
+    double a = total_of(*(row *const *)left);
+    double b = total_of(*(row *const *)right);
+    return (a < b) - (a > b);
+}
+
+static kl_status log_summary(void) {
+    double total = 0;
+    KLI_EACH (r, rows)
+        total += total_of(*r);
+    kli_text text = {.arena = &arena};
+    kli_text_format(&text, "profile:\n%-24s %-16s %9s %11s %6s %8s %10s %10s  %s", "kernel", "size",
+                    "launches", "time ms", "share", "compiles", "compile ms", "cache hits",
+                    "wisdom");
+    KLI_EACH (each, rows) {
+        const row *r = *each;
+        char size[KLI_SIZE_TEXT] = "(others)";
+        if (r->problem[0])
+            kli_print_size(size, r->problem);
+        kli_text_format(&text, "\n%-24s %-16s %9.0f %11.3f %5.1f%% %8.0f %10.1f %10.0f  %s%s%s",
+                        r->name, size, (double)r->launches, total_of(r),
+                        total > 0 ? 100 * total_of(r) / total : 0, (double)r->compiles,
+                        1000 * r->compile_seconds, (double)r->cache_hits, kli_match_name(r->match),
+                        r->is_stale ? ", measured on an older source" : "",
+                        r->context->device.is_host ? " (on the CPU)" : "");
+    }
+    KLI_NEED(!text.failed);
+    kli_log_always(text.bytes);
+    return KL_OK;
+}
+
+static json_t *row_json(const row *r) {
+    json_t *json = json_pack(
+        "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "stale", r->is_stale,
+        "tunable", r->is_tunable, "launches", (json_int_t)r->launches, "time", total_of(r),
+        "compiles", (json_int_t)r->compiles, "compile_time", 1000 * r->compile_seconds,
+        "cache_hits", (json_int_t)r->cache_hits, "device_name", r->context->device.name);
+    json = kli_json_set(json, "name", kli_json_text(r->name));
+    json = kli_json_set(json, "key", kli_json_text(r->key));
+    return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
+}
+
+static kl_status write_summary(const char *folder) {
+    const char *name = kli_unique_name(&arena, "profile-");
+    const char *path = name ? kli_format(&arena, "%s/%s.json", folder, name) : NULL;
+    KLI_NEED(path);
+    KLI_TRY(kli_make_folders(folder, 0777));
+    json_t *json = json_array();
+    KLI_EACH (r, rows)
+        json = kli_json_append(json, row_json(*r));
+    const char *text = kli_json_dump(&arena, json);
+    json_decref(json);
+    KLI_NEED(text);
+    return kli_replace_file(path, text, strlen(text));
+}
+
+static void summarise(void) {
+    const char *folder = kli_setting(KLI_PROFILE).text;
+    if (owner != getpid())
+        return;
+    kli_lock(&lock);
+    for (; oldest < newest; oldest++)
+        collect(&timings[oldest % IN_FLIGHT]);
+    qsort(rows.items, rows.count, sizeof(row *), longest_first);
+    if ((folder ? write_summary(folder) : log_summary()) != KL_OK)
+        kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
+    kli_unlock(&lock);
+}
+
+static row *add_row(const kli_call *call, const int64_t problem[3]) {
+    kl_kernel *kernel = call->kernel;
+    row *r = KLI_NEW(&arena, row, 1);
+    timings = timings ? timings : KLI_NEW(&arena, timing, IN_FLIGHT);
+    if (!r || !timings)
+        return NULL;
+    *r = (row){.name = kli_strdup(&arena, kernel->model.spec.name),
+               .key = kli_strdup(&arena, kernel->model.spec.tuning_key),
+               .context = call->resident->context,
+               .problem = {problem[0], problem[1], problem[2]},
+               .is_tunable = kernel->model.tunables.count > 0,
+               .next = kernel->profile};
+    if (!r->name || !r->key || !KLI_PUSH(&arena, rows, r))
+        return NULL;
+    /* Registered after the driver's own handlers, so that it runs before them. */
+    if (!owner && atexit(summarise) == 0)
+        owner = getpid();
+    return kernel->profile = r;
+}
+
+/* Under the lock. NULL if out of memory. */
+static row *row_of(const kli_call *call) {
+    static const int64_t others[3];
+    size_t count = 0;
+    for (row *r = call->kernel->profile; r; r = r->next) {
+        if (r->context != call->resident->context)
+            continue;
+        if (memcmp(r->problem, call->problem, sizeof others) == 0)
+            return r;
+        count++;
+    }
+    for (row *r = call->kernel->profile; r && count >= MOST_SIZES; r = r->next)
+        if (r->context == call->resident->context && !r->problem[0])
+            return r;
+    return add_row(call, count < MOST_SIZES && call->env.args ? call->problem : others);
+}
+
+void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds) {
+    kli_lock(&lock);
+    row *r = row_of(call);
+    if (r) {
+        r->compiles += was_compiled;
+        r->cache_hits += !was_compiled;
+        r->compile_seconds += was_compiled ? seconds : 0;
+    }
+    kli_unlock(&lock);
+}
+
+/* Never waits for a launch: with too many in flight, this one goes untimed. */
+static row *count_launch(const kli_call *call, bool *has_room) {
+    kli_lock(&lock);
+    while (oldest < newest && has_ended(&timings[oldest % IN_FLIGHT]))
+        collect(&timings[oldest++ % IN_FLIGHT]);
+    row *r = row_of(call);
+    if (r) {
+
+        /* A program may pin some launches, to compare them with the others. */
+        if (!r->launches++ || call->match != KL_MATCH_PINNED) {
+            r->match = call->match;
+            r->is_stale = kli_call_is_stale(call);
+        }
+    }
+    *has_room = newest - oldest < IN_FLIGHT;
+    kli_unlock(&lock);
+    return r;
+}
+
+kl_status kli_profile_launch(const kli_watched *launch) {
+    const kli_site *site = &launch->call->site;
+    kli_visit visit;
+    if (kli_enter(site, &visit) != KL_OK)
+        return launch->run(launch);
+    bool has_room;
+    timing t = {.row = count_launch(launch->call, &has_room),
+                .site = launch->call->resident->context->site};
+    bool is_timed = t.row && has_room && !site->backend->is_capturing(launch->stream) &&
+                    site->backend->mark(&t.start, launch->stream) == KL_OK;
+    kl_status status = launch->run(launch);
+    is_timed = is_timed && status == KL_OK && site->backend->mark(&t.end, launch->stream) == KL_OK;
+    kli_leave(visit);
+    kli_lock(&lock);
+    if (is_timed && newest - oldest < IN_FLIGHT) {
+        timings[newest++ % IN_FLIGHT] = t;
+    } else {
+        t.row = NULL;
+        collect(&t);
+    }
+    kli_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,133 @@
+#include "compile/program.h"
+
+/* The value of an option given as -Xvalue, -X value, --long=value or --long value; else NULL. */
+static const char *option_value(const char *const **at, const char *brief, const char *full) {
+    const char *option = **at;
+    if (kli_equal(option, brief) || kli_equal(option, full))
+        return (*at)[1] ? *++*at : "";
+    if (kli_starts_with(option, full))
+        return kli_skip_space(option + strlen(full) + 1);
+    return kli_starts_with(option, brief) ? kli_skip_space(option + strlen(brief)) : NULL;
+}
+
+kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options) {
+    for (const char *const *at = options; at && *at; at++) {
+        const char *value;
+        if ((value = option_value(&at, "-D", "--define-macro"))) {
+            if (!kli_is_name_start(*value) || strchr(value, '\n'))
+                return KLI_FAIL(KL_ERROR_SPEC, "'%s' must give NAME or NAME=VALUE, on one line",
+                                *at);
+            KLI_NEED(KLI_PUSH(arena, code->defines, value));
+        } else if ((value = option_value(&at, "-I", "--include-path"))) {
+            KLI_NEED(KLI_PUSH(arena, code->folders, value));
+        } else if (option_value(&at, "-include", "--pre-include")) {
+            return KLI_FAIL(KL_ERROR_SPEC, "a header to include first goes in 'headers', not in "
+                                           "the options, so that it is embedded");
+        } else {
+            KLI_NEED(KLI_PUSH(arena, code->options, *at));
+        }
+    }
+    return KL_OK;
+}
+
+/* The comment keeps a value that ends in a backslash from taking the next line. */
+static void end_macro(kli_text *text) {
+    kli_text_add(text, text->length && text->bytes[text->length - 1] == '\\' ? "/**/\n" : "\n");
+}
+
+/* Macros are lines of the source: as options, -DT= or -Dsize= would break NVRTC's own header.
+ * Library headers come before the spec's macros for the same reason. */
+static kl_status write_text(const kli_model *model, const kli_code *code, const kli_env *env,
+                            kli_program *program, kli_text *text) {
+    kli_text_add(text, "#line 1 \"" KLI_PROGRAM_NAME "\"\n#include <kl_prelude.h>\n");
+    KLI_EACH (define, code->defines) {
+        size_t length = strcspn(*define, "=");
+        const char *name = kli_strndup(text->arena, *define, strcspn(*define, "=("));
+        KLI_NEED(name);
+        if (kli_strings_have(&program->macros, name))
+            kli_text_format(text, "#undef %s\n", name);
+        KLI_NEED(KLI_PUSH(text->arena, program->macros, name));
+        kli_text_format(text, "#define %.*s %s", (int)length, *define,
+                        (*define)[length] ? *define + length + 1 : "1");
+        end_macro(text);
+    }
+    const kli_strings from_options = program->macros;
+    KLI_EACH (header, code->headers)
+        if (**header == '<')
+            kli_text_format(text, "#include %s\n", *header);
+    KLI_EACH (macro, model->macros) {
+        if (kli_strings_have(&from_options, macro->name))
+            return KLI_FAIL(KL_ERROR_SPEC, "the macro '%s' is defined by both the spec and -D",
+                            macro->name);
+        KLI_NEED(KLI_PUSH(text->arena, program->macros, macro->name));
+        kli_text_format(text, "#define %s ", macro->name);
+        KLI_TRY(kli_eval_code(macro->value, env, text));
+        end_macro(text);
+    }
+    KLI_EACH (header, code->headers)
+        if (**header != '<')
+            kli_text_format(text, "#include <%s>\n", *header);
+    kli_text_format(text, "#include <%s>\n", code->sources[0].name);
+    return KL_OK;
+}
+
+static kl_status write_kernel_name(const kli_model *model, const kli_env *env, kli_text *text) {
+    if (model->spec.signature)
+        kli_text_format(text, "static_cast<void (*)(%s)>(", model->spec.signature);
+    kli_text_format(text, "&%s", model->spec.function);
+    for (size_t i = 0; i < model->template_args.count; i++) {
+        kli_text_add(text, i ? ", " : "< ");
+        KLI_TRY(kli_eval_code(model->template_args.items[i], env, text));
+    }
+    kli_text_add(text, model->template_args.count ? " >" : "");
+    kli_text_add(text, model->spec.signature ? ")" : "");
+    return KL_OK;
+}
+
+kl_status kli_program_build(kli_arena *arena, const kli_model *model, const kli_code *code,
+                            const kli_env *env, kli_program *program) {
+    *program = (kli_program){.sources = code->sources, .options = code->options};
+    kli_text text = {.arena = arena};
+    KLI_TRY(write_text(model, code, env, program, &text));
+    KLI_NEED(program->text = kli_text_string(&text));
+
+    kli_text kernel = {.arena = arena};
+    KLI_TRY(write_kernel_name(model, env, &kernel));
+    KLI_NEED(!kernel.failed && KLI_PUSH(arena, program->names, kernel.bytes));
+    for (const kl_symbol *symbol = model->spec.symbols; symbol->name; symbol++) {
+        if (symbol->use == KL_SYMBOL_UNUSED)
+            continue;
+        const char *name = kli_format(arena, "&%s", symbol->name);
+        KLI_NEED(name && KLI_PUSH(arena, program->names, name));
+    }
+    return KL_OK;
+}
+
+kli_hash kli_program_hash(const kli_program *program) {
+    kli_hash hash = {0};
+    kli_hash_add_string(&hash, program->text);
+    for (const kl_source *file = program->sources; file->name; file++) {
+        kli_hash_add_string(&hash, file->name);
+        kli_hash_add_string(&hash, file->text);
+    }
+    kli_hash_add_strings(&hash, program->options.items);
+    kli_hash_add_strings(&hash, program->names.items);
+    return hash;
+}
+
+kl_status kli_image_check(const kli_model *model, const kli_image *image) {
+    size_t count = model->parameter_count - model->first_argument;
+    if (count != image->parameter_sizes.count)
+        return KLI_FAIL(KL_ERROR_COMPILE,
+                        "the compiled function takes %zu arguments, but the launcher passes %zu",
+                        image->parameter_sizes.count, count);
+    for (size_t i = 0; i < count; i++) {
+        const kl_parameter *parameter = &model->spec.parameters[model->first_argument + i];
+        if (parameter->size != image->parameter_sizes.items[i])
+            return KLI_FAIL(KL_ERROR_COMPILE,
+                            "argument '%s' has %u bytes in the compiled function, but the launcher "
+                            "passes %zu",
+                            parameter->name, image->parameter_sizes.items[i], parameter->size);
+    }
+    return KL_OK;
+}

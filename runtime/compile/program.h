@@ -1,0 +1,51 @@
+/* What a compiler is given for one configuration of a kernel, and what it gives back. */
+#ifndef KLI_PROGRAM_H
+#define KLI_PROGRAM_H
+
+#include "compile/sources.h"
+#include "spec/model.h"
+
+/* The part that all configurations share. */
+typedef struct kli_code {
+    const kl_source *sources;
+    kli_strings headers; /* embedded names, or <library.h> */
+    kli_strings options; /* without -D and -I */
+    kli_strings defines; /* from -D: NAME or NAME=VALUE */
+    kli_strings folders; /* from -I */
+} kli_code;
+
+/* Sorts NVRTC options into `options`, `defines` and `folders`. Keeps pointers to them. */
+kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options);
+
+typedef struct kli_program {
+    const kl_source *sources;
+    const char *text; /* the main file: macros, and an #include of each header and the source */
+    kli_strings options;
+    kli_strings names;  /* name expressions: the kernel, then each symbol that it uses */
+    kli_strings macros; /* the names of ours */
+} kli_program;
+
+kl_status kli_program_build(kli_arena *arena, const kli_model *model, const kli_code *code,
+                            const kli_env *env, kli_program *program);
+kli_hash kli_program_hash(const kli_program *program);
+
+/* The file name under which the compiler reports errors in `text`. */
+#define KLI_PROGRAM_NAME "<spec>"
+
+/* What a thread that compiles needs: NVRTC recurses deeply. */
+enum {
+    KLI_COMPILER_STACK = 64 << 20
+};
+
+typedef struct kli_image {
+    const void *bytes; /* a cubin, or PTX with its NUL */
+    size_t size;
+    kli_strings lowered_names;
+    KLI_LIST(uint32_t) parameter_sizes;
+    bool is_fresh; /* compiled for this call, not found */
+} kli_image;
+
+/* Fails if the compiled function does not take what the spec's table says. */
+kl_status kli_image_check(const kli_model *model, const kli_image *image);
+
+#endif

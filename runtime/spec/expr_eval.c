@@ -1,0 +1,362 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "spec/expr.h"
+
+#define NO_VALUE(expr, cause) KLI_FAIL(KL_ERROR_SPEC, "%s in '%s'", cause, (expr)->source)
+
+static const char overflow[] = "64-bit overflow";
+static const char zero_divisor[] = "division by zero";
+
+static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                          kli_value *value);
+
+static kli_value load_bits(const kli_field *field, const unsigned char *bytes) {
+    uint64_t bits = 0;
+    bool last = false;
+    for (unsigned i = 0; i < field->bit_count; i++) {
+        unsigned position = field->first_bit + i;
+        last = (bytes[position / 8] >> (position % 8)) & 1;
+        bits |= (uint64_t)last << i;
+    }
+    bool is_signed = field->type >= KL_TYPE_INT8 && field->type <= KL_TYPE_INT64;
+    if (is_signed && last && field->bit_count < 64)
+        bits |= UINT64_MAX << field->bit_count;
+    return field->type == KL_TYPE_BOOL ? kli_bool(bits) : kli_int((int64_t)bits);
+}
+
+static kl_status load_field(const kli_expr *expr, const kli_env *env, kli_value *value) {
+    const kli_field *field = &expr->field;
+    const unsigned char *bytes = (const unsigned char *)env->args[field->parameter] + field->offset;
+    if (field->is_array)
+        *value = (kli_value){.kind = KLI_ARRAY,
+                             .element_type = field->type,
+                             .count = field->size / (uint32_t)kli_type_size(field->type),
+                             .elements = bytes};
+    else if (field->bit_count)
+        *value = load_bits(field, bytes);
+    else if (!kli_value_load(field->type, bytes, value))
+        return KLI_FAIL(KL_ERROR_SPEC, "%s is %" PRIu64 ", past the largest signed 64-bit integer",
+                        expr->source, (uint64_t)value->integer);
+    return KL_OK;
+}
+
+static int64_t dim3_axis(const int64_t *axes, size_t axis) {
+    bool left_out = axis > 0 && axes[axis] == 0 && axes[2] == 0;
+    return left_out ? 1 : axes[axis];
+}
+
+KLI_APART static kl_status truth_of(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                                    bool *truth) {
+    kli_value value;
+    KLI_TRY(evaluate(expr, env, scratch, &value));
+    if (!kli_is_number(value))
+        return NO_VALUE(expr, "a string or array is used as a condition");
+    *truth = kli_is_integer(value) ? value.integer != 0 : kli_as_double(value) != 0;
+    return KL_OK;
+}
+
+static kl_status evaluate_lazy(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                               kli_value *value) {
+    if (expr->op == KLI_OP_SELECT) {
+        int64_t index;
+        KLI_TRY(evaluate(expr->operands[0], env, scratch, value));
+        if (!kli_as_integer(*value, &index) || (uint64_t)index >= expr->operand_count - 1)
+            return NO_VALUE(expr, "the index of select is out of range");
+        return evaluate(expr->operands[index + 1], env, scratch, value);
+    }
+    bool truth;
+    KLI_TRY(truth_of(expr->operands[0], env, scratch, &truth));
+    if (expr->op == KLI_OP_IF)
+        return evaluate(expr->operands[truth ? 1 : 2], env, scratch, value);
+    if (truth == (expr->op == KLI_OP_AND))
+        KLI_TRY(truth_of(expr->operands[1], env, scratch, &truth));
+    *value = kli_bool(truth);
+    return KL_OK;
+}
+
+static kl_status whole_number(const kli_expr *expr, double real, kli_value *value) {
+    *value = kli_int(0);
+    return kli_as_integer(kli_double(real), &value->integer) ? KL_OK : NO_VALUE(expr, overflow);
+}
+
+static kl_status apply_unary(const kli_expr *expr, kli_value a, kli_value *value) {
+    if (!kli_is_number(a))
+        return NO_VALUE(expr, "a string or array is used as a number");
+    double real = kli_as_double(a);
+    switch (expr->op) {
+    case KLI_OP_NOT:
+        *value = kli_bool(real == 0);
+        return KL_OK;
+    case KLI_OP_FLOAT:
+        *value = kli_double(real);
+        return KL_OK;
+    case KLI_OP_COMPLEMENT:
+        *value = kli_int(~a.integer);
+        return kli_is_integer(a) ? KL_OK : NO_VALUE(expr, "a bit operator is given a fraction");
+    case KLI_OP_NEGATE:
+        if (kli_is_integer(a) && a.integer == INT64_MIN)
+            return NO_VALUE(expr, overflow);
+        if (a.kind == KLI_FLOAT)
+            *value = (kli_value){.kind = KLI_FLOAT, .single = -a.single};
+        else
+            *value = kli_is_integer(a) ? kli_int(-a.integer) : kli_double(-real);
+        return KL_OK;
+    default:
+        if (kli_is_integer(a)) {
+            *value = kli_int(a.integer);
+            return KL_OK;
+        }
+        if (expr->op == KLI_OP_ROUND)
+            return whole_number(expr, round(real), value);
+        return whole_number(expr, expr->op == KLI_OP_FLOOR ? floor(real) : ceil(real), value);
+    }
+}
+
+static bool compare(kli_op op, bool less, bool equal, bool greater) {
+    switch (op) {
+    case KLI_OP_EQUAL:
+        return equal;
+    case KLI_OP_NOT_EQUAL:
+        return !equal;
+    case KLI_OP_LESS:
+        return less;
+    case KLI_OP_LESS_EQUAL:
+        return less || equal;
+    case KLI_OP_GREATER:
+        return greater;
+    default:
+        return greater || equal;
+    }
+}
+
+/* These return why there is no result, or NULL. */
+
+static const char *divide(kli_op op, int64_t a, int64_t b, int64_t *result) {
+    if (b == 0)
+        return zero_divisor;
+    if (a == INT64_MIN && b == -1)
+        return overflow;
+    int64_t remainder = a % b;
+    *result = op == KLI_OP_REMAINDER ? remainder : a / b;
+    if (op == KLI_OP_DIV_CEIL || op == KLI_OP_ROUND_UP)
+        *result += remainder != 0 && (remainder < 0) == (b < 0);
+    return op == KLI_OP_ROUND_UP && __builtin_mul_overflow(*result, b, result) ? overflow : NULL;
+}
+
+static const char *shift(kli_op op, int64_t a, int64_t b, int64_t *result) {
+    if (b < 0 || b > 63)
+        return "a shift by less than 0 or more than 63";
+    *result = a >> b;
+    if (op == KLI_OP_SHIFT_LEFT && __builtin_mul_overflow(a, UINT64_C(1) << b, result))
+        return overflow;
+    return NULL;
+}
+
+static const char *integer_arithmetic(kli_op op, int64_t a, int64_t b, int64_t *result) {
+    switch (op) {
+    case KLI_OP_ADD:
+        return __builtin_add_overflow(a, b, result) ? overflow : NULL;
+    case KLI_OP_SUBTRACT:
+        return __builtin_sub_overflow(a, b, result) ? overflow : NULL;
+    case KLI_OP_MULTIPLY:
+        return __builtin_mul_overflow(a, b, result) ? overflow : NULL;
+    case KLI_OP_MIN:
+        *result = a < b ? a : b;
+        return NULL;
+    case KLI_OP_MAX:
+        *result = a > b ? a : b;
+        return NULL;
+    case KLI_OP_BIT_AND:
+        *result = a & b;
+        return NULL;
+    case KLI_OP_BIT_OR:
+        *result = a | b;
+        return NULL;
+    case KLI_OP_BIT_XOR:
+        *result = a ^ b;
+        return NULL;
+    case KLI_OP_SHIFT_LEFT:
+    case KLI_OP_SHIFT_RIGHT:
+        return shift(op, a, b, result);
+    default:
+        return divide(op, a, b, result);
+    }
+}
+
+static const char *real_arithmetic(kli_op op, double a, double b, double *result) {
+    switch (op) {
+    case KLI_OP_ADD:
+        *result = a + b;
+        return NULL;
+    case KLI_OP_SUBTRACT:
+        *result = a - b;
+        return NULL;
+    case KLI_OP_MULTIPLY:
+        *result = a * b;
+        return NULL;
+    case KLI_OP_MIN:
+        *result = fmin(a, b);
+        return NULL;
+    case KLI_OP_MAX:
+        *result = fmax(a, b);
+        return NULL;
+    case KLI_OP_DIVIDE:
+        *result = a / b;
+        break;
+    case KLI_OP_REMAINDER:
+        *result = fmod(a, b);
+        break;
+    case KLI_OP_DIV_CEIL:
+        *result = ceil(a / b);
+        break;
+    case KLI_OP_ROUND_UP:
+        *result = ceil(a / b) * b;
+        break;
+    default:
+        return "a bit operator is given a fraction";
+    }
+    return b == 0 ? zero_divisor : NULL;
+}
+
+static const char *as_text(kli_value value, char number[KLI_NUMBER_SIZE]) {
+    if (value.kind == KLI_STRING)
+        return value.string;
+    if (value.kind == KLI_BOOL)
+        return value.integer ? "true" : "false";
+    if (value.kind == KLI_INT)
+        snprintf(number, KLI_NUMBER_SIZE, "%" PRId64, value.integer);
+    else
+        kli_print_real(number, kli_as_double(value), value.kind == KLI_FLOAT);
+    return number;
+}
+
+static kl_status join(const kli_expr *expr, kli_value a, kli_value b, kli_scratch *scratch,
+                      kli_value *value) {
+    char numbers[2][KLI_NUMBER_SIZE];
+    const char *left = as_text(a, numbers[0]);
+    const char *right = as_text(b, numbers[1]);
+    size_t left_length = strlen(left);
+    size_t right_size = strlen(right) + 1;
+    /* A chain of joins grows its one string in place. */
+    bool is_last =
+        scratch->used > left_length && left == scratch->bytes + (scratch->used - left_length - 1);
+    size_t start = is_last ? scratch->used - left_length - 1 : scratch->used;
+    if (start + left_length + right_size > sizeof scratch->bytes)
+        return NO_VALUE(expr, "joined strings pass the limit of 2048 bytes");
+    memmove(scratch->bytes + start, left, left_length);
+    memmove(scratch->bytes + start + left_length, right, right_size);
+    scratch->used = start + left_length + right_size;
+    *value = kli_string(scratch->bytes + start);
+    return KL_OK;
+}
+
+static kl_status apply_binary(const kli_expr *expr, kli_value a, kli_value b, kli_scratch *scratch,
+                              kli_value *value) {
+    kli_op op = expr->op;
+    const char *failure = NULL;
+    if (KLI_LIKELY(kli_is_integer(a) && kli_is_integer(b))) {
+        int64_t x = a.integer;
+        int64_t y = b.integer;
+        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_int(0);
+        if (op < KLI_OP_EQUAL)
+            failure = integer_arithmetic(op, x, y, &value->integer);
+    } else if (kli_is_number(a) && kli_is_number(b)) {
+        double x = kli_as_double(a);
+        double y = kli_as_double(b);
+        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_double(0);
+        if (op < KLI_OP_EQUAL)
+            failure = real_arithmetic(op, x, y, &value->real);
+    } else if (a.kind == KLI_ARRAY || b.kind == KLI_ARRAY) {
+        failure = "an array is used as a number";
+    } else if (op == KLI_OP_ADD) {
+        return join(expr, a, b, scratch, value);
+    } else if (a.kind == b.kind && (op == KLI_OP_EQUAL || op == KLI_OP_NOT_EQUAL)) {
+        *value = kli_bool(kli_equal(a.string, b.string) == (op == KLI_OP_EQUAL));
+    } else {
+        failure = "a string is used as a number";
+    }
+    return failure ? NO_VALUE(expr, failure) : KL_OK;
+}
+
+KLI_APART static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                                    kli_value *value) {
+    switch (expr->op) {
+    case KLI_OP_CONSTANT:
+        *value = expr->constant;
+        return KL_OK;
+    case KLI_OP_TUNABLE:
+        *value = env->config[expr->index];
+        return KL_OK;
+    case KLI_OP_FIELD:
+        return load_field(expr, env, value);
+    case KLI_OP_DIM3_AXIS:
+        *value = kli_int(dim3_axis(env->args[expr->field.parameter], expr->index));
+        return KL_OK;
+    case KLI_OP_PROBLEM:
+        *value = kli_int(env->problem[expr->index]);
+        return KL_OK;
+    case KLI_OP_BLOCK:
+        *value = kli_int(env->block[expr->index]);
+        return KL_OK;
+    case KLI_OP_DEVICE:
+        *value = kli_int(env->device->attributes[expr->index]);
+        return KL_OK;
+    case KLI_OP_AND:
+    case KLI_OP_OR:
+    case KLI_OP_IF:
+    case KLI_OP_SELECT:
+        return evaluate_lazy(expr, env, scratch, value);
+    default:
+        break;
+    }
+    kli_value a = kli_int(0);
+    kli_value b = kli_int(0);
+    if (!kli_integer_leaf(expr->operands[0], env, &a.integer))
+        KLI_TRY(evaluate(expr->operands[0], env, scratch, &a));
+    if (expr->operand_count == 1)
+        return apply_unary(expr, a, value);
+    if (!kli_integer_leaf(expr->operands[1], env, &b.integer))
+        KLI_TRY(evaluate(expr->operands[1], env, scratch, &b));
+    return apply_binary(expr, a, b, scratch, value);
+}
+
+kl_status kli_eval(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
+                   kli_value *value) {
+    scratch->used = 0;
+    return evaluate(expr, env, scratch, value);
+}
+
+KLI_APART kl_status kli_eval_whole_number(const kli_expr *expr, const kli_env *env,
+                                          int64_t *integer) {
+    kli_scratch scratch;
+    kli_value value;
+    KLI_TRY(kli_eval(expr, env, &scratch, &value));
+    if (KLI_LIKELY(kli_is_integer(value)))
+        *integer = value.integer;
+    else if (!kli_as_integer(value, integer))
+        return KLI_FAIL(KL_ERROR_SPEC, "'%s' is not a whole number", expr->source);
+    return KL_OK;
+}
+
+kl_status kli_eval_condition(const kli_expr *expr, const kli_env *env, bool *holds) {
+    int64_t a;
+    int64_t b;
+    if (expr->op >= KLI_OP_EQUAL && kli_integer_leaf(expr->operands[0], env, &a) &&
+        kli_integer_leaf(expr->operands[1], env, &b)) {
+        *holds = compare(expr->op, a < b, a == b, a > b);
+        return KL_OK;
+    }
+    kli_scratch scratch;
+    scratch.used = 0;
+    return truth_of(expr, env, &scratch, holds);
+}
+
+kl_status kli_eval_code(const kli_expr *expr, const kli_env *env, kli_text *text) {
+    kli_scratch scratch;
+    kli_value value;
+    KLI_TRY(kli_eval(expr, env, &scratch, &value));
+    kli_value_print_code(value, text);
+    return KL_OK;
+}

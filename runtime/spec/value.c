@@ -1,0 +1,172 @@
+#include "spec/value.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const struct {
+    const char *name;
+    size_t size;
+} types[] = {
+    [KL_TYPE_BYTES] = {"bytes", 0},       [KL_TYPE_BOOL] = {"bool", 1},
+    [KL_TYPE_INT8] = {"int8_t", 1},       [KL_TYPE_INT16] = {"int16_t", 2},
+    [KL_TYPE_INT32] = {"int32_t", 4},     [KL_TYPE_INT64] = {"int64_t", 8},
+    [KL_TYPE_UINT8] = {"uint8_t", 1},     [KL_TYPE_UINT16] = {"uint16_t", 2},
+    [KL_TYPE_UINT32] = {"uint32_t", 4},   [KL_TYPE_UINT64] = {"uint64_t", 8},
+    [KL_TYPE_FLOAT] = {"float", 4},       [KL_TYPE_DOUBLE] = {"double", 8},
+    [KL_TYPE_POINTER] = {"pointer", 8},   [KL_TYPE_HALF] = {"half", 2},
+    [KL_TYPE_BFLOAT16] = {"bfloat16", 2}, [KL_TYPE_HANDLE] = {"handle", 0},
+};
+
+size_t kli_type_size(kl_type type) {
+    return (size_t)type < KLI_COUNT(types) ? types[type].size : 0;
+}
+
+const char *kli_type_name(kl_type type) {
+    return (size_t)type < KLI_COUNT(types) ? types[type].name : "unknown type";
+}
+
+double kli_as_double(kli_value value) {
+    if (kli_is_integer(value))
+        return (double)value.integer;
+    return value.kind == KLI_FLOAT ? (double)value.single : value.real;
+}
+
+bool kli_as_integer(kli_value value, int64_t *integer) {
+    if (kli_is_integer(value)) {
+        *integer = value.integer;
+        return true;
+    }
+    if (!kli_is_number(value))
+        return false;
+    double real = kli_as_double(value);
+    if (!(real >= -0x1p63 && real < 0x1p63))
+        return false;
+    *integer = (int64_t)real;
+    return (double)*integer == real;
+}
+
+bool kli_value_equal(kli_value a, kli_value b) {
+    if (kli_is_integer(a) && kli_is_integer(b))
+        return a.integer == b.integer;
+    if (kli_is_number(a) && kli_is_number(b))
+        return kli_as_double(a) == kli_as_double(b);
+    return a.kind == KLI_STRING && b.kind == KLI_STRING && kli_equal(a.string, b.string);
+}
+
+KLI_APART void kli_value_hash(kli_value value, kli_hash *hash) {
+    hash->high += value.kind;
+    if (value.kind == KLI_STRING)
+        kli_hash_add_string(hash, value.string);
+    else if (value.kind == KLI_ARRAY)
+        kli_hash_add(hash, value.elements, value.count * kli_type_size(value.element_type));
+    else
+        kli_hash_add(hash, &value.integer, value.kind == KLI_FLOAT ? 4 : 8);
+}
+
+#define LOAD_INTEGER(c_type)                                                                       \
+    do {                                                                                           \
+        c_type loaded;                                                                             \
+        memcpy(&loaded, bytes, sizeof loaded);                                                     \
+        *value = kli_int((int64_t)loaded);                                                         \
+    } while (0)
+
+bool kli_value_load(kl_type type, const void *bytes, kli_value *value) {
+    switch (type) {
+    case KL_TYPE_BOOL:
+        *value = kli_bool(*(const uint8_t *)bytes);
+        return true;
+    case KL_TYPE_INT8:
+        LOAD_INTEGER(int8_t);
+        return true;
+    case KL_TYPE_INT16:
+        LOAD_INTEGER(int16_t);
+        return true;
+    case KL_TYPE_INT32:
+        LOAD_INTEGER(int32_t);
+        return true;
+    case KL_TYPE_UINT8:
+        LOAD_INTEGER(uint8_t);
+        return true;
+    case KL_TYPE_UINT16:
+        LOAD_INTEGER(uint16_t);
+        return true;
+    case KL_TYPE_UINT32:
+        LOAD_INTEGER(uint32_t);
+        return true;
+    case KL_TYPE_FLOAT:
+        *value = (kli_value){.kind = KLI_FLOAT};
+        memcpy(&value->single, bytes, sizeof value->single);
+        return true;
+    case KL_TYPE_DOUBLE:
+        *value = kli_double(0);
+        memcpy(&value->real, bytes, sizeof value->real);
+        return true;
+    default:
+        LOAD_INTEGER(int64_t);
+        return type == KL_TYPE_INT64 || value->integer >= 0;
+    }
+}
+
+static void print_real_code(kli_value value, kli_text *text) {
+    bool single = value.kind == KLI_FLOAT;
+    if (single ? !isfinite(value.single) : !isfinite(value.real)) {
+        uint32_t single_bits;
+        memcpy(&single_bits, &value.single, sizeof single_bits);
+        if (single)
+            kli_text_format(text, "__kl_float_bits(0x%" PRIx32 "u)", single_bits);
+        else
+            kli_text_format(text, "__kl_double_bits(0x%" PRIx64 "ull)", (uint64_t)value.integer);
+        return;
+    }
+    char number[KLI_NUMBER_SIZE];
+    kli_print_real(number, kli_as_double(value), single);
+    kli_text_format(text, number[0] == '-' ? "(%s%s)" : "%s%s", number, single ? "f" : "");
+}
+
+static void print_array_code(kli_value array, kli_text *text) {
+    size_t size = kli_type_size(array.element_type);
+    for (size_t i = 0; i < array.count; i++) {
+        kli_value element;
+        kli_text_add(text, i ? ", " : "{");
+        if (kli_value_load(array.element_type, (const char *)array.elements + i * size, &element))
+            kli_value_print_code(element, text);
+        else
+            kli_text_format(text, "%" PRIu64 "ull", (uint64_t)element.integer);
+    }
+    kli_text_add(text, "}");
+}
+
+void kli_value_print_code(kli_value value, kli_text *text) {
+    if (value.kind == KLI_STRING)
+        kli_text_add(text, value.string);
+    else if (value.kind == KLI_ARRAY)
+        print_array_code(value, text);
+    else if (value.kind == KLI_BOOL)
+        kli_text_add(text, value.integer ? "true" : "false");
+    else if (value.kind != KLI_INT)
+        print_real_code(value, text);
+    else if (value.integer == INT64_MIN)
+        kli_text_add(text, "(-9223372036854775807 - 1)");
+    else
+        kli_text_format(text, value.integer < 0 ? "(%" PRId64 ")" : "%" PRId64, value.integer);
+}
+
+void kli_value_print(kli_value value, kli_text *text) {
+    if (value.kind == KLI_STRING) {
+        kli_text_add(text, "'");
+        for (const char *c = value.string; *c; c++) {
+            if (*c == '\'' || *c == '\\')
+                kli_text_add(text, "\\");
+            kli_text_append(text, c, 1);
+        }
+        kli_text_add(text, "'");
+    } else if (value.kind == KLI_DOUBLE || value.kind == KLI_FLOAT) {
+        char number[KLI_NUMBER_SIZE];
+        kli_print_real(number, kli_as_double(value), false);
+        kli_text_add(text, number);
+    } else if (value.kind == KLI_INT && value.integer != INT64_MIN) {
+        kli_text_format(text, "%" PRId64, value.integer);
+    } else {
+        kli_value_print_code(value, text);
+    }
+}

@@ -1,0 +1,58 @@
+/* Selection: the records that suit one device, and their order for any problem size. */
+#ifndef KLI_RANKING_H
+#define KLI_RANKING_H
+
+#include "wisdom/records.h"
+
+typedef struct kli_candidate {
+    double volume;
+    double size[3], inverse[3];
+    int64_t problem[3], tile[3];
+    bool current; /* measured on this very source */
+    bool yields;  /* embedded, so it loses a tie */
+    const kli_record *record;
+} kli_candidate;
+
+enum {
+    KLI_GROUP = 32
+};
+
+/* Neighbouring candidates again, laid out for vector instructions to bound all their costs at once.
+ */
+typedef struct kli_group {
+    float size[3][KLI_GROUP], inverse[3][KLI_GROUP], tile[3][KLI_GROUP];
+} kli_group;
+
+typedef struct kli_ranking {
+    kli_candidate *candidates; /* by volume */
+    kli_group *groups;
+    bool is_linear; /* every size and tile is 1 beyond the first axis */
+    size_t count;
+    kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
+} kli_ranking;
+
+/* Drops what the spec or the device cannot run, with one warning, and keeps the best class of
+ * device. The ranking lives in the wisdom's arena. */
+kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
+                            kli_ranking *ranking);
+
+/* A place in the order. Start from a zeroed one. */
+typedef struct kli_rank {
+    const kli_candidate *candidate;
+    double cost; /* 0 for the exact size; else e to the power of the distance */
+} kli_rank;
+
+/* Moves to the next best candidate for a problem that is not empty; false after the last. */
+bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank);
+
+/* False if another candidate comes first for every launch. */
+bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, size_t candidate);
+
+static inline kl_match kli_rank_match(const kli_ranking *ranking, kli_rank rank) {
+    bool exact = ranking->device_match == KL_MATCH_SIZE && rank.cost == 0;
+    return exact ? KL_MATCH_EXACT : ranking->device_match;
+}
+
+const char *kli_match_name(kl_match match);
+
+#endif
