@@ -3,10 +3,16 @@
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=$(realpath -m "${BUILD_DIR:-$root/build}")
+own_cuda=$build/cuda/nvidia/cu13
 nvrtc_wheels=(nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88
     nvidia-cuda-cccl==13.0.85)
 nvcc_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88)
+# g++ compiles kernels for the CPU.
+build_packages=(gcc g++ libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev
+    zlib1g-dev)
 
+# Usage: install_packages PACKAGE...
+# Call it once, with all of them, so that nobody has to ask an administrator twice.
 install_packages() {
     local package missing=() as_root=()
     if ! command -v apt-get >/dev/null; then
@@ -14,39 +20,56 @@ install_packages() {
         return
     fi
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+        # There is a line for each architecture that dpkg knows the package in.
+        [[ $'\n'$(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == *$'\n'installed* ]] ||
+            missing+=("$package")
     done
     [[ ${#missing[@]} -gt 0 ]] || return 0
+    if [[ $(id -u) != 0 ]]; then
+        as_root=(sudo)
+        if ! command -v sudo >/dev/null || ! sudo -p "Password of %p, to install ${missing[*]}: " true; then
+            echo "System packages are missing, and sudo cannot be used. Ask an administrator to run:" >&2
+            echo "apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+            exit 1
+        fi
+    fi
     echo "Installing system packages: ${missing[*]}"
-    [[ $EUID -eq 0 ]] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-install_build_packages() {
-    install_packages gcc libc6-dev cmake make ninja-build libclang-dev libyaml-dev libjansson-dev libxxhash-dev zlib1g-dev
-}
-
-# Sets CUDA_HOME to a toolkit that has NVRTC and, if the argument is "nvcc", that too. If there is none, one
-# is put together in the build folder from NVIDIA's wheels.
-find_or_install_cuda() {
-    local candidate nvcc needed=include/nvrtc.h wheels=("${nvrtc_wheels[@]}") own=$build/cuda/nvidia/cu13
-    if [[ $1 == nvcc ]]; then
-        needed=bin/nvcc
-        wheels+=("${nvcc_wheels[@]}")
-    fi
+# Usage: find_cuda FILE
+# Sets CUDA_HOME to a toolkit that has NVRTC and that file, or fails.
+find_cuda() {
+    local candidate nvcc
     nvcc=$(command -v nvcc || true)
-    for candidate in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" /usr/local/cuda "$own"; do
-        if [[ -n $candidate && -e $candidate/include/nvrtc.h && -e $candidate/$needed ]]; then
+    for candidate in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" /usr/local/cuda "$own_cuda"; do
+        if [[ -n $candidate && -e $candidate/include/nvrtc.h && -e $candidate/$1 ]]; then
             export CUDA_HOME=$candidate
             return
         fi
     done
-    install_packages python3-pip ca-certificates
+    return 1
+}
+
+# Usage: set_up nvrtc|nvcc [PACKAGE...]
+# Installs what the build needs and these packages, and sets CUDA_HOME to a toolkit that has NVRTC, or nvcc
+# too. If there is none, one is put together in the build folder from NVIDIA's wheels.
+set_up() {
+    local needed=include/nvrtc.h wheels=("${nvrtc_wheels[@]}") packages=("${build_packages[@]}" "${@:2}")
+    if [[ $1 == nvcc ]]; then
+        needed=bin/nvcc
+        wheels+=("${nvcc_wheels[@]}")
+    fi
+    if find_cuda "$needed"; then
+        install_packages "${packages[@]}"
+        return
+    fi
+    install_packages "${packages[@]}" python3-pip
     echo "No CUDA Toolkit was found. Installing NVIDIA's packages into $build/cuda: ${wheels[*]}"
     python3 -m pip install --quiet --no-deps --upgrade --target "$build/cuda" "${wheels[@]}"
-    ln -sfn lib "$own/lib64"
-    export CUDA_HOME=$own
+    ln -sfn lib "$own_cuda/lib64"
+    export CUDA_HOME=$own_cuda
 }
 
 # Usage: build_in FOLDER [CMAKE_OPTION...]

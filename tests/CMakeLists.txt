@@ -67,6 +67,7 @@ if(NOT KLGEN_SANITIZE)
     set_property(TEST consumer_${part} PROPERTY ENVIRONMENT "KLGEN_BUILD=${PROJECT_BINARY_DIR}"
                  "KLGEN=$<TARGET_FILE:klgen>" "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>" "TOOLKIT=${KLGEN_CUDA_ROOT}")
   endforeach()
+  add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/setup/run")
   include(gpu/Suite.cmake)
   include(released/Released.cmake)
 endif()
