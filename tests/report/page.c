@@ -84,6 +84,9 @@ static void check_notices(const char *seen) {
 }
 
 Test(page, shows_and_sorts_each_tuning_and_keeps_names_as_text) {
+    /* A snap has a /tmp of its own, so it cannot read the page. */
+    if (shell("command -v chromium | grep -v ^/snap/").status != 0)
+        cr_skip_test("there is no chromium, other than a snap");
     write_journals();
     const char *seen = use_page();
     check_whole_run(seen);
