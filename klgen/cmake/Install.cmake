@@ -95,9 +95,12 @@ if(PROJECT_IS_TOP_LEVEL)
       "klgen generates a C function for each CUDA kernel, libkl compiles and launches\nit, and kltune finds its fastest configuration. NVIDIA's driver and NVRTC are\nlooked for at run time.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  # The CPU location compiles at run time. Each brings a C compiler for the stubs, and the headers of
+  # libc and libstdc++. klgen itself reads no system header.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, g++, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, pkg-config")
   include(CPack)
 endif()

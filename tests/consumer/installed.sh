@@ -100,6 +100,7 @@ check_depends() {
     done < <(find deb/usr/bin deb/usr/lib -type f \( -executable -o -name '*.so.*' \) -exec objdump -p {} + |
         awk '$1 == "NEEDED" { print $2 }' | sort -u)
     [[ $depends == *libclang* && $depends != *cuda* && $depends != *nvidia* ]] || fail "wrong Depends: $depends"
+    [[ $depends == *g++* ]] || fail "'$depends' lacks the C++ compiler of the CPU location"
 }
 
 check_packages() {
