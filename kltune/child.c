@@ -22,7 +22,9 @@ static void become_child(pid_t parent) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGTTOU, SIG_IGN);
     /* Thousands of launches would print. */
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere >= 0)
+        dup2(nowhere, STDOUT_FILENO);
 }
 
 void child_start(child *c, void (*serve)(int socket, void *user), void *user) {

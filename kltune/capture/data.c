@@ -16,7 +16,7 @@ typedef struct source {
 
 static kl_status next_piece(const source *s, void *bytes, size_t *size) {
     if (s->plain) {
-        *size = fread(bytes, 1, PIECE, s->plain);
+        *size = feof(s->plain) || ferror(s->plain) ? 0 : fread(bytes, 1, PIECE, s->plain);
         return ferror(s->plain) ? kli_cannot("read", s->path) : KL_OK;
     }
     int error;

@@ -128,6 +128,7 @@ static void print_array_code(kli_value array, kli_text *text) {
     for (size_t i = 0; i < array.count; i++) {
         kli_value element;
         kli_text_add(text, i ? ", " : "{");
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): set from a kl_type */
         if (kli_value_load(array.element_type, (const char *)array.elements + i * size, &element))
             kli_value_print_code(element, text);
         else

@@ -71,9 +71,11 @@ __attribute__((no_sanitize("undefined"))) static int call(const struct slot *s, 
     armed = NO_FAULT;
     int result = is_failing && !s->releases ? 0 : s->real(a[0], a[1], a[2], a[3], a[4], a[5]);
     armed = outer;
-    return !is_failing              ? result
-           : s->kind == DRIVER_CALL ? (int)CUDA_ERROR_UNKNOWN
-                                    : (int)NVRTC_ERROR_INTERNAL_ERROR;
+    if (!is_failing)
+        return result;
+    if (s->kind == DRIVER_CALL)
+        return CUDA_ERROR_UNKNOWN;
+    return NVRTC_ERROR_INTERNAL_ERROR;
 }
 
 /* clang-format off */

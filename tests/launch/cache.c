@@ -57,8 +57,8 @@ Test(cache, a_damaged_entry_is_a_miss) {
         FILE *entry = fopen(only_entry(), "r+b");
         cr_assert(entry && fseek(entry, position, SEEK_SET) == 0);
         int byte = fgetc(entry);
-        cr_assert(fseek(entry, position, SEEK_SET) == 0 && fputc(byte ^ 4, entry) != EOF &&
-                  fclose(entry) == 0);
+        cr_assert(fseek(entry, position, SEEK_SET) == 0 && fputc(byte ^ 4, entry) != EOF);
+        SAME(fclose(entry), 0);
         if (round % 3 == 0)
             SAME(truncate(only_entry(), position), 0);
         OK(kl_launch_baked(fake_new_stream(fake_new_context(0)), 7, 0, NULL));

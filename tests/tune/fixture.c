@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 void enter_location(void) {
-    const char *location = getenv("TUNE_LOCATION");
+    const char *given = getenv("TUNE_LOCATION");
+    const char *location = text_of("%s", given ? given : "host");
     enter_scratch();
-    setenv("KERNEL_LAUNCHER_LOCATION", location ? location : "host", 1);
-    if (!location || strcmp(location, "device") != 0)
+    setenv("KERNEL_LAUNCHER_LOCATION", location, 1);
+    if (strcmp(location, "device") != 0)
         return;
     /* Asked in another process, since the settings are read at the first call. */
     if (shell("\"$TUNED_APP\" 64 0").status == 77) {
