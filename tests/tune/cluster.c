@@ -4,8 +4,7 @@
 
 SUITE(cluster);
 
-#define MPIRUN                                                                                     \
-    "mpirun --allow-run-as-root --oversubscribe --mca btl self --mca oob_tcp_if_include lo -n 3 "
+#define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca btl self -n 3 "
 
 static void check_no_repeats(size_t expected) {
     SAME(in_journals(MEASURED), expected);
