@@ -7,6 +7,7 @@ It needs `pip install kernel_tuner cuda-bindings`. `kltune import` turns its res
 from __future__ import annotations
 
 import argparse
+import ctypes
 import gzip
 import json
 import math

@@ -10,6 +10,16 @@ def encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def load_nvrtc_builtins() -> None:
+    """NVRTC asks for this library by name, and would not look beside itself."""
+    major, minor = checked(nvrtc.nvrtcVersion())
+    maps = os.fsdecode(Path("/proc/self/maps").read_bytes()).splitlines()
+    for library in {line[line.index("/") :] for line in maps if "/libnvrtc.so" in line}:
+        builtins = Path(library).with_name(f"libnvrtc-builtins.so.{major}.{minor}")
+        if builtins.exists():
+            ctypes.CDLL(str(builtins))
+
+
 def searched_values() -> dict[str, list[Any]]:
     """With 1 for True: Kernel Tuner indexes arrays by value, and to numpy a bool is a mask."""
     return {n: [int(v) if isinstance(v, bool) else v for v in vs] for n, vs in tunables().items()}
@@ -207,6 +217,7 @@ def write_t4(path: Path, results: list[Config], tuning: dict[str, Any], device_n
 
 def main() -> None:
     flags = read_flags()
+    load_nvrtc_builtins()
     random.seed(flags.seed)
     np.random.seed(flags.seed)
     verifier = Verifier(flags)
