@@ -14,12 +14,12 @@ static void leave_job(void) {
 }
 
 void enter_location(void) {
+    const char *given = getenv("TUNE_LOCATION");
+    const char *location = text_of("%s", given ? given : "host");
     enter_scratch();
     leave_job();
-    const char *location = getenv("TUNE_LOCATION");
-    bool is_device = location && strcmp(location, "device") == 0;
-    setenv("KERNEL_LAUNCHER_LOCATION", location ? location : "host", 1);
-    if (!is_device)
+    setenv("KERNEL_LAUNCHER_LOCATION", location, 1);
+    if (strcmp(location, "device") != 0)
         return;
     /* Asked in another process, since the settings are read at the first call. */
     if (shell("\"$TUNED_APP\" 64 0").status == 77) {
