@@ -21,7 +21,7 @@ _klgen_add_room(base SOURCES arena.c environment.c error.c file.c hash.c lexer.c
                              settings.c table.c text.c unmatched.c)
 _klgen_add_room(spec SEES base compile
                 SOURCES config.c device.c expr_eval.c expr_parse.c limits.c model.c names.c
-                        spec_copy.c value.c)
+                        copy.c value.c)
 _klgen_add_room(wisdom SEES base spec SOURCES ranking.c records.c)
 _klgen_add_room(compile SEES base spec cuda
                 SOURCES cache.c cache_limit.c embedded.c headers.c image.c nvrtc.c program.c ptx.c
@@ -40,9 +40,9 @@ _klgen_add_room(cuda SEES base spec compile
                 SOURCES backend.c context.c driver.c event.c function.c memory.c)
 target_link_libraries(kl_cuda_room PRIVATE klgen_cuda)
 _klgen_add_room(launch SEES ${libraries} cuda addons
-                SOURCES args.c binary.c builder.c compile.c context.c embedded.c inspect.c instance.c
-                        kernel.c launch.c map.c memory.c policy.c prepare.c registry.c select.c
-                        shape.c spec_shape.c symbols.c thread.c)
+                SOURCES args.c binary.c builder.c compile.c context.c embedded.c inspect.c choices.c
+                        create.c launch.c map.c memory.c policy.c prepare.c stubs.c select.c
+                        shape.c call_shape.c symbols.c thread.c)
 include(addons/Addons.cmake)
 _klgen_offer(kl_launch launch cuda addons)
 list(APPEND rooms ${core_rooms})

@@ -6,7 +6,7 @@
 #include "base/settings.h"
 #include "compile/headers.h"
 #include "launch/policy.h"
-#include "spec/spec_copy.h"
+#include "spec/copy.h"
 
 KLI_COLD void kli_kernel_name_error(const kl_kernel *kernel) {
     kli_set_error("%s: %s", kernel->model.spec.name, kl_last_error());

@@ -1,4 +1,4 @@
-#include "spec/spec_copy.h"
+#include "spec/copy.h"
 
 #include "spec/value.h"
 
