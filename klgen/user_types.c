@@ -4,6 +4,10 @@
 
 #include "c_types.h"
 
+enum {
+    STANDARD_INCLUDES = 3 /* the first lines of the text in parse_as */
+};
+
 static const char *real_path(const char *path) {
     char real[PATH_MAX];
     return FORMAT("%s", realpath(path, real) ? real : path);
@@ -37,6 +41,18 @@ static enum CXChildVisitResult find_definition(CXCursor cursor, CXCursor parent,
     return CXChildVisit_Continue;
 }
 
+/* Without its own headers, libclang would find no header valid, and launchers would change type. */
+static void require_standard_headers(CXDiagnostic error, const char *header) {
+    CXSourceLocation location = clang_getDiagnosticLocation(error);
+    unsigned line;
+    clang_getExpansionLocation(location, NULL, &line, NULL, NULL);
+    if (clang_Location_isFromMainFile(location) && line <= STANDARD_INCLUDES)
+        FATAL((place){.file = header},
+              "libclang cannot tell whether this header is C: %s; install Clang's own headers "
+              "(libclang-common-VERSION-dev on Debian)",
+              take_string(clang_getDiagnosticSpelling(error)));
+}
+
 /* NULL unless any number of C files could include the header, more than once. */
 static CXTranslationUnit parse_as(const char *language, const unit *u, const char *header) {
     kli_strings options = {0};
@@ -52,13 +68,16 @@ static CXTranslationUnit parse_as(const char *language, const unit *u, const cha
     struct CXUnsavedFile main_file = {"/klgen/header.c", text, strlen(text)};
     CXTranslationUnit parsed = clang_parseTranslationUnit(
         the_index(), main_file.Filename, options.items, (int)options.count, &main_file, 1, 0);
-    bool is_unusable =
-        !parsed || !clang_isFileMultipleIncludeGuarded(parsed, clang_getFile(parsed, header));
+    bool is_unusable = !parsed;
     for (unsigned i = 0; !is_unusable && i < clang_getNumDiagnostics(parsed); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(parsed, i);
         is_unusable = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+        if (is_unusable)
+            require_standard_headers(diagnostic, header);
         clang_disposeDiagnostic(diagnostic);
     }
+    if (!is_unusable)
+        is_unusable = !clang_isFileMultipleIncludeGuarded(parsed, clang_getFile(parsed, header));
     if (!is_unusable)
         clang_visitChildren(clang_getTranslationUnitCursor(parsed), find_definition, &is_unusable);
     if (parsed && is_unusable)

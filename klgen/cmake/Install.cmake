@@ -96,8 +96,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   # The CPU location compiles at run time. Each brings a C compiler for the stubs, and the headers of
-  # libc and libstdc++. klgen itself reads no system header.
+  # libc and libstdc++.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")
+  # libclang's own headers, such as stddef.h, are not in the library's package.
+  if(TARGET klgen AND KLGEN_CLANG_INCLUDE_DIR MATCHES "^/usr/lib/llvm-([0-9]+)/")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${CMAKE_MATCH_1}-dev")
+  endif()
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

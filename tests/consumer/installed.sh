@@ -101,6 +101,8 @@ check_depends() {
         awk '$1 == "NEEDED" { print $2 }' | sort -u)
     [[ $depends == *libclang* && $depends != *cuda* && $depends != *nvidia* ]] || fail "wrong Depends: $depends"
     [[ $depends == *g++* ]] || fail "'$depends' lacks the C++ compiler of the CPU location"
+    [[ $depends =~ libclang1-([0-9]+) && $depends == *"libclang-common-${BASH_REMATCH[1]}-dev"* ]] ||
+        fail "'$depends' lacks the headers of its libclang"
 }
 
 check_packages() {
