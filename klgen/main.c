@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "commands.h"
 #include "compile/embedded.h"
+#include "klgen/commands/commands.h"
+#include "klgen/toolkit.h"
 #include "template.h"
-#include "toolkit.h"
 
 const char program_name[] = "klgen";
 

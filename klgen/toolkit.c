@@ -1,4 +1,4 @@
-#include "toolkit.h"
+#include "klgen/toolkit.h"
 
 #include <stdlib.h>
 

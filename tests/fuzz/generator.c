@@ -1,6 +1,6 @@
 /* Specs and pragmas, as far as klgen takes them without libclang. */
 #include "fuzz.h"
-#include "pragmas.h"
+#include "klgen/spec/pragmas.h"
 #include "spec/config.h"
 
 static unit *open_unit(const char *path) {

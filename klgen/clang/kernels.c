@@ -1,0 +1,238 @@
+/* Which kernels a source has, and whether a parse of them can be trusted. */
+#include <stdlib.h>
+
+#include "klgen/spec/unit.h"
+#include "spec/config.h"
+
+parse_request request_for(const unit *u, const reach *r, const char *program,
+                          const kli_code *code) {
+    parse_request request = {.reach = r,
+                             .standard = "c++17",
+                             .architecture =
+                                 (int)strtol(u->settings->architectures.items[0], NULL, 10)};
+    EACH (option, code->options)
+        if (strstr(*option, "-std=c++"))
+            request.standard = strchr(*option, '=') + 1;
+    kli_strings implied = implied_headers(r);
+    kli_text text = TEXT;
+    kli_text_add(&text, "#include <kl_prelude.h>\n");
+    EACH (header, implied)
+        kli_text_format(&text, "#include %s\n", *header);
+    kli_text_add(&text, program);
+    request.program = string_of(&text);
+    return request;
+}
+
+/* The macros and headers that hold for all kernels. */
+static const char *common_program(const unit *u, kli_code *code) {
+    const node *defaults = node_get(u->spec, "defaults");
+    kernel common = {.unit = (unit *)u,
+                     .name = "defaults",
+                     .at = u->spec->at,
+                     .entry = new_node(NODE_MAP, u->spec->at)};
+    static const char *const keys[] = {"tune", "set", "defines", "options", "headers"};
+    for (size_t i = 0; i < KLI_COUNT(keys); i++)
+        if (node_get(defaults, keys[i]))
+            node_put(common.entry, new_scalar(keys[i], u->spec->at), node_get(defaults, keys[i]));
+    read_entry(&common);
+    kli_model model;
+    kli_value config[KLI_MAX_TUNABLES];
+    build_model(&common, &(stand_in){.kernel = &common}, &model);
+    kli_config_default(&model, config);
+    *code = common.code;
+    return build_program(&common, &model, config, NULL).text;
+}
+
+const parse *discover(unit *u, const char *program, const kli_code *code) {
+    kli_code common;
+    if (!program) {
+        program = common_program(u, &common);
+        code = &common;
+    }
+    const char *key = FORMAT("%s%s", program, joined(&code->options, " "));
+    if (table_get(&u->parses, key))
+        return table_get(&u->parses, key);
+    kli_strings texts = {0};
+    PUSH(texts, program);
+    reach *r = reach_from(u->outline, true, &texts);
+    EACH (i, u->outline->items)
+        if (((*i)->says & SAYS_GLOBAL) && (*i)->kind != ITEM_NEVER)
+            reach_item(r, *i);
+    reach_close(r);
+    parse_request request = request_for(u, r, program, code);
+    parse *p = parse_source(&request);
+    *table_at(&u->parses, key, strlen(key)) = p;
+    return p;
+}
+
+bool has_error_in(const parse *p, const bool *items, const parse_error **error) {
+    EACH (candidate, p->errors) {
+        const item *i = candidate->file ? item_at(candidate->file, candidate->offset) : NULL;
+        /* Outside any declaration it is a directive's, such as an #error. */
+        bool bears = i ? items[i->index] && i->kind != ITEM_ALWAYS && i->kind != ITEM_MACRO
+                       : candidate->file && !strstr(candidate->message, "file not found");
+        if (i && i->kind == ITEM_MACRO)
+            bears = items[i->index] && (i->says & SAYS_GLOBAL);
+        if (i && i->kind == ITEM_FUNCTION && !(i->says & (SAYS_GLOBAL | SAYS_CONSTEXPR)))
+            bears = false;
+        if (i)
+            EACH (method, i->methods)
+                if (candidate->offset >= item_begin(*method) &&
+                    candidate->offset < item_end(*method))
+                    bears = bears && ((*method)->says & SAYS_CONSTEXPR);
+        if (bears) {
+            *error = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef LIST(const directive *) directives;
+
+static directives missing_includes(const parse *p) {
+    directives missing = {0};
+    const reach *nothing = reach_from((outline *)p->o, true, &(kli_strings){0});
+    EACH (f, p->o->files)
+        EACH (d, (*f)->directives)
+            if (included_header(*d) && fate_of_include(nothing, *d) == HEADER_MISSING &&
+                !is_skipped(p, *f, (*d)->begin))
+                PUSH(missing, *d);
+    return missing;
+}
+
+static place header_place(const directive *include) {
+    return place_in(include->file, include->tokens.items[0].begin);
+}
+
+void warn_missing_headers(const parse *p) {
+    directives missing = missing_includes(p);
+    EACH (d, missing)
+        report(header_place(*d), "warning", "cannot find '%s'%s (-I adds a folder)",
+               included_header(*d),
+               is_missing_host_header(p->o, *d) ? ", which is left out as the host's" : "");
+}
+
+/* A name that a reached #if tests, and that nothing in sight defines. */
+static const token *undefined_test(const reach *r, const char *program, const file **where) {
+    EACH (f, r->o->files) {
+        EACH (d, (*f)->directives) {
+            if (!r->seen_directives[(*d)->index] ||
+                !kli_is_one_of((*d)->name, "if ifdef ifndef elif"))
+                continue;
+            EACH (t, (*d)->tokens) {
+                *where = *f;
+                if (is_name(t) && !t->word->macros.count && t->word->text[0] != '_' &&
+                    !kli_is_one_of(t->word->text,
+                                   "defined and or not WIN32 WIN64 CUDART_VERSION CUDA_VERSION") &&
+                    !strstr(program, FORMAT("#define %s ", t->word->text)))
+                    return t;
+            }
+        }
+    }
+    return NULL;
+}
+
+void refuse_doubt(const parse *p, const reach *r, const char *program, const char *kernel_name) {
+    directives missing = missing_includes(p);
+    const parse_error *error;
+    const file *where;
+    const token *test;
+    if (has_error_in(p, r->kept_items, &error))
+        report(place_in(error->file, error->offset), "error",
+               "%s; the signature of '%s' depends on this", error->message, kernel_name);
+    else if (missing.count && (test = undefined_test(r, program, &where)))
+        report(place_in(where, test->begin), "error",
+               "the signature of '%s' depends on '%s', which a missing header may define",
+               kernel_name, test->word->text);
+    else
+        return;
+    EACH (d, missing)
+        report(header_place(*d), "note", "cannot find '%s' (-I adds a folder)",
+               included_header(*d));
+    fail();
+}
+
+const parse *discover_beyond_doubt(unit *u) {
+    kli_code code;
+    const char *program = common_program(u, &code);
+    const parse *p = discover(u, program, &code);
+    EACH (d, p->kernels) {
+        reach *r = reach_from(u->outline, true, &code.defines);
+        reach_item(r, d->item);
+        reach_close(r);
+        refuse_doubt(p, r, program, d->name);
+    }
+    return p;
+}
+
+static _Noreturn void explain_absence(const parse *p, const char *function, place at) {
+    const item *i = find_kernel_item(p->o, function);
+    if (i && is_skipped(p, i->file, item_begin(i))) {
+        const directive *guard = i->file->tokens.items[i->first].guard;
+        while (guard && guard->guard && is_skipped(p, i->file, guard->begin - 1))
+            guard = guard->guard;
+        if (!guard && i->file->included_by.count)
+            guard = i->file->included_by.items[0]->guard;
+        report(at, "error", "the kernel '%s' is hidden by an #if; 'defines' or -D can set a macro",
+               function);
+        if (guard)
+            report(place_in(guard->file, guard->begin), "note", "this branch is not taken");
+        fail();
+    }
+    bool *items = NEW(bool, p->o->item_count);
+    const parse_error *error;
+    if (i)
+        items[i->index] = true;
+    if (i && has_error_in(p, items, &error))
+        FATAL(place_in(error->file, error->offset), "%s", error->message);
+    if (i && p->errors.count && p->errors.items[0].file)
+        FATAL(place_in(p->errors.items[0].file, p->errors.items[0].offset),
+              "%s; this hides the kernel '%s'", p->errors.items[0].message, function);
+    const word *named = table_get(&p->o->words, function);
+    if (!i && named && named->items.count)
+        FATAL(at, "'%s' is not a __global__ function", function);
+    kli_suggestion suggestion = {.word = function};
+    EACH (d, p->kernels) {
+        kli_suggest(&suggestion, d->name);
+        if (kli_ends_with(d->name, FORMAT("::%s", function)))
+            suggestion.best = d->name;
+    }
+    warn_missing_headers(p);
+    FATAL(at, "%s has no kernel '%s'%s", place_in(p->o->files.items[0], 0).file, function,
+          kli_suggestion_text(&suggestion));
+}
+
+/* Of overloads, the one whose template parameters the entry gives, or else a plain one. */
+static int suitability(const declaration *d, const node *entry) {
+    template_parameters parameters = template_parameters_of(d);
+    const node *given = as_map(node_get(entry, "template"), "template");
+    size_t known = 0;
+    EACH (parameter, parameters)
+        known += node_get(given, parameter->name) != NULL;
+    return 4 * (known == given->keys.count) + 2 * !missing_template_argument(d, entry) +
+           !parameters.count;
+}
+
+const declaration *find_kernel(const parse *p, const char *function, const node *entry, place at) {
+    function += kli_starts_with(function, "::") ? 2 : 0;
+    const declaration *best = NULL;
+    size_t count = 0;
+    EACH (d, p->kernels) {
+        if (!kli_equal(d->name, function))
+            continue;
+        count++;
+        if (!best || suitability(d, entry) > suitability(best, entry))
+            best = d;
+    }
+    if (!best)
+        explain_absence(p, function, at);
+    if (count == 1 || node_get(entry, "signature") || node_get(entry, "template"))
+        return best;
+    report(at, "error", "'%s' is overloaded; pick one with 'signature: [types]'", function);
+    EACH (d, p->kernels)
+        if (kli_equal(d->name, function))
+            report(d->at, "note", "this one is %s",
+                   take_string(clang_getCursorDisplayName(d->cursor)));
+    fail();
+}

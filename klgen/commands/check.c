@@ -1,0 +1,160 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "klgen/commands/commands.h"
+#include "klgen/emit/compile.h"
+#include "spec/config.h"
+
+enum {
+    MOST_TRIED = 2000000,
+    SAMPLES = 1000000
+};
+
+static uint64_t next_random(uint64_t *state) {
+    kli_hash hash = {*state, 0};
+    kli_hash_add_number(&hash, ++*state);
+    return hash.low;
+}
+
+/* Tunables that no condition reads only multiply the count. The rest are listed, or sampled. */
+static void print_count(const kernel *k) {
+    const kli_model *model = &k->model;
+    uint64_t constrained =
+        model->block.tunables | (model->shared_memory ? model->shared_memory->tunables : 0);
+    EACH (restriction, model->restrictions)
+        constrained |= (*restriction)->reads & KLI_READS_LAUNCH ? 0 : (*restriction)->tunables;
+    double total = 1;
+    double combinations = 1;
+    for (size_t t = 0; t < model->tunables.count; t++) {
+        total *= (double)model->tunables.items[t].values.count;
+        combinations *= constrained >> t & 1 ? (double)model->tunables.items[t].values.count : 1;
+    }
+    bool is_exact = combinations <= MOST_TRIED;
+    size_t tries = is_exact ? (size_t)combinations : SAMPLES;
+    size_t valid = 0;
+    uint64_t state = 0;
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_config_default(model, config);
+    for (size_t n = 0; n < tries; n++) {
+        for (size_t t = 0, rest = n; t < model->tunables.count; t++) {
+            const kli_values *values = &model->tunables.items[t].values;
+            if (constrained >> t & 1) {
+                config[t] = values->items[(is_exact ? rest : next_random(&state)) % values->count];
+                rest /= values->count;
+            }
+        }
+        valid += kli_config_check(model, config, &k->device) == KL_OK;
+    }
+    printf("%s: %s%.0f valid of %.0f configurations%s\n", k->name, is_exact ? "" : "about ",
+           total / (double)tries * (double)valid, total,
+           model->has_launch_restrictions ? ", before the restrictions on arguments" : "");
+}
+
+/* The number that ptxas prints before these words. */
+static long figure_before(const char *log, const char *words) {
+    const char *at = strstr(log, words);
+    while (at && at > log && kli_is_digit(at[-1]))
+        at--;
+    return at ? strtol(at, NULL, 10) : 0;
+}
+
+typedef struct check {
+    const kernel *kernel;
+    compile_jobs jobs;
+    kli_strings labels;
+    LIST(size_t) job_of; /* each label's: configurations with the same code compile once */
+    table job_by_code, seen;
+    bool failed;
+} check;
+
+static void add_config(check *c, const kli_value *config, const char *architecture,
+                       const char *origin) {
+    architecture = compiled_architecture(c->kernel, architecture);
+    const char *text =
+        FORMAT("sm_%s {%s}", architecture, kli_config_text(&heap, &c->kernel->model, config));
+    if (table_get(&c->seen, text) || !add_compile_job(&c->jobs, c->kernel, config, architecture))
+        return;
+    *table_at(&c->seen, text, strlen(text)) = c;
+    kli_program *program = &LAST(c->jobs).program;
+    const char *code = FORMAT("%s %s %s", architecture, program->text, program->names.items[0]);
+    size_t **job = (size_t **)table_at(&c->job_by_code, code, strlen(code));
+    if (*job) {
+        c->jobs.count--;
+    } else {
+        kli_strings options = {0};
+        EACH (option, program->options)
+            PUSH(options, *option);
+        PUSH(options, "--ptxas-options=-v");
+        program->options = options;
+        *(*job = NEW(size_t, 1)) = c->jobs.count - 1;
+    }
+    PUSH(c->labels, FORMAT("%s, %s", origin, text));
+    PUSH(c->job_of, **job);
+}
+
+static void add_record(check *c, const settings *s, const kli_record *record) {
+    const kernel *k = c->kernel;
+    place at = {.file = record->file, .line = (size_t)record->line};
+    kli_device device = record->capability ? kli_nominal_device("", record->capability) : k->device;
+    if (!record->config || kli_config_check(&k->model, record->config, &device) != KL_OK) {
+        report(at, "error", "invalid record: %s", record->config ? kl_last_error() : record->flaw);
+        c->failed = true;
+        return;
+    }
+    if (record->source_hash && !kli_equal(record->source_hash, k->source_hash))
+        report(at, "warning", "stale record: the source of '%s' has changed since it was measured",
+               k->name);
+    EACH (architecture, s->architectures) {
+        device = kli_nominal_device("", (int)strtol(*architecture, NULL, 10));
+        if (kli_config_check(&k->model, record->config, &device) == KL_OK)
+            add_config(c, record->config, *architecture,
+                       FORMAT("%s:%d", record->file, record->line));
+    }
+}
+
+static bool check_kernel(const settings *s, const kernel *k) {
+    print_count(k);
+    check c = {.kernel = k};
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, config);
+    EACH (architecture, s->architectures)
+        add_config(&c, config, *architecture, "default");
+    kli_wisdom wisdom = read_wisdom(s, k);
+    c.failed = wisdom.complaints > 0;
+    EACH (record, wisdom.records)
+        add_record(&c, s, record);
+    run_compile_jobs(&c.jobs);
+    for (size_t i = 0; i < c.labels.count; i++) {
+        const compile_job *job = &c.jobs.items[c.job_of.items[i]];
+        if (job->status == KL_OK && !is_cubin(&job->image)) {
+            printf("  %s: compiles to PTX, so the driver decides its registers\n",
+                   c.labels.items[i]);
+            continue;
+        }
+        if (job->status == KL_OK) {
+            printf("  %s: %ld registers, %ld bytes of spills, %ld bytes of static shared memory\n",
+                   c.labels.items[i], figure_before(job->log, " registers"),
+                   figure_before(job->log, " bytes spill stores"),
+                   figure_before(job->log, " bytes smem"));
+            continue;
+        }
+        printf("  %s: does not compile\n", c.labels.items[i]);
+        fflush(stdout);
+        report_compile_errors(job);
+        c.failed = true;
+    }
+    return !c.failed;
+}
+
+int check_command(const settings *s) {
+    preload_compiler(s);
+    bool passed = true;
+    EACH (path, s->files) {
+        unit *u = unit_open(s, *path);
+        unit_resolve(u, NULL);
+        EACH (k, u->kernels)
+            passed &= check_kernel(s, *k);
+    }
+    await_compiler();
+    return passed ? 0 : 1;
+}

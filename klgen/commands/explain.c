@@ -1,0 +1,136 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/settings.h"
+#include "klgen/commands/commands.h"
+#include "spec/config.h"
+
+kli_wisdom read_wisdom(const settings *s, const kernel *k) {
+    kli_strings folders = s->wisdom;
+    EACH (folder, folders)
+        if (access(FORMAT("%s/", *folder), F_OK) != 0)
+            FATAL((place){0}, "--wisdom %s: %s", *folder, strerror(errno));
+    if (!folders.count) {
+        require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
+        PUSH(folders, ".");
+    }
+    kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
+    EACH (folder, folders)
+        require((place){0}, kli_wisdom_read(&wisdom, *folder));
+    return wisdom;
+}
+
+static bool read_size(const char *text, int64_t problem[3]) {
+    problem[1] = problem[2] = 1;
+    for (size_t axis = 0; axis < 3 && kli_is_digit(*text); axis++) {
+        char *end;
+        errno = 0;
+        problem[axis] = strtoll(text, &end, 10);
+        if (errno || problem[axis] < 1 || (*end && *end != 'x'))
+            return false;
+        if (!*end)
+            return true;
+        text = end + 1;
+    }
+    return false;
+}
+
+/* Restrictions on the problem size can be checked here; those on arguments cannot. */
+static bool suits_problem(const kli_model *model, const kli_env *env) {
+    EACH (restriction, model->restrictions) {
+        bool holds;
+        if (!((*restriction)->reads & KLI_READS_ARGS) &&
+            (kli_eval_condition(*restriction, env, &holds) != KL_OK || !holds))
+            return false;
+    }
+    return true;
+}
+
+static json_t *json_of(kli_value value) {
+    if (value.kind == KLI_STRING)
+        return json_string(value.string);
+    if (value.kind == KLI_BOOL)
+        return json_boolean(value.integer);
+    return value.kind == KLI_INT ? json_integer(value.integer) : json_real(kli_as_double(value));
+}
+
+static void print_json(const kli_model *model, const kli_value *config, kl_match match,
+                       const kli_record *record) {
+    json_t *values = json_object();
+    for (size_t i = 0; i < model->tunables.count; i++)
+        json_object_set_new(values, model->tunables.items[i].name, json_of(config[i]));
+    json_t *answer =
+        must(json_pack("{so ss so? so?}", "config", values, "match", kli_match_name(match), "file",
+                       record ? json_string(record->file) : NULL, "line",
+                       record ? json_integer(record->line) : NULL));
+    json_dumpf(answer, stdout, 0);
+    putchar('\n');
+    json_decref(answer);
+}
+
+static void print_words(const kernel *k, const kli_value *config, kl_match match,
+                        const kli_rank *rank) {
+    static const char *const reasons[] = {
+        [KL_MATCH_DEFAULT] = "no usable record",
+        [KL_MATCH_EXACT] = "a record of this device and this size",
+        [KL_MATCH_SIZE] = "a record of this device, at the nearest size",
+        [KL_MATCH_CAPABILITY] = "no record of this device, so one of the same compute capability",
+        [KL_MATCH_OTHER] = "no record of this compute capability, so one of the nearest",
+    };
+    printf("config: %s\nmatch:  %s (%s)\n", kli_config_text(&heap, &k->model, config),
+           kli_match_name(match), reasons[match]);
+    if (rank->candidate) {
+        const kli_record *record = rank->candidate->record;
+        printf("record: %s:%d: %s, size %" PRId64 "x%" PRId64 "x%" PRId64 ", %g ms%s\n",
+               record->file, record->line, record->device_name, record->problem[0],
+               record->problem[1], record->problem[2], record->time,
+               record->source_hash && !rank->candidate->current ? ", measured on an older source"
+                                                                : "");
+    }
+    EACH (restriction, k->model.restrictions)
+        if ((*restriction)->reads & KLI_READS_ARGS)
+            printf("unless: a launch's arguments break '%s'\n", (*restriction)->source);
+}
+
+int explain_command(const settings *s) {
+    int64_t problem[3];
+    if (!read_size(s->size, problem)) {
+        report((place){0}, "error",
+               "--size takes one to three positive integers, as in 512x512x128");
+        return 2;
+    }
+    unit *u = unit_open(s, s->files.items[0]);
+    unit_resolve(u, s->kernel);
+    if (u->kernels.count != 1) {
+        report((place){0}, "error", "%s has %zu kernels; choose one with --kernel", u->path,
+               u->kernels.count);
+        return 2;
+    }
+    const kernel *k = u->kernels.items[0];
+    kli_device device = kli_nominal_device(s->device, s->capability);
+    kli_wisdom wisdom = read_wisdom(s, k);
+    kli_ranking ranking;
+    require((place){0}, kli_ranking_build(&wisdom, &device, k->source_hash, &ranking));
+
+    kli_rank rank = {0};
+    kli_env env = {.device = &device, .problem = problem};
+    kli_value defaults[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, defaults);
+    do
+        env.config =
+            kli_ranking_next(&ranking, problem, &rank) ? rank.candidate->record->config : defaults;
+    while (!suits_problem(&k->model, &env) && rank.candidate);
+    if (!suits_problem(&k->model, &env))
+        FATAL(k->at, "at this size, every record and the default of '%s' break a restriction",
+              k->name);
+    kl_match match = rank.candidate ? kli_rank_match(&ranking, rank) : KL_MATCH_DEFAULT;
+    if (s->json)
+        print_json(&k->model, env.config, match, rank.candidate ? rank.candidate->record : NULL);
+    else
+        print_words(k, env.config, match, &rank);
+    return 0;
+}

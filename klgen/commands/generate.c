@@ -1,0 +1,66 @@
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "klgen/commands/commands.h"
+#include "klgen/emit/embed.h"
+#include "klgen/emit/emit.h"
+
+/* Absolute, since a build tool may run klgen in another folder than its own. */
+static const char *for_make(const char *path) {
+    char folder[PATH_MAX];
+    if (getcwd(folder, sizeof folder))
+        path = path_in(folder, path);
+    return replaced(replaced(replaced(path, "$", "$$"), "#", "\\#"), " ", "\\ ");
+}
+
+static const char *dependencies(const units *all, const char *target) {
+    kli_strings paths = {0};
+    EACH (u, *all) {
+        PUSH(paths, for_make((*u)->path));
+        EACH (file, (*u)->sources.files)
+            if (file->path && !kli_equal(file->path, (*u)->path))
+                PUSH(paths, for_make(file->identity));
+        EACH (k, (*u)->kernels)
+            EACH (file, (*k)->embedding->wisdom.files)
+                PUSH(paths, for_make(*file));
+    }
+    return FORMAT("%s: \\\n  %s\n", for_make(target), joined(&paths, " \\\n  "));
+}
+
+int generate_command(const settings *s) {
+    if (compiles(s))
+        preload_compiler(s);
+    units all = {0};
+    LIST(kl_source) outputs = {0};
+    table functions = {0};
+    table stems = {0};
+    EACH (path, s->files) {
+        const char *stem = stem_of(*path);
+        if (table_get(&stems, stem))
+            FATAL((place){.file = *path}, "this and %s would both generate %s.kl.c",
+                  (const char *)table_get(&stems, stem), stem);
+        if (strpbrk(stem, "\"\\\n"))
+            FATAL((place){.file = *path},
+                  "C cannot #include a file with a quote or a backslash in its name");
+        *table_at(&stems, stem, strlen(stem)) = (void *)*path;
+        unit *u = unit_open(s, *path);
+        unit_resolve(u, NULL);
+        PUSH(all, u);
+    }
+    embed(s, &all);
+    EACH (u, all) {
+        const char *stem = stem_of((*u)->path);
+        stub_files files = emit_unit(*u, &functions);
+        PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.c", stem)), files.source});
+        PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.h", stem)), files.header});
+    }
+    if (s->depfile && outputs.count)
+        PUSH(outputs, (kl_source){s->depfile, dependencies(&all, outputs.items[0].name)});
+    EACH (output, outputs)
+        require((place){0}, kli_make_folders(folder_of(output->name), 0777));
+    EACH (output, outputs)
+        require((place){0}, kli_replace_file(output->name, output->text, strlen(output->text)));
+    return 0;
+}

@@ -1,0 +1,31 @@
+/* Gives C names to a header's types, and writes what declares them. */
+#ifndef KLGEN_C_TYPES_H
+#define KLGEN_C_TYPES_H
+
+#include "klgen/spec/unit.h"
+
+typedef struct c_types {
+    const unit *unit;
+    const char *prefix; /* of mirrors: kl_<stem>_ */
+    table by_layout;    /* from a C++ spelling and a fingerprint to its c_type */
+    table names;        /* all that are taken */
+    kli_strings includes;
+    LIST(ctype *) pointed_to;
+    kli_text forwards, definitions, assertions;
+} c_types;
+
+c_types c_types_for(const unit *u);
+
+/* "const float (*x)[4]". Declares, along the way, the types that it needs. */
+const char *c_declaration(c_types *types, ctype *type, const char *qualifiers, const char *name);
+
+/* The includes, definitions and layout assertions of all types so far. */
+const char *c_types_text(c_types *types);
+
+/* A keyword or a common macro of C, which C++ allows as a name. */
+bool is_reserved_in_c(const char *name);
+
+/* user_types.c: the type's name in C and the header to include, if C can include the user's own. */
+bool find_in_c_header(const unit *u, const ctype *type, const char **name, const char **header);
+
+#endif

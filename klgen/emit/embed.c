@@ -1,0 +1,224 @@
+#include "klgen/emit/embed.h"
+
+#include <stdlib.h>
+
+#include "compile/embedded.h"
+#include "klgen/commands/commands.h"
+#include "spec/config.h"
+
+typedef struct planner {
+    const settings *settings;
+    compile_jobs jobs;
+    table job_by_program; /* kernels with the same code compile once */
+} planner;
+
+/* One kernel on one kind of device. */
+typedef struct target {
+    const kernel *kernel;
+    const void *const *args;
+    const char *architecture;
+    kli_device device;
+    table *seen;
+} target;
+
+static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
+    kli_wisdom kept = {.arena = &heap, .model = &k->model};
+    if (!s->wisdom.count || !k->model.tunables.count)
+        return kept;
+    kli_wisdom all = read_wisdom(s, k);
+    kept.files = all.files;
+    size_t flawed = 0;
+    EACH (record, all.records) {
+        if (record->config)
+            PUSH(kept.records, *record);
+        else if (flawed++ == 0)
+            report((place){.file = record->file, .line = (size_t)record->line}, "warning",
+                   "records outside the spec's space are not embedded; in this one, %s",
+                   record->flaw);
+    }
+    return kept;
+}
+
+static size_t job_for(planner *p, const target *t, const kli_value *config) {
+    kernel on_device = *t->kernel;
+    on_device.device = t->device;
+    compile_job job = {.kernel = t->kernel,
+                       .architecture = t->architecture,
+                       .program = build_program(&on_device, &t->kernel->model, config, t->args)};
+    kli_hash *hash = NEW(kli_hash, 1);
+    *hash = kli_program_hash(&job.program);
+    kli_hash_add_string(hash, t->architecture);
+    /* The job checks its result against the launcher's arguments. */
+    const kli_model *model = &t->kernel->model;
+    for (size_t i = model->first_argument; i < model->parameter_count; i++)
+        kli_hash_add_number(hash, model->spec.parameters[i].size);
+    size_t **index = (size_t **)table_at(&p->job_by_program, (const char *)hash, sizeof *hash);
+    if (!*index) {
+        *(*index = NEW(size_t, 1)) = p->jobs.count;
+        PUSH(p->jobs, job);
+    }
+    return **index;
+}
+
+static kl_status describe(const target *t, const kli_value *config, planned_binary *binary) {
+    const kli_model *model = &t->kernel->model;
+    int64_t problem[3] = {1, 1, 1};
+    kli_env env = {.config = config, .device = &t->device, .args = t->args, .problem = problem};
+    EACH (baked, model->baked)
+        if ((*baked)->reads & KLI_READS_PROBLEM)
+            KLI_TRY(kli_model_problem(model, &env, problem));
+    KLI_TRY(kli_code_values(&heap, model, &env, false, &binary->values));
+    return kli_code_values(&heap, model, &env, true, &binary->baked_values);
+}
+
+static void warn_left_out(const kernel *k, const planned_binary *binary, const char *cause) {
+    report((place){.file = binary->record->file, .line = (size_t)binary->record->line}, "warning",
+           "{%s} of '%s' is not embedded for sm_%s: %s",
+           kli_config_text(&heap, &k->model, binary->record->config), k->name, binary->architecture,
+           cause);
+}
+
+static void plan_binary(planner *p, const target *t, const kli_record *record) {
+    const kernel *k = t->kernel;
+    kli_value defaults[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, defaults);
+    const kli_value *config = record ? record->config : defaults;
+    planned_binary binary = {.architecture = t->architecture, .record = record};
+    if (describe(t, config, &binary) != KL_OK) {
+        if (!record)
+            FATAL(k->at, "%s", kl_last_error());
+        warn_left_out(k, &binary, kl_last_error());
+        return;
+    }
+    const char *key = FORMAT("%s\n%s%s", t->architecture, binary.values, binary.baked_values);
+    if (table_get(t->seen, key))
+        return;
+    *table_at(t->seen, key, strlen(key)) = p;
+    binary.job = job_for(p, t, config);
+    PUSH(k->embedding->binaries, binary);
+}
+
+static void plan_device(planner *p, target t, const char *name, int capability) {
+    const kernel *k = t.kernel;
+    const char *key = FORMAT("device %s %d %s", t.architecture, capability, name);
+    if (table_get(t.seen, key))
+        return;
+    *table_at(t.seen, key, strlen(key)) = p;
+    t.device = kli_nominal_device(name, capability);
+    plan_binary(p, &t, NULL);
+
+    /* That a record suits only another device is no cause for the ranking's warning. */
+    kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
+    EACH (record, k->embedding->wisdom.records)
+        if (kli_config_check(&k->model, record->config, &t.device) == KL_OK)
+            PUSH(wisdom.records, *record);
+    kli_ranking ranking;
+    require(k->at, kli_ranking_build(&wisdom, &t.device, k->source_hash, &ranking));
+    for (size_t i = 0; i < ranking.count; i++)
+        if (kli_ranking_can_select(&ranking, &k->model, i))
+            plan_binary(p, &t, ranking.candidates[i].record);
+}
+
+static bool serves_best(const kernel *k, const char *architecture, int capability) {
+    int fit = kli_architecture_fit(architecture, capability);
+    EACH (other, k->unit->settings->architectures)
+        if (kli_architecture_fit(compiled_architecture(k, *other), capability) > fit)
+            return false;
+    return fit > 0;
+}
+
+/* An architecture serves a device that the wisdom does not know, and those it knows that run it. */
+static void plan_architecture(planner *p, target t) {
+    int own = (int)strtol(t.architecture, NULL, 10);
+    plan_device(p, t, "an unnamed device", own);
+    EACH (record, t.kernel->embedding->wisdom.records) {
+        int capability = record->capability ? record->capability : own;
+        if (!record->on_host && serves_best(t.kernel, t.architecture, capability))
+            plan_device(p, t, record->device_name, capability);
+    }
+}
+
+/* These differ among the devices of one compute capability. */
+static void warn_about_models(const kernel *k, const kli_expr *expr) {
+    if (expr->op == KLI_OP_DEVICE &&
+        (expr->index == KLI_MULTIPROCESSOR_COUNT || expr->index == KLI_L2_CACHE_SIZE))
+        report(k->at, "warning",
+               "'%s' compiles in %s, so its embedded binaries suit only some devices", k->name,
+               kli_device_names[expr->index][0]);
+    for (size_t i = 0; i < expr->operand_count; i++)
+        warn_about_models(k, expr->operands[i]);
+}
+
+static void plan_kernel(planner *p, const kernel *k) {
+    const settings *s = p->settings;
+    table seen = {0};
+    target t = {.kernel = k, .seen = &seen};
+    const char *missing = example_arguments(k, &t.args);
+    if (missing) {
+        report(k->at, s->embeds_binaries ? "warning" : "note",
+               "'%s' is not compiled now: it bakes in '%s', which has no 'example'", k->name,
+               missing);
+        return;
+    }
+    if (!s->embeds_binaries) {
+        t.architecture = compiled_architecture(k, s->architectures.items[0]);
+        t.device = k->device;
+        plan_binary(p, &t, NULL);
+        return;
+    }
+    EACH (macro, k->model.macros)
+        warn_about_models(k, macro->value);
+    EACH (argument, k->model.template_args)
+        warn_about_models(k, *argument);
+    EACH (architecture, s->architectures) {
+        t.architecture = compiled_architecture(k, *architecture);
+        if (!kli_architecture_fit(t.architecture, (int)strtol(*architecture, NULL, 10)))
+            report(k->at, "warning",
+                   "the options of '%s' compile it for sm_%s, so it cannot run on sm_%s", k->name,
+                   t.architecture, *architecture);
+        plan_architecture(p, t);
+    }
+}
+
+/* False if a default has failed. */
+static bool take_images(const planner *p, const kernel *k) {
+    bool passed = true;
+    EACH (binary, k->embedding->binaries) {
+        const compile_job *job = &p->jobs.items[binary->job];
+        if (job->status != KL_OK && binary->record) {
+            warn_left_out(k, binary, job->message);
+        } else if (job->status != KL_OK) {
+            report_compile_errors(job);
+            passed = false;
+        } else if (p->settings->embeds_binaries) {
+            binary->image = &job->image;
+            if (!is_cubin(&job->image))
+                report(k->at, "warning",
+                       "NVRTC gives no cubin of '%s' for sm_%s; its PTX is embedded, for the "
+                       "driver to compile",
+                       k->name, binary->architecture);
+        }
+    }
+    return passed;
+}
+
+void embed(const settings *s, const units *all) {
+    planner p = {.settings = s};
+    EACH (u, *all) {
+        EACH (k, (*u)->kernels) {
+            (*k)->embedding = NEW(embedding, 1);
+            (*k)->embedding->wisdom = usable_wisdom(s, *k);
+            if (compiles(s))
+                plan_kernel(&p, *k);
+        }
+    }
+    if (!compiles(s))
+        return;
+    run_compile_jobs(&p.jobs);
+    bool passed = true;
+    EACH (u, *all)
+        EACH (k, (*u)->kernels)
+            passed &= take_images(&p, *k);
+    if (!passed)
+        fail();
+}

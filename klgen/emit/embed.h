@@ -1,0 +1,28 @@
+/* What is settled ahead of time: a kernel's wisdom, and binaries for what it can select. */
+#ifndef KLGEN_EMBED_H
+#define KLGEN_EMBED_H
+
+#include "klgen/emit/compile.h"
+#include "wisdom/records.h"
+
+typedef struct planned_binary {
+    const char *architecture;
+    const char *values, *baked_values;
+    const kli_record *record; /* the first that asks for it; NULL for the default */
+    size_t job;
+    const kli_image *image; /* once compiled; NULL if that failed */
+} planned_binary;
+
+typedef struct embedding {
+    kli_wisdom wisdom; /* only records that are in the spec's space */
+    LIST(planned_binary) binaries;
+} embedding;
+
+/* embed.c: gives each kernel its embedding. Ends the program if a default does not compile. */
+void embed(const settings *s, const units *all);
+
+/* emit_embedded.c: appends the kernel's tables, and returns what its stub refers to them by.
+ * `images` shares equal binaries among kernels. */
+const char *emit_embedded(const kernel *k, table *images, kli_text *tables);
+
+#endif

@@ -1,0 +1,140 @@
+#include "klgen/emit/emit.h"
+
+#include "base/file.h"
+#include "klgen/emit/c_types.h"
+#include "klgen/emit/embed.h"
+#include "template.h"
+
+typedef struct emitter {
+    c_types types;
+    table *functions;
+    table texts, images;
+    kli_text declarations, per_thread, tables, stubs, definitions;
+} emitter;
+
+static void claim(emitter *e, const char *function, place at) {
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = i ? FORMAT("%s_with", function) : function;
+        place **first = (place **)table_at(e->functions, name, strlen(name));
+        if (*first) {
+            report(at, "error",
+                   "the generated name '%s' is taken; rename one of the kernel entries", name);
+            report(**first, "note", "it is also generated for this");
+            fail();
+        }
+        *(*first = NEW(place, 1)) = at;
+    }
+}
+
+static const char *comment_for(const kernel *k) {
+    kli_strings lines = comment_above(k->item);
+    if (!lines.count)
+        return FORMAT("/* %s, from %s. */", k->spec.function,
+                      replaced(kli_source_label(k->item->file->source.name), "*", "_"));
+    return replaced(FORMAT("/* %s */", joined(&lines, "\n * ")), " * \n", " *\n");
+}
+
+static bool is_unusable(const emitter *e, const char *name) {
+    return is_reserved_in_c(name) || table_get(&e->types.names, name) ||
+           kli_ends_with(name, "_t") ||
+           kli_is_one_of(
+               name,
+               "stream policy args class new delete template this private public operator "
+               "namespace "
+               "int float double char long short bool void const static struct union enum default "
+               "signed unsigned register auto if else for while do switch case return");
+}
+
+/* The kernel's own names, changed only where C or the stub needs them. */
+static kli_strings c_names(const emitter *e, const kernel *k) {
+    size_t count = k->signature.parameters.count;
+    kli_strings names = {0};
+    for (size_t i = 0; i < count; i++)
+        PUSH(names, "");
+    for (size_t i = count; i-- > 0;) {
+        const char *name = k->signature.parameters.items[i].name;
+        if (kli_starts_with(name, "kl_") || kli_starts_with(name, "KL_"))
+            name = FORMAT("arg_%s", name);
+        while (is_unusable(e, name) || kli_strings_have(&names, name))
+            name = FORMAT("%s_", name);
+        names.items[i] = name;
+    }
+    return names;
+}
+
+static void add_per_thread(emitter *e, const char *function, bool has_more) {
+    kli_text_add(&e->per_thread,
+                 FILL("per_thread.h", {"function", function}, {"dots", has_more ? ", ..." : ""},
+                      {"rest", has_more ? ", __VA_ARGS__" : ""}));
+}
+
+static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol_index) {
+    const symbol *y = &k->signature.symbols.items[symbol_index];
+    const char *setter = FORMAT("kl_set_%s_%s", k->name, replaced(y->name, "::", "_"));
+    claim(e, setter, y->at);
+    const char *extent =
+        y->use == KL_SYMBOL_UNUSED ? ", which this kernel does not use"
+        : y->count ? FORMAT(", which has %zu element%s", y->count, y->count == 1 ? "" : "s")
+                   : ", whose length depends on the configuration";
+    const kl_definition *values =
+        KL_LIST(kl_definition, {"setter", setter}, {"symbol", y->name}, {"extent", extent},
+                {"values", c_declaration(&e->types, y->element, "const ", "*values")},
+                {"index", FORMAT("%zu", index)}, {"symbol_index", FORMAT("%zu", symbol_index)});
+    kli_text_add(&e->declarations, fill_template("setter.h", values));
+    kli_text_add(&e->definitions, fill_template("setter.c", values));
+    add_per_thread(e, setter, true);
+}
+
+static void emit_kernel(emitter *e, const kernel *k, size_t index) {
+    claim(e, FORMAT("kl_launch_%s", k->name), k->at);
+    /* A first pass names the types, which an argument's name must not hide. */
+    EACH (p, k->signature.parameters)
+        c_declaration(&e->types, p->type, "", "");
+    kli_strings names = c_names(e, k);
+    kli_strings declared = {0};
+    kli_strings addresses = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        ctype *type = k->signature.parameters.items[i].type;
+        bool is_array = type->kind == TYPE_ARRAY;
+        PUSH(declared, c_declaration(&e->types, type, is_array ? "const " : "", names.items[i]));
+        PUSH(addresses, FORMAT("%s%s", is_array ? "" : "&", names.items[i]));
+    }
+    const char *parameters = joined(&declared, ", ");
+    const kl_definition *values =
+        KL_LIST(kl_definition, {"name", k->name}, {"comment", comment_for(k)},
+                {"index", FORMAT("%zu", index)}, {"parameters", names.count ? parameters : "void"},
+                {"more_parameters", names.count ? FORMAT(", %s", parameters) : ""},
+                {"addresses", names.count ? joined(&addresses, ", ") : "NULL"});
+    kli_text_add(&e->declarations, fill_template("kernel.h", values));
+    kli_text_add(&e->definitions, fill_template("kernel.c", values));
+    add_per_thread(e, FORMAT("kl_launch_%s", k->name), names.count > 0);
+    for (size_t i = 0; i < k->signature.symbols.count; i++)
+        emit_setter(e, k, index, i);
+    kli_text_add(&e->tables, emit_spec(k, &e->texts));
+    kli_text_format(&e->stubs,
+                    "    {KL_STUB_CONTRACT_1, &kl_spec_of_%s, \"%s\", %s, NULL, NULL},\n", k->name,
+                    k->source_hash, emit_embedded(k, &e->images, &e->tables));
+}
+
+stub_files emit_unit(const unit *u, table *functions) {
+    emitter e = {c_types_for(u), functions, {0}, {0}, TEXT, TEXT, TEXT, TEXT, TEXT};
+    kli_hash names = {0};
+    for (size_t i = 0; i < u->kernels.count; i++) {
+        emit_kernel(&e, u->kernels.items[i], i);
+        kli_hash_add_string(&names, u->kernels.items[i]->name);
+    }
+    const char *input = replaced(kli_path_name(u->path), "*", "_");
+    /* Specs of one name in two folders must not share a guard. */
+    const char *guard =
+        FORMAT("KL_GENERATED_%s_%08x", as_identifier(stem_of(u->path)), (unsigned)names.low);
+    stub_files files;
+    files.header =
+        FILL("stub.h", {"input", input}, {"guard", guard}, {"types", c_types_text(&e.types)},
+             {"kernels", string_of(&e.declarations)}, {"per_thread", string_of(&e.per_thread)});
+    files.source =
+        FILL(u->kernels.count ? "stub.c" : "empty.c", {"input", input},
+             {"header", FORMAT("%s.kl.h", stem_of(u->path))}, {"tables", string_of(&e.tables)},
+             {"stubs", string_of(&e.stubs)}, {"count", FORMAT("%zu", u->kernels.count)},
+             {"functions", string_of(&e.definitions)});
+    return files;
+}

@@ -1,0 +1,122 @@
+#include "klgen/spec/unit.h"
+#include "spec/config.h"
+
+static bool is_our_macro(const kli_model *model, const char *name) {
+    EACH (macro, model->macros)
+        if (kli_equal(macro->name, name))
+            return true;
+    return false;
+}
+
+/* What the spec calls a name that expressions know and the preprocessor does not; else NULL. */
+static const char *invisible_as(const kli_model *model, const char *name) {
+    if (is_our_macro(model, name))
+        return NULL;
+    for (const kl_definition *entry = model->spec.set; entry->name; entry++)
+        if (kli_equal(entry->name, name))
+            return "a 'set' name";
+    return kli_model_tunable(model, name) == SIZE_MAX ? NULL : "a tunable that is not a macro";
+}
+
+static void check_directive(const kernel *k, const parse *p, const directive *d) {
+    if (kli_is_one_of(d->name, "define undef") && d->tokens.count) {
+        const token *name = d->tokens.items;
+        if (is_our_macro(&k->model, name->word->text) && !is_skipped(p, d->file, d->begin))
+            FATAL(place_in(d->file, name->begin),
+                  "the source %s '%s', a macro that kernel '%s' sets; put this line inside #ifndef "
+                  "%s",
+                  kli_equal(d->name, "define") ? "redefines" : "undefines", name->word->text,
+                  k->name, name->word->text);
+    }
+    if (!kli_is_one_of(d->name, "if ifdef ifndef elif"))
+        return;
+    EACH (t, d->tokens) {
+        const char *what = is_name(t) ? invisible_as(&k->model, t->word->text) : NULL;
+        if (what && !kli_strings_have(&k->template_names, t->word->text))
+            FATAL(place_in(d->file, t->begin),
+                  "the preprocessor tests '%s', which is %s and so undefined here; add 'defines: "
+                  "{%s: %s}'",
+                  t->word->text, what, t->word->text, t->word->text);
+    }
+}
+
+static bool is_type_word(const token *t) {
+    return kli_is_one_of(
+               t->word->text,
+               "auto bool char double float int long short signed unsigned __restrict__") ||
+           (is_name(t) && !t->word->macros.count &&
+            !kli_is_one_of(t->word->text, "and or not xor"));
+}
+
+static bool is_declared_here(const token *t, const token *first) {
+    if (token_is(t - 1, ".") || token_is(t - 1, "->"))
+        return true;
+    bool after_pointer = t - 1 > first && kli_is_one_of(t[-1].word->text, "* &") &&
+                         t[-2].word->is_keyword && is_type_word(t - 2);
+    return (after_pointer || is_type_word(t - 1)) &&
+           kli_is_one_of(t[1].word->text, "= , ) ; [ { >");
+}
+
+/* Only numbers are refused: a macro that holds a name may well be meant to name a variable. */
+static void check_clashes(const kernel *k, const reach *code, const parse *p,
+                          const kli_macro *macro) {
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_scratch scratch;
+    kli_value value = kli_int(0);
+    kli_config_default(&k->model, config);
+    if (!(macro->value->reads & KLI_READS_LAUNCH))
+        kli_eval(macro->value, &(kli_env){.config = config, .device = &k->device}, &scratch,
+                 &value);
+    if (value.kind == KLI_STRING)
+        return;
+    EACH (i, code->items) {
+        const token *first = &(*i)->file->tokens.items[(*i)->first];
+        for (const token *t = first + 1; t < &(*i)->file->tokens.items[(*i)->last]; t++)
+            if (token_is(t, macro->name) && is_declared_here(t, first) &&
+                !is_skipped(p, (*i)->file, t->begin))
+                FATAL(place_in((*i)->file, t->begin),
+                      "the macro '%s' of kernel '%s' clashes with this variable; %s", macro->name,
+                      k->name,
+                      kli_model_tunable(&k->model, macro->name) == SIZE_MAX
+                          ? "rename the macro"
+                          : "give the tunable 'macro: false' if the code does not need it, or "
+                            "rename it");
+    }
+}
+
+static bool has_setter(const kernel *k, const char *name) {
+    EACH (y, k->signature.symbols)
+        if (kli_equal(y->name, name) || kli_ends_with(y->name, FORMAT("::%s", name)))
+            return true;
+    return false;
+}
+
+static void warn_about_variable(const kernel *k, const reach *code, const parse *p, const item *i) {
+    if ((i->says & SAYS_CONSTANT) && i->head > i->first && is_mutable_variable(i))
+        report(place_in(i->file, item_begin(i)), "warning",
+               "a variable template gets no setter; declare a plain variable, with a macro for its "
+               "type");
+    if ((i->says & SAYS_DEVICE_SIDE) != SAYS_DEVICE || !is_mutable_variable(i) ||
+        is_skipped(p, i->file, item_begin(i)))
+        return;
+    EACH (name, i->names)
+        if (!(*name)->is_class && reach_marks(code, (*name)->text) && !has_setter(k, (*name)->text))
+            report(place_in(i->file, item_begin(i)), "warning",
+                   "each binary has its own '%s', so its value does not carry over to another "
+                   "kernel or "
+                   "configuration; list it in 'symbols' if that is intended, or pass a pointer",
+                   (*name)->text);
+}
+
+void check_agreement(const kernel *k, const reach *code, const parse *p) {
+    EACH (f, code->o->files)
+        EACH (d, (*f)->directives)
+            check_directive(k, p, *d);
+    EACH (macro, k->model.macros)
+        check_clashes(k, code, p, macro);
+}
+
+void warn_about_state(const kernel *k, const reach *code, const parse *p) {
+    EACH (i, code->items)
+        warn_about_variable(k, code, p, *i);
+}

@@ -1,0 +1,126 @@
+/* The text that is left of each file. */
+#include "klgen/slice/reach.h"
+
+enum {
+    LONGEST_GAP = 8
+};
+
+static void blank(char *text, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++)
+        text[i] = text[i] == '\n' ? '\n' : ' ';
+}
+
+static void restore(char *text, const file *f, size_t begin, size_t end) {
+    memcpy(text + begin, f->source.text + begin, end - begin);
+}
+
+static void restore_item(const reach *r, char *text, const item *i) {
+    const token *t = i->file->tokens.items;
+    size_t begin = item_begin(i);
+    while (begin > 0 && i->file->source.text[begin - 1] == '\t')
+        begin--;
+    restore(text, i->file, begin, item_end(i));
+    EACH (m, i->methods) {
+        method_fate fate = fate_of(r->o, i, *m);
+        if (fate == METHOD_KEPT)
+            continue;
+        if (fate == METHOD_DROPPED) {
+            blank(text, item_begin(*m), item_end(*m));
+            continue;
+        }
+        if (!has_empty_body(*m) && (*m)->last > (*m)->close) {
+            blank(text, t[(*m)->close].end, item_end(*m));
+            text[item_end(*m) - 1] = ';';
+        }
+        for (size_t at = (*m)->first; fate == METHOD_HOLLOWED && at < (*m)->close; at++)
+            if (at < (*m)->head || at > (*m)->open || (t[at].word->says & SAYS_HOST))
+                blank(text, t[at].begin, t[at].end);
+    }
+}
+
+static bool is_directive_kept(const reach *r, const char *text, const directive *d) {
+    if (kli_equal(d->name, "pragma")) {
+        const char *first = d->tokens.count ? d->tokens.items[0].word->text : "";
+        bool in_kept_code = text[d->begin] == '#';
+        return !kli_equal(first, "kernel") &&
+               (in_kept_code || kli_is_one_of(first, "once pack push_macro pop_macro") ||
+                kli_starts_with(first, "nv_diag"));
+    }
+    header_fate fate = fate_of_include(r, d);
+    if (fate == HEADER_MISSING)
+        return !r->signatures_only && !is_missing_host_header(r->o, d);
+    return fate == HEADER_KEPT;
+}
+
+static const char *prune(const reach *r, const file *f) {
+    size_t length = strlen(f->source.text);
+    char *text = must(kli_strndup(&heap, f->source.text, length));
+    blank(text, 0, length);
+    EACH (i, f->items)
+        if (r->kept_items[(*i)->index])
+            restore_item(r, text, *i);
+    EACH (d, f->directives) {
+        /* A comment that starts on a directive's line may run on past it. */
+        kli_lexer lexer = {.at = f->source.text + (*d)->end, .directive_tokens = 2};
+        size_t line_end = (size_t)(kli_lex(&lexer).start - f->source.text);
+        bool kept = is_directive_kept(r, text, *d);
+        blank(text, (*d)->begin, line_end);
+        if (kept)
+            restore(text, f, (*d)->begin, (*d)->end);
+    }
+    return text;
+}
+
+const kl_source *pruned_sources(const reach *r) {
+    kl_source *sources = NEW(kl_source, r->o->files.count + 1);
+    for (size_t i = 0; i < r->o->files.count; i++)
+        sources[i] = (kl_source){r->o->files.items[i]->source.name, prune(r, r->o->files.items[i])};
+    return sources;
+}
+
+/* A long gap becomes a #line, except where that could be skipped or be inside something. */
+static const char *compact(const reach *r, const file *f, const char *text) {
+    kli_text out = TEXT;
+    size_t gap = 0;
+    size_t next_item = 0;
+    size_t next_directive = 0;
+    int conditionals = 0;
+    bool has_own_numbers = false;
+    for (size_t line = 1, at = 0; text[at]; line++) {
+        size_t full = strcspn(text + at, "\n");
+        while (next_item < f->items.count && (item_end(f->items.items[next_item]) <= at ||
+                                              !r->kept_items[f->items.items[next_item]->index]))
+            next_item++;
+        for (; next_directive < f->directives.count &&
+               f->directives.items[next_directive]->begin < at;
+             next_directive++) {
+            const char *name = f->directives.items[next_directive]->name;
+            conditionals += kli_starts_with(name, "if") - kli_equal(name, "endif");
+            has_own_numbers |= kli_equal(name, "line");
+        }
+        bool in_item = next_item < f->items.count && item_begin(f->items.items[next_item]) < at;
+        size_t length = full;
+        /* Spaces at a line's end matter only inside a raw string. */
+        while (length && text[at + length - 1] == ' ' &&
+               !(in_item && f->source.text[at + length - 1] == ' '))
+            length--;
+        if (length && gap > LONGEST_GAP && !in_item && !conditionals && !has_own_numbers) {
+            kli_text_format(&out, "#line %zu\n", line);
+            gap = 0;
+        }
+        for (; length && gap; gap--)
+            kli_text_add(&out, "\n");
+        if (length)
+            kli_text_format(&out, "%.*s\n", (int)length, text + at);
+        gap += !length;
+        at += full + (text[at + full] != '\0');
+    }
+    return string_of(&out);
+}
+
+const kl_source *compact_sources(const reach *r) {
+    kl_source *sources = (kl_source *)pruned_sources(r);
+    for (size_t i = 0; sources[i].name; i++)
+        sources[i].text = compact(r, r->o->files.items[i], sources[i].text);
+    return sources;
+}

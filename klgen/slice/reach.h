@@ -1,0 +1,72 @@
+/* The part of a source that some kernels need: what they name, what that names, and so on.
+ * The rest, host code and other kernels alike, is blanked out. */
+#ifndef KLGEN_REACH_H
+#define KLGEN_REACH_H
+
+#include "klgen/slice/outline.h"
+
+typedef struct reach {
+    outline *o;
+    bool signatures_only; /* does not look into bodies, except those of constexpr functions */
+    bool keeps_all_helpers;
+    bool launches_kernels;
+    size_t word_count;
+    unsigned char *word_marks;
+    bool *kept_items, *seen_directives;
+    LIST(word *) words;
+    LIST(const item *) items;
+    size_t words_done, items_done;
+} reach;
+
+enum {
+    MARK_NAMED = 1,
+    MARK_CALLED = 2,
+    MARK_IN_STD = 4
+};
+
+/* `texts` are pieces of C++ from a spec, whose names count as used. */
+reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts);
+void reach_item(reach *r, const item *root);
+
+/* Follows everything so far. More roots may be added afterwards. */
+void reach_close(reach *r);
+
+unsigned reach_marks(const reach *r, const char *text);
+
+typedef enum method_fate {
+    METHOD_KEPT,
+    METHOD_DECLARED, /* without its body */
+    METHOD_HOLLOWED, /* without its parameters too: it is only there for the class's layout */
+    METHOD_DROPPED
+} method_fate;
+
+method_fate fate_of(const outline *o, const item *class_item, const item *method);
+
+/* headers.c */
+
+typedef enum header_fate {
+    HEADER_KEPT,
+    HEADER_DROPPED,
+    HEADER_MISSING
+} header_fate;
+header_fate fate_of_include(const reach *r, const directive *include);
+
+/* Of a missing header: it is taken for a host header, and left out. */
+bool is_missing_host_header(const outline *o, const directive *include);
+
+/* Standard headers that the code needs and may not include itself, as nvcc would. Each is <name>.
+ */
+kli_strings implied_headers(const reach *r);
+
+/* Toolkit headers that the source includes before all else, and that can so precede our macros. */
+kli_strings leading_headers(const reach *r);
+
+/* prune.c */
+
+/* Every file, with all that is not reached blanked out and each offset as it was. */
+const kl_source *pruned_sources(const reach *r);
+
+/* The same without the blanks, and with each line number as it was. */
+const kl_source *compact_sources(const reach *r);
+
+#endif

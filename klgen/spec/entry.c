@@ -1,0 +1,244 @@
+/* From a kernel's entry to the fields of its kl_spec, with the place of each text remembered. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "klgen/spec/unit.h"
+
+void check_entry_keys(const node *entry, const char *where) {
+    check_keys(entry,
+               "function signature template arg_names tune set defines inputs example restrictions "
+               "problem_size block_size grid_divisor grid_size shared_memory cluster_size "
+               "cooperative attributes buffers tolerance symbols tuning_key options headers",
+               where);
+    /* Taken as absent, a value that was left out by accident would silently change the launch. */
+    for (size_t i = 0; i < entry->keys.count; i++) {
+        const node *key = entry->keys.items[i];
+        const node *value = entry->values.items[i];
+        if (value->kind == NODE_NULL && !*value->text &&
+            kli_is_one_of(key->text, "problem_size block_size grid_divisor grid_size shared_memory "
+                                     "cluster_size cooperative"))
+            FATAL(key->at, "%s has no value; '~' removes one that 'defaults' gives", key->text);
+    }
+}
+
+const char *expression_of(const node *n, const char *what) {
+    const char *text = scalar_text(n, what);
+    if (!n->quoted && kli_is_one_of(text, "True TRUE False FALSE"))
+        text = scalar_bool(n, what) ? "true" : "false";
+    place at = n->at;
+    at.column += n->quoted;
+    bool verbatim =
+        at.text && strncmp(line_start(at.text, at.line) + at.column - 1, text, strlen(text)) == 0;
+    return located(text, verbatim ? at : n->at, verbatim);
+}
+
+static const char *name_of(const node *key) {
+    return located(key->text, key->at, true);
+}
+
+/* A plain value is a number or a boolean if it reads as one, and otherwise a string. */
+static const char *constant_of(const node *n, const char *what) {
+    const char *text = expression_of(n, what);
+    if (n->quoted)
+        return as_expression(text);
+    kli_values values = {0};
+    kli_blame blame;
+    kl_status status = kli_parse_constants(&heap, text, &values, &blame);
+    if (status == KL_OK && values.count != 1)
+        FATAL(n->at, "'%s' is not one value; a list goes in brackets, and a decimal has a point",
+              text);
+    if (status == KL_OK)
+        return text;
+    if (n->is_expression || strchr("0123456789.+-", *text))
+        FATAL(place_of(blame, n->at), "%s", kl_last_error());
+    return as_expression(text);
+}
+
+static const char *constants_of(node *n, const char *what) {
+    const node *list = as_list(n, what);
+    if (list->values.count > KLI_MAX_VALUES)
+        FATAL(list->at, "%s has more than the limit of %d values", what, KLI_MAX_VALUES);
+    kli_strings texts = {0};
+    const char *each = FORMAT("a value of %s", what);
+    EACH (value, list->values)
+        PUSH(texts, constant_of(*value, each));
+    return located(joined(&texts, ", "), list->at, false);
+}
+
+static int64_t range_bound(const node *range, const char *key) {
+    const node *n = node_get(range, key);
+    if (!n)
+        FATAL(range->at, "a range needs '%s'", key);
+    kli_values values = {0};
+    kli_blame blame;
+    require(n->at, kli_parse_constants(&heap, scalar_text(n, key), &values, &blame));
+    if (values.count != 1 || values.items[0].kind != KLI_INT)
+        FATAL(n->at, "'%s' must be an integer; list the values if they are not", key);
+    return values.items[0].integer;
+}
+
+static const char *range_of(const node *range) {
+    int64_t value = range_bound(range, "from");
+    int64_t last = range_bound(range, "to");
+    int64_t step = node_get(range, "step") ? range_bound(range, "step") : 1;
+    if (step < 1 || last < value)
+        FATAL(range->at, "a range needs 'from' at most 'to', and a 'step' of 1 or more");
+    kli_strings texts = {0};
+    do {
+        if (texts.count == KLI_MAX_VALUES)
+            FATAL(range->at, "the range has more than the limit of %d values", KLI_MAX_VALUES);
+        PUSH(texts, FORMAT("%" PRId64, value));
+    } while (!__builtin_add_overflow(value, step, &value) && value <= last);
+    return located(joined(&texts, ", "), range->at, false);
+}
+
+static kl_tunable read_tunable(const node *key, node *n) {
+    const char *what = FORMAT("tunable '%s'", key->text);
+    kl_tunable tunable = {.name = name_of(key)};
+    if (n->kind != NODE_MAP) {
+        tunable.values = constants_of(n, what);
+        return tunable;
+    }
+    check_keys(n, "values from to step default priors macro", what);
+    node *values = node_get(n, "values");
+    bool is_range = node_get(n, "from") || node_get(n, "to") || node_get(n, "step");
+    if (is_range == (values != NULL))
+        FATAL(n->at, "%s needs either 'values', or 'from' and 'to'", what);
+    if (values && values->kind == NODE_MAP)
+        check_keys(values, "from to step", "a range");
+    tunable.values = values && values->kind != NODE_MAP ? constants_of(values, what)
+                                                        : range_of(values ? values : n);
+    const node *chosen = node_get(n, "default");
+    if (chosen)
+        tunable.default_value = located(constant_of(chosen, "default"), chosen->at, false);
+    if (node_get(n, "priors"))
+        tunable.priors = constants_of(node_get(n, "priors"), "priors");
+    if (node_get(n, "macro"))
+        tunable.macro =
+            scalar_bool(node_get(n, "macro"), "macro") ? KL_MACRO_ALWAYS : KL_MACRO_NEVER;
+    return tunable;
+}
+
+/* As a macro, a template parameter's name would break the template's own declaration. */
+static bool is_template_parameter(const kernel *k, const char *name) {
+    EACH (i, k->unit->outline->items) {
+        if (!((*i)->says & SAYS_GLOBAL) ||
+            (k->item && k->item->names.count &&
+             (!(*i)->names.count || (*i)->names.items[0] != k->item->names.items[0])))
+            continue;
+        const token *t = (*i)->file->tokens.items;
+        for (size_t at = (*i)->first + 1; at + 1 < (*i)->head; at++)
+            if (token_is(&t[at], name) && kli_is_one_of(t[at + 1].word->text, ", > =") &&
+                (t[at - 1].kind == KLI_TOKEN_NAME || token_is(&t[at - 1], "...")))
+                return true;
+    }
+    return false;
+}
+
+static const kl_tunable *read_tunables(const kernel *k) {
+    const node *map = as_map(node_get(k->entry, "tune"), "tune");
+    kl_tunable *tunables = NEW(kl_tunable, map->keys.count + 1);
+    kl_tunable *next = tunables;
+    for (size_t i = 0; i < map->keys.count; i++) {
+        *next = read_tunable(map->keys.items[i], map->values.items[i]);
+        if (is_template_parameter(k, next->name)) {
+            if (next->macro == KL_MACRO_ALWAYS)
+                FATAL(map->keys.items[i]->at,
+                      "'%s' is a template parameter, so it cannot be a macro", next->name);
+            next->macro = KL_MACRO_NEVER;
+        }
+        next++;
+    }
+    return tunables;
+}
+
+static const char *define_of(const node *key, const node *value) {
+    if (value->kind == NODE_NULL)
+        FATAL(key->at, "the macro '%s' has no value; write 1, or {text: \"\"} for an empty one",
+              key->text);
+    if (value->kind != NODE_MAP || (value->keys.count && strchr(value->keys.items[0]->text, '?')))
+        return expression_of(value, FORMAT("the macro '%s'", key->text));
+    check_keys(value, "text", FORMAT("the macro '%s'", key->text));
+    const node *text = node_get(value, "text");
+    const char *code = text ? scalar_text(text, "text") : "";
+    return located(as_expression(replaced(code, "\n", " ")), value->at, false);
+}
+
+static const kl_definition *read_definitions(const node *entry, const char *key) {
+    const node *map = as_map(node_get(entry, key), key);
+    kl_definition *list = NEW(kl_definition, map->keys.count + 1);
+    for (size_t i = 0; i < map->keys.count; i++) {
+        const node *name = map->keys.items[i];
+        const node *value = map->values.items[i];
+        list[i].name = name_of(name);
+        list[i].value = kli_equal(key, "defines")
+                            ? define_of(name, value)
+                            : expression_of(value, FORMAT("'%s'", name->text));
+    }
+    return list;
+}
+
+static const char *list_item(const node *n, const char *what) {
+    const char *text = expression_of(n, what);
+    int open = 0;
+    for (const char *c = text; *c; c++)
+        open += (*c == '(') - (*c == ')');
+    if (open > 0 && !n->quoted && !n->is_expression &&
+        line_start(n->at.text, n->at.line)[n->at.column - 1 + strlen(text)] == ',')
+        FATAL(n->at, "inside [], YAML ends an item at each comma; put this expression in quotes");
+    return text;
+}
+
+static void read_size(const node *entry, const char *key, const char *texts[3]) {
+    const node *list = as_list(node_get(entry, key), key);
+    for (size_t axis = 0; axis < list->values.count; axis++) {
+        if (axis == 3)
+            FATAL(list->values.items[axis]->at, "%s has more than three axes", key);
+        texts[axis] = list_item(list->values.items[axis], FORMAT("an axis of %s", key));
+    }
+    if (node_get(entry, key) && !list->values.count)
+        FATAL(list->at, "%s needs one to three expressions", key);
+}
+
+static void read_tolerance(const node *entry, kl_spec *spec) {
+    const node *map = as_map(node_get(entry, "tolerance"), "tolerance");
+    check_keys(map, "atol rtol", "tolerance");
+    if (node_get(map, "atol"))
+        spec->atol = expression_of(node_get(map, "atol"), "atol");
+    if (node_get(map, "rtol"))
+        spec->rtol = expression_of(node_get(map, "rtol"), "rtol");
+}
+
+void read_entry(kernel *k) {
+    const node *entry = k->entry;
+    kl_spec *spec = &k->spec;
+    const node *function = node_get(entry, "function");
+    *spec = (kl_spec){.size = sizeof *spec,
+                      .name = k->name,
+                      .function = function ? scalar_text(function, "function") : k->name};
+    k->item = find_kernel_item(k->unit->outline, spec->function);
+    k->code = unit_code(k->unit, entry);
+    k->code.sources = spec->sources = must(kli_sources_list(&k->unit->sources));
+    k->device =
+        kli_nominal_device("", (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));
+    spec->tune = read_tunables(k);
+    spec->set = read_definitions(entry, "set");
+    spec->defines = read_definitions(entry, "defines");
+    spec->attributes = read_definitions(entry, "attributes");
+    kli_strings restrictions = {0};
+    const node *listed = as_list(node_get(entry, "restrictions"), "restrictions");
+    EACH (restriction, listed->values)
+        PUSH(restrictions, list_item(*restriction, "a restriction"));
+    spec->restrictions = restrictions.items;
+    read_size(entry, "problem_size", spec->problem_size);
+    read_size(entry, "block_size", spec->block_size);
+    read_size(entry, "grid_divisor", spec->grid_divisor);
+    read_size(entry, "grid_size", spec->grid_size);
+    read_size(entry, "cluster_size", spec->cluster_size);
+    if (node_get(entry, "shared_memory"))
+        spec->shared_memory = expression_of(node_get(entry, "shared_memory"), "shared_memory");
+    if (node_get(entry, "cooperative"))
+        spec->cooperative = scalar_bool(node_get(entry, "cooperative"), "cooperative");
+    read_tolerance(entry, spec);
+    read_examples(k);
+}

@@ -1,0 +1,236 @@
+#include "klgen/spec/pragmas.h"
+
+typedef struct cursor {
+    const directive *d;
+    size_t next;
+} cursor;
+
+static place here(const cursor *c) {
+    const tokens *t = &c->d->tokens;
+    return place_in(c->d->file, c->next < t->count ? t->items[c->next].begin : c->d->end);
+}
+
+static bool at(const cursor *c, const char *text) {
+    return c->next < c->d->tokens.count && token_is(&c->d->tokens.items[c->next], text);
+}
+
+static bool accept(cursor *c, const char *text) {
+    bool found = at(c, text);
+    c->next += found;
+    return found;
+}
+
+static void expect(cursor *c, const char *text) {
+    if (!accept(c, text))
+        FATAL(here(c), "expected '%s' in #pragma kernel", text);
+}
+
+static node *read_name(cursor *c) {
+    if (c->next >= c->d->tokens.count || c->d->tokens.items[c->next].kind != KLI_TOKEN_NAME)
+        FATAL(here(c), "expected a name in #pragma kernel");
+    place where = here(c);
+    return new_scalar(c->d->tokens.items[c->next++].word->text, where);
+}
+
+/* Up to a comma or a closing bracket. In a type, angle brackets count too. */
+static node *read_piece(cursor *c, bool is_type) {
+    const token *t = c->d->tokens.items;
+    size_t first = c->next;
+    place where = here(c);
+    for (int depth = 0; c->next < c->d->tokens.count; c->next++) {
+        bool closes = at(c, ")") || at(c, "]") || (is_type && at(c, ">"));
+        if (depth <= 0 && (at(c, ",") || at(c, ")") || at(c, "]")))
+            break;
+        depth += (at(c, "(") || at(c, "[") || (is_type && at(c, "<"))) - closes;
+    }
+    if (c->next == first)
+        FATAL(where, "expected a value in #pragma kernel");
+    kli_text text = TEXT;
+    for (size_t i = first; i < c->next; i++)
+        kli_text_format(&text, "%*s%s", (int)(i > first ? t[i].begin - t[i - 1].end : 0), "",
+                        t[i].word->text);
+    node *piece = new_scalar(string_of(&text), where);
+    piece->is_expression = !is_type;
+    return piece;
+}
+
+static node *read_pieces(cursor *c) {
+    node *list = new_node(NODE_LIST, here(c));
+    do {
+        node *piece = read_piece(c, false);
+        PUSH(list->values, piece);
+    } while (accept(c, ","));
+    return list;
+}
+
+static node *section(node *entry, const char *key, node_kind kind, place where) {
+    if (!node_get(entry, key))
+        node_put(entry, new_scalar(key, where), new_node(kind, where));
+    return node_get(entry, key);
+}
+
+static void put_new(node *map, node *key, node *value) {
+    if (node_get(map, key->text))
+        FATAL(key->at, "'%s' is given twice", key->text);
+    node_put(map, key, value);
+}
+
+static void read_tune(cursor *c, node *entry) {
+    node *name = read_name(c);
+    node *tunable = new_node(NODE_MAP, name->at);
+    expect(c, "=");
+    node_put(tunable, new_scalar("values", name->at), read_pieces(c));
+    node_put(tunable, new_scalar("macro", name->at), new_scalar("false", name->at));
+    put_new(section(entry, "tune", NODE_MAP, name->at), name, tunable);
+    if (c->next + 1 < c->d->tokens.count && at(c, ")") &&
+        token_is(&c->d->tokens.items[c->next + 1], "default")) {
+        c->next += 2;
+        expect(c, "(");
+        node_put(tunable, new_scalar("default", name->at), read_piece(c, false));
+    }
+}
+
+/* name = value, ...; or, for buffers, name[value], ... */
+static void read_assignments(cursor *c, node *map, const char *opener, bool are_types) {
+    do {
+        node *name = read_name(c);
+        expect(c, opener);
+        put_new(map, name, read_piece(c, are_types));
+        if (*opener == '[')
+            expect(c, "]");
+    } while (accept(c, ","));
+}
+
+static void read_tuning_key(cursor *c, node *entry, node *key) {
+    node *pieces = read_pieces(c);
+    kli_text text = TEXT;
+    kli_text_add(&text, "''");
+    EACH (piece, pieces->values)
+        kli_text_format(&text, " + (%s)", (*piece)->text);
+    node *value = new_scalar(string_of(&text), pieces->at);
+    value->is_expression = true;
+    node_put(entry, key, value);
+}
+
+static const char *canonical_name(const node *name) {
+    static const char *const names[][2] = {
+        {"tune", ""},
+        {"set", ""},
+        {"buffers", "buffer"},
+        {"tuning_key", ""},
+        {"problem_size", "problem_dim"},
+        {"block_size", "block_dim"},
+        {"grid_size", "grid_dim"},
+        {"grid_divisor", "grid_divisors"},
+        {"restrictions", "restriction"},
+        {"defines", "define"},
+        {"shared_memory", ""},
+        {"instance", ""},
+    };
+    kli_suggestion suggestion = {.word = name->text};
+    for (size_t i = 0; i < KLI_COUNT(names); i++) {
+        if (kli_equal(name->text, names[i][0]) || kli_equal(name->text, names[i][1]))
+            return names[i][0];
+        kli_suggest(&suggestion, names[i][0]);
+        kli_suggest(&suggestion, names[i][1]);
+    }
+    FATAL(name->at, "unknown #pragma kernel '%s'%s", name->text, kli_suggestion_text(&suggestion));
+}
+
+static void read_clause(cursor *c, pragmas *found) {
+    node *key = read_name(c);
+    const char *name = key->text = canonical_name(key);
+    expect(c, "(");
+    if (kli_equal(name, "tune")) {
+        read_tune(c, found->entry);
+    } else if (kli_is_one_of(name, "set defines buffers")) {
+        read_assignments(c, section(found->entry, name, NODE_MAP, key->at),
+                         *name == 'b' ? "[" : "=", false);
+    } else if (kli_equal(name, "instance")) {
+        node *arguments = new_node(NODE_MAP, key->at);
+        put_new(found->instances, read_name(c), arguments);
+        if (accept(c, ","))
+            read_assignments(c, arguments, "=", true);
+    } else if (kli_equal(name, "restrictions")) {
+        node *all = section(found->entry, name, NODE_LIST, key->at);
+        const node *these = read_pieces(c);
+        EACH (restriction, these->values)
+            PUSH(all->values, *restriction);
+    } else if (kli_equal(name, "tuning_key")) {
+        read_tuning_key(c, found->entry, key);
+    } else {
+        node_put(found->entry, key,
+                 kli_equal(name, "shared_memory") ? read_piece(c, false) : read_pieces(c));
+    }
+    expect(c, ")");
+}
+
+/* Kernel Launcher takes a size that is not given from tunables with names like block_dim_y. */
+static void adopt_convention(node *entry, const char *key, const char *stems) {
+    bool is_grid = *key == 'g';
+    if (node_get(entry, key) ||
+        (is_grid && (node_get(entry, "grid_size") || node_get(entry, "grid_divisor"))))
+        return;
+    node *sizes = new_node(NODE_LIST, entry->at);
+    for (size_t axis = 0; axis < 3; axis++)
+        PUSH(sizes->values,
+             new_scalar(kli_equal(key, "grid_divisor") ? FORMAT("block.%c", "xyz"[axis]) : "1",
+                        entry->at));
+    const node *tunables = as_map(node_get(entry, "tune"), "tune");
+    EACH (name, tunables->keys) {
+        const char *text = (*name)->text;
+        size_t length = strlen(text);
+        bool has_axis = length > 2 && text[length - 2] == '_' && strchr("xyz", text[length - 1]);
+        if (!kli_is_one_of(has_axis ? copy_of(text, length - 2) : text, stems) ||
+            kli_is_one_of(text, "block grid"))
+            continue;
+        sizes->values.items[has_axis ? text[length - 1] - 'x' : 0] = *name;
+        node_put(entry, new_scalar(key, entry->at), sizes);
+    }
+}
+
+static bool is_kernel_pragma(const directive *d) {
+    return kli_equal(d->name, "pragma") && d->tokens.count && token_is(d->tokens.items, "kernel");
+}
+
+pragmas read_pragmas(unit *u, const item *kernel) {
+    pragmas found = {NULL, new_node(NODE_MAP, (place){0})};
+    if (!kernel)
+        return found;
+    const token *t = kernel->file->tokens.items;
+    size_t after = kernel->first ? t[kernel->first - 1].end : 0;
+    EACH (d, kernel->file->directives) {
+        if ((*d)->begin < after ||
+            (*d)->begin > t[kernel->open ? kernel->open : kernel->first].begin ||
+            !is_kernel_pragma(*d))
+            continue;
+        if ((*d)->guard != t[kernel->first].guard &&
+            is_skipped(discover(u, NULL, NULL), kernel->file, (*d)->begin))
+            continue;
+        cursor c = {*d, 1};
+        if (!found.entry)
+            found.entry = new_node(NODE_MAP, here(&c));
+        while (c.next < (*d)->tokens.count)
+            read_clause(&c, &found);
+    }
+    if (found.entry) {
+        adopt_convention(found.entry, "block_size", "block_size block_dim block");
+        adopt_convention(found.entry, "grid_size", "grid_size grid_dim grid");
+        adopt_convention(found.entry, "grid_divisor", "grid_div grid_divisor");
+    }
+    return found;
+}
+
+void check_pragma_places(const outline *o) {
+    EACH (f, o->files) {
+        size_t next = 0;
+        EACH (d, (*f)->directives) {
+            while (next < (*f)->items.count && item_end((*f)->items.items[next]) < (*d)->begin)
+                next++;
+            if (is_kernel_pragma(*d) && !(*d)->guard &&
+                (next == (*f)->items.count || !((*f)->items.items[next]->says & SAYS_GLOBAL)))
+                FATAL(place_in(*f, (*d)->begin),
+                      "#pragma kernel must stand just before a __global__ function");
+        }
+    }
+}
