@@ -2,17 +2,18 @@ add_subdirectory(search)
 
 # All but main, for the tests to link with too.
 add_library(kltune_parts OBJECT
-  child.c environment.c flags.c folder.c json.c outcome.c run.c simulate.c statistics.c tune.c
+  child.c environment.c flags.c folder.c json.c outcome.c statistics.c
   capture/capture.c capture/data.c capture/spec.c
+  commands/report.c commands/run.c commands/simulate.c commands/tune.c commands/wisdom.c
   exchange/export.c exchange/import.c exchange/python.c exchange/results.c
   replay/memory.c replay/timing.c replay/turn.c replay/verify.c replay/worker.c
-  report/combine.c report/command.c report/csv.c report/page.c report/read.c report/summary.c
+  report/combine.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c
-  tuner/batch.c tuner/claim.c tuner/finals.c tuner/launcher.c tuner/ledger.c tuner/options.c
+  tuner/batch.c tuner/claim.c tuner/finals.c tuner/launcher.c tuner/measurements.c tuner/options.c
   tuner/pch.c tuner/pipeline.c tuner/points.c tuner/pool.c tuner/progress.c tuner/shard.c
   tuner/share.c tuner/tuner.c tuner/wisdom.c
-  wisdom/command.c wisdom/contest.c wisdom/list.c wisdom/merge.c wisdom/prune.c)
+  wisdom/groups.c wisdom/list.c wisdom/merge.c wisdom/prune.c)
 klgen_embed_templates(kltune_parts program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
 target_include_directories(kltune_parts PUBLIC .)
 target_link_libraries(kltune_parts PUBLIC kl_cli kl_launch kl_core kltune_search klgen_zlib)

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 #include "diagnostics.h"
 
 const char program_name[] = "kltune";

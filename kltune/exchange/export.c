@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "capture/capture.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "compile/headers.h"
 #include "exchange/python.h"
 #include "flags.h"

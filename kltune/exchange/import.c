@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "capture/capture.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "exchange/results.h"
 #include "flags.h"
 #include "spec/config.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "compile/image.h"
 #include "fuzz.h"
 #include "spec/config.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "flags.h"
 #include "folder.h"
 #include "report/tuning.h"

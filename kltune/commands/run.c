@@ -9,7 +9,7 @@
 
 #include "base/environment.h"
 #include "base/file.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "environment.h"
 #include "folder.h"
 #include "replay/turn.h"

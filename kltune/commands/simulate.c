@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 #include "flags.h"
 #include "search/recording.h"
 

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "commands.h"
+#include "commands/commands.h"
 #include "flags.h"
 #include "folder.h"
 #include "wisdom/wisdom.h"
