@@ -1,15 +1,34 @@
+# A spec goes one way through the folders, in the order below. A folder's include path holds links to
+# itself and to those before it, so an #include that points the other way does not compile.
+set(seen settings.h toolkit.h)
+
 # All but main, for the fuzzers to link with too.
-add_library(klgen_parts OBJECT
-  clang/kernels.c clang/layout.c clang/parse.c clang/signature.c clang/template_args.c
-  clang/types.c commands/check.c commands/explain.c commands/generate.c commands/init.c
-  commands/list.c emit/c_types.c emit/comment.c emit/compile.c emit/embed.c emit/emit.c
-  emit/emit_embedded.c emit/emit_tables.c emit/user_types.c resolve/resolve.c
-  resolve/source_checks.c slice/headers.c slice/items.c slice/outline.c slice/prune.c
-  slice/reach.c spec/entry.c spec/example.c spec/node.c spec/pragmas.c spec/unit.c
-  spec/yaml_file.c toolkit.c)
+add_library(klgen_parts OBJECT toolkit.c)
 klgen_embed_templates(klgen_parts program_templates "${PROJECT_SOURCE_DIR}/templates" *)
-target_include_directories(klgen_parts PUBLIC ..)
+target_include_directories(klgen_parts INTERFACE ..)
 target_link_libraries(klgen_parts PUBLIC kl_cli kl_core klgen_clang klgen_yaml)
+
+function(_klgen_add_folder folder)
+  list(APPEND seen ${folder})
+  set(seen ${seen} PARENT_SCOPE)
+  set(view "${CMAKE_CURRENT_BINARY_DIR}/seen_by/${folder}")
+  file(REMOVE_RECURSE "${view}")
+  file(MAKE_DIRECTORY "${view}/klgen")
+  foreach(path IN LISTS seen)
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${path}" "${view}/klgen/${path}" SYMBOLIC COPY_ON_ERROR)
+  endforeach()
+  list(TRANSFORM ARGN PREPEND "${folder}/")
+  target_sources(klgen_parts PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${view}")
+endfunction()
+
+_klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c)
+_klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c)
+_klgen_add_folder(clang kernels.c layout.c parse.c parse_errors.c signature.c template_args.c types.c)
+_klgen_add_folder(resolve entries.c parameters.c resolve.c source_checks.c)
+_klgen_add_folder(emit c_types.c comment.c compile.c embed.c emit.c emit_embedded.c emit_tables.c
+                       user_types.c wisdom.c)
+_klgen_add_folder(commands check.c explain.c generate.c init.c list.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "compile/embedded.h"
+#include "diagnostics.h"
 #include "klgen/commands/commands.h"
 #include "klgen/toolkit.h"
+#include "spec/device.h"
 #include "template.h"
 
 const char program_name[] = "klgen";

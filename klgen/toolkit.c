@@ -1,4 +1,4 @@
-#include "klgen/toolkit.h"
+#include "toolkit.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,10 @@
-/* Asks libclang what one instance of a kernel takes. A type is never guessed. */
 #include <stdlib.h>
 
-#include "klgen/spec/unit.h"
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
+#include "klgen/clang/signature.h"
+#include "klgen/clang/types.h"
+#include "klgen/spec/build.h"
 #include "spec/config.h"
 
 enum {

@@ -1,5 +1,5 @@
-/* Matches a template's parameters with what the entry gives. */
-#include "klgen/spec/unit.h"
+#include "klgen/clang/template_args.h"
+#include "klgen/clang/types.h"
 
 static const char *text_between(const file *f, size_t begin, size_t end) {
     return replaced(copy_of(f->source.text + begin, end - begin), "\n", " ");

@@ -3,6 +3,9 @@
 
 #include "klgen/commands/commands.h"
 #include "klgen/emit/compile.h"
+#include "klgen/emit/wisdom.h"
+#include "klgen/resolve/entries.h"
+#include "klgen/spec/unit.h"
 #include "spec/config.h"
 
 enum {

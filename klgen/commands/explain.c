@@ -3,26 +3,13 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/settings.h"
 #include "klgen/commands/commands.h"
+#include "klgen/emit/wisdom.h"
+#include "klgen/resolve/entries.h"
+#include "klgen/spec/unit.h"
 #include "spec/config.h"
-
-kli_wisdom read_wisdom(const settings *s, const kernel *k) {
-    kli_strings folders = s->wisdom;
-    EACH (folder, folders)
-        if (access(FORMAT("%s/", *folder), F_OK) != 0)
-            FATAL((place){0}, "--wisdom %s: %s", *folder, strerror(errno));
-    if (!folders.count) {
-        require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
-        PUSH(folders, ".");
-    }
-    kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
-    EACH (folder, folders)
-        require((place){0}, kli_wisdom_read(&wisdom, *folder));
-    return wisdom;
-}
+#include "wisdom/ranking.h"
 
 static bool read_size(const char *text, int64_t problem[3]) {
     problem[1] = problem[2] = 1;

@@ -6,6 +6,8 @@
 #include "klgen/commands/commands.h"
 #include "klgen/emit/embed.h"
 #include "klgen/emit/emit.h"
+#include "klgen/resolve/entries.h"
+#include "klgen/spec/unit.h"
 
 /* Absolute, since a build tool may run klgen in another folder than its own. */
 static const char *for_make(const char *path) {

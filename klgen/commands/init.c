@@ -3,8 +3,12 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/template_args.h"
+#include "klgen/clang/types.h"
 #include "klgen/commands/commands.h"
-#include "klgen/spec/pragmas.h"
+#include "klgen/resolve/entries.h"
+#include "klgen/spec/unit.h"
 #include "template.h"
 
 typedef struct starter {
@@ -157,7 +161,7 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
     starter s = {.d = d, .code = code, .dimensions = dimensions_of(code)};
     template_parameters parameters = template_parameters_of(d);
     /* What pragmas say already is not said again. */
-    const node *written = read_pragmas(u, d->item).entry;
+    const node *written = active_pragmas(u, d->item).entry;
     EACH (each, parameters)
         if (!node_get(node_get(written, "tune"), each->name) &&
             !node_get(node_get(written, "set"), each->name))

@@ -1,7 +1,13 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
+#include "klgen/clang/template_args.h"
+#include "klgen/clang/types.h"
 #include "klgen/commands/commands.h"
+#include "klgen/resolve/entries.h"
+#include "klgen/spec/unit.h"
 
 /* A size below zero depends on a template argument. */
 static void add_parameter(json_t *entry, const char *name, const char *type, long long size) {

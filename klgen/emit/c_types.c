@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "klgen/emit/user_types.h"
 #include "template.h"
 
 /* One named type, as this header has it. */

@@ -2,7 +2,8 @@
 #ifndef KLGEN_C_TYPES_H
 #define KLGEN_C_TYPES_H
 
-#include "klgen/spec/unit.h"
+#include "klgen/clang/types.h"
+#include "klgen/spec/kernel.h"
 
 typedef struct c_types {
     const unit *unit;
@@ -24,8 +25,5 @@ const char *c_types_text(c_types *types);
 
 /* A keyword or a common macro of C, which C++ allows as a name. */
 bool is_reserved_in_c(const char *name);
-
-/* user_types.c: the type's name in C and the header to include, if C can include the user's own. */
-bool find_in_c_header(const unit *u, const ctype *type, const char **name, const char **header);
 
 #endif

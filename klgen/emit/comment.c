@@ -1,4 +1,4 @@
-#include "klgen/emit/emit.h"
+#include "klgen/emit/comment.h"
 
 static const char *strip_marks(const char *line) {
     line = kli_skip_space(line);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "compile/nvrtc.h"
+#include "klgen/spec/build.h"
 #include "klgen/toolkit.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef KLGEN_COMPILE_H
 #define KLGEN_COMPILE_H
 
-#include "klgen/spec/unit.h"
+#include "klgen/spec/kernel.h"
 
 typedef struct compile_job {
     const kernel *kernel;

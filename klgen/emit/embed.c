@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "compile/embedded.h"
-#include "klgen/commands/commands.h"
+#include "klgen/emit/wisdom.h"
+#include "klgen/spec/build.h"
 #include "spec/config.h"
+#include "wisdom/ranking.h"
 
 typedef struct planner {
     const settings *settings;

@@ -18,11 +18,7 @@ typedef struct embedding {
     LIST(planned_binary) binaries;
 } embedding;
 
-/* embed.c: gives each kernel its embedding. Ends the program if a default does not compile. */
+/* Gives each kernel its embedding. Ends the program if a default does not compile. */
 void embed(const settings *s, const units *all);
-
-/* emit_embedded.c: appends the kernel's tables, and returns what its stub refers to them by.
- * `images` shares equal binaries among kernels. */
-const char *emit_embedded(const kernel *k, table *images, kli_text *tables);
 
 #endif

@@ -2,7 +2,10 @@
 
 #include "base/file.h"
 #include "klgen/emit/c_types.h"
+#include "klgen/emit/comment.h"
 #include "klgen/emit/embed.h"
+#include "klgen/emit/emit_embedded.h"
+#include "klgen/emit/emit_tables.h"
 #include "template.h"
 
 typedef struct emitter {

@@ -1,9 +1,9 @@
-/* The tables of a stub's wisdom and binaries. */
 #include <inttypes.h>
 
 #include "base/file.h"
 #include "klgen/emit/embed.h"
-#include "klgen/emit/emit.h"
+#include "klgen/emit/emit_embedded.h"
+#include "klgen/emit/emit_tables.h"
 #include "klgen/toolkit.h"
 #include "template.h"
 

@@ -1,5 +1,5 @@
-/* The constant tables of a stub. They are positional, as C++11 has no designated initialisers. */
-#include "klgen/emit/emit.h"
+/* The tables are positional, as C++11 has no designated initialisers. */
+#include "klgen/emit/emit_tables.h"
 #include "template.h"
 
 typedef struct tables {

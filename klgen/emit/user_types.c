@@ -1,8 +1,8 @@
-/* Whether the header that declares a type is also valid C, so that the launcher can use it. */
 #include <limits.h>
 #include <stdlib.h>
 
-#include "klgen/emit/c_types.h"
+#include "klgen/emit/user_types.h"
+#include "klgen/spec/entry.h"
 
 static const char *real_path(const char *path) {
     char real[PATH_MAX];

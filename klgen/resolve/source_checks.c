@@ -1,4 +1,4 @@
-#include "klgen/spec/unit.h"
+#include "klgen/resolve/source_checks.h"
 #include "spec/config.h"
 
 static bool is_our_macro(const kli_model *model, const char *name) {

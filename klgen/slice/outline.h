@@ -52,6 +52,8 @@ typedef struct directive {
     size_t index;
 } directive;
 
+typedef LIST(const directive *) directives;
+
 typedef enum item_kind {
     ITEM_FUNCTION,
     ITEM_VARIABLE,

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "klgen/spec/unit.h"
+#include "klgen/spec/entry.h"
+#include "klgen/spec/example.h"
 
 void check_entry_keys(const node *entry, const char *where) {
     check_keys(entry,
@@ -21,15 +22,21 @@ void check_entry_keys(const node *entry, const char *where) {
     }
 }
 
-const char *expression_of(const node *n, const char *what) {
-    const char *text = scalar_text(n, what);
-    if (!n->quoted && kli_is_one_of(text, "True TRUE False FALSE"))
-        text = scalar_bool(n, what) ? "true" : "false";
-    place at = n->at;
-    at.column += n->quoted;
-    bool verbatim =
-        at.text && strncmp(line_start(at.text, at.line) + at.column - 1, text, strlen(text)) == 0;
-    return located(text, verbatim ? at : n->at, verbatim);
+kli_code unit_code(const unit *u, const node *entry) {
+    kli_code code = {0};
+    require((place){0}, kli_code_add_options(&heap, &code, u->settings->options.items));
+    size_t own_folders = code.folders.count;
+    const node *given = as_list(node_get(entry, "options"), "options");
+    kli_strings options = {0};
+    EACH (option, given->values)
+        PUSH(options, scalar_text(*option, "an option"));
+    require(given->at, kli_code_add_options(&heap, &code, options.items));
+    for (size_t i = own_folders; i < code.folders.count; i++)
+        code.folders.items[i] = path_in(u->folder, code.folders.items[i]);
+    const node *headers = as_list(node_get(entry, "headers"), "headers");
+    EACH (header, headers->values)
+        PUSH(code.headers, table_get(&u->header_names, (*header)->text));
+    return code;
 }
 
 static const char *name_of(const node *key) {

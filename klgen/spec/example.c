@@ -1,5 +1,4 @@
-/* `example`: values that stand in at build time for those that a launch bakes in. */
-#include "klgen/spec/unit.h"
+#include "klgen/spec/example.h"
 
 static void add_example(kernel *k, const char *name, node *value) {
     *table_at(&k->examples, name, strlen(name)) = value;

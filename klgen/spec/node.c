@@ -103,3 +103,14 @@ void check_keys(const node *map, const char *known, const char *where) {
                                   : FORMAT("; the keys are %s", joined(&names, ", ")));
     }
 }
+
+const char *expression_of(const node *n, const char *what) {
+    const char *text = scalar_text(n, what);
+    if (!n->quoted && kli_is_one_of(text, "True TRUE False FALSE"))
+        text = scalar_bool(n, what) ? "true" : "false";
+    place at = n->at;
+    at.column += n->quoted;
+    bool verbatim =
+        at.text && strncmp(line_start(at.text, at.line) + at.column - 1, text, strlen(text)) == 0;
+    return located(text, verbatim ? at : n->at, verbatim);
+}

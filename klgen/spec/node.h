@@ -40,6 +40,9 @@ bool scalar_bool(const node *n, const char *what);
 const node *as_list(node *n, const char *what);      /* a lone scalar is a list of one */
 const node *as_map(const node *n, const char *what); /* NULL is an empty map, as for lists */
 
+/* A scalar as an expression, whose place is remembered for messages. */
+const char *expression_of(const node *n, const char *what);
+
 /* Refuses keys other than the space-separated `known`. */
 void check_keys(const node *map, const char *known, const char *where);
 

@@ -193,20 +193,20 @@ static bool is_kernel_pragma(const directive *d) {
     return kli_equal(d->name, "pragma") && d->tokens.count && token_is(d->tokens.items, "kernel");
 }
 
-pragmas read_pragmas(unit *u, const item *kernel) {
-    pragmas found = {NULL, new_node(NODE_MAP, (place){0})};
-    if (!kernel)
-        return found;
+directives pragma_lines(const item *kernel) {
+    directives lines = {0};
     const token *t = kernel->file->tokens.items;
     size_t after = kernel->first ? t[kernel->first - 1].end : 0;
-    EACH (d, kernel->file->directives) {
-        if ((*d)->begin < after ||
-            (*d)->begin > t[kernel->open ? kernel->open : kernel->first].begin ||
-            !is_kernel_pragma(*d))
-            continue;
-        if ((*d)->guard != t[kernel->first].guard &&
-            is_skipped(discover(u, NULL, NULL), kernel->file, (*d)->begin))
-            continue;
+    size_t before = t[kernel->open ? kernel->open : kernel->first].begin;
+    EACH (d, kernel->file->directives)
+        if ((*d)->begin >= after && (*d)->begin <= before && is_kernel_pragma(*d))
+            PUSH(lines, *d);
+    return lines;
+}
+
+pragmas read_pragmas(directives lines) {
+    pragmas found = {NULL, new_node(NODE_MAP, (place){0})};
+    EACH (d, lines) {
         cursor c = {*d, 1};
         if (!found.entry)
             found.entry = new_node(NODE_MAP, here(&c));

@@ -2,15 +2,19 @@
 #ifndef KLGEN_PRAGMAS_H
 #define KLGEN_PRAGMAS_H
 
-#include "klgen/spec/unit.h"
+#include "klgen/slice/outline.h"
+#include "klgen/spec/node.h"
 
 typedef struct pragmas {
     node *entry;     /* as a spec would have it; NULL if the kernel has no pragmas */
     node *instances; /* a map from each instance's name to its template arguments */
 } pragmas;
 
-/* Reads those between the kernel and the declaration before it. The item may be NULL. */
-pragmas read_pragmas(unit *u, const item *kernel);
+/* Those between the kernel and the declaration before it, in every branch of an #if. */
+directives pragma_lines(const item *kernel);
+
+/* Ends the program at a line that is wrong. */
+pragmas read_pragmas(directives lines);
 
 /* Refuses one that no kernel follows. */
 void check_pragma_places(const outline *o);

@@ -1,6 +1,9 @@
 /* Specs and pragmas, as far as klgen takes them without libclang. */
 #include "fuzz.h"
+#include "klgen/spec/build.h"
+#include "klgen/spec/entry.h"
 #include "klgen/spec/pragmas.h"
+#include "klgen/spec/unit.h"
 #include "spec/config.h"
 
 static unit *open_unit(const char *path) {
@@ -37,7 +40,7 @@ static void sources(const char *bytes, size_t size) {
     fuzz_write("input.cu", bytes, size);
     unit *u = open_unit("input.cu");
     EACH (i, u->outline->items) {
-        node *entry = (*i)->says & SAYS_GLOBAL ? read_pragmas(u, *i).entry : NULL;
+        node *entry = (*i)->says & SAYS_GLOBAL ? read_pragmas(pragma_lines(*i)).entry : NULL;
         if (entry)
             resolve(u, entry);
     }

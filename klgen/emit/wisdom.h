@@ -1,0 +1,11 @@
+/* Finds a kernel's wisdom at build time. */
+#ifndef KLGEN_EMIT_WISDOM_H
+#define KLGEN_EMIT_WISDOM_H
+
+#include "klgen/spec/kernel.h"
+#include "wisdom/records.h"
+
+/* Its records in the --wisdom folders, or else where libkl would look. */
+kli_wisdom read_wisdom(const settings *s, const kernel *k);
+
+#endif

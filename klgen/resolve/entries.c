@@ -1,0 +1,188 @@
+#include "klgen/resolve/entries.h"
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
+#include "klgen/clang/template_args.h"
+#include "klgen/resolve/resolve.h"
+#include "klgen/spec/pragmas.h"
+
+pragmas active_pragmas(unit *u, const item *kernel_item) {
+    directives all = kernel_item ? pragma_lines(kernel_item) : (directives){0};
+    directives active = {0};
+    /* A parse is slow, and only a line under an #if of its own needs one. */
+    EACH (d, all)
+        if ((*d)->guard == kernel_item->file->tokens.items[kernel_item->first].guard ||
+            !is_skipped(discover(u, NULL, NULL), kernel_item->file, (*d)->begin))
+            PUSH(active, *d);
+    return read_pragmas(active);
+}
+
+static node *without(node *map, const char *key) {
+    node *cleared = new_node(NODE_MAP, map->at);
+    node_put(cleared, new_scalar(key, map->at), new_node(NODE_NULL, map->at));
+    return node_merge(map, cleared);
+}
+
+/* One way of giving the grid replaces the other. */
+static node *layer(node *base, node *over) {
+    if (base && node_get(over, "grid_size") && !node_get(over, "grid_divisor"))
+        base = without(base, "grid_divisor");
+    if (base && node_get(over, "grid_divisor") && !node_get(over, "grid_size"))
+        base = without(base, "grid_size");
+    return node_merge(base, over);
+}
+
+static node *with_key(node *map, const char *key, node *value) {
+    node *added = new_node(NODE_MAP, map ? map->at : value->at);
+    node_put(added, new_scalar(key, value->at), value);
+    return node_merge(map, added);
+}
+
+/* The spec adds to the pragmas, and wins. */
+static node *over_pragmas(const pragmas *written, const char *name, node *entry) {
+    node *instance = node_get(written->instances, name);
+    node *base = instance ? with_key(written->entry, "template", instance) : written->entry;
+    node *all = new_node(NODE_LIST, entry->at);
+    for (size_t i = 0; i < 2; i++) {
+        const node *restrictions =
+            as_list(node_get(i ? entry : base, "restrictions"), "restrictions");
+        EACH (restriction, restrictions->values)
+            PUSH(all->values, *restriction);
+    }
+    return with_key(layer(base, entry), "restrictions", all);
+}
+
+static void add_kernel(unit *u, const node *name, node *entry) {
+    if (!kli_is_identifier(name->text))
+        FATAL(name->at,
+              "'%s' cannot be part of a C function's name; name the entry plainly, and give "
+              "'function: %s'",
+              name->text, name->text);
+    kernel *k = NEW(kernel, 1);
+    *k = (kernel){.unit = u, .name = name->text, .at = name->at, .entry = entry};
+    PUSH(u->kernels, k);
+}
+
+static node *defaults_of(const unit *u) {
+    return (node *)as_map(node_get(u->spec, "defaults"), "defaults");
+}
+
+/* The kernel whose pragmas declare an instance of that name; else NULL. */
+static const item *instance_owner(unit *u, const char *name) {
+    EACH (i, u->outline->items)
+        if (((*i)->says & SAYS_GLOBAL) && (*i)->names.count &&
+            node_get(active_pragmas(u, *i).instances, name))
+            return *i;
+    return NULL;
+}
+
+/* A kernel's pragmas may be on its declaration or on its definition. */
+static pragmas pragmas_of(unit *u, const item *kernel_item) {
+    pragmas found = active_pragmas(u, kernel_item);
+    if (kernel_item && kernel_item->names.count)
+        EACH (other, kernel_item->names.items[0]->items)
+            if (!found.entry && !(*other)->body != !kernel_item->body)
+                found = active_pragmas(u, *other);
+    return found;
+}
+
+static void add_listed_kernel(unit *u, const node *name, node *own) {
+    node *entry = layer(defaults_of(u), own->kind == NODE_NULL ? NULL : own);
+    const node *function = node_get(entry, "function");
+    const char *function_name = function ? scalar_text(function, "function") : name->text;
+    const item *i = find_kernel_item(u->outline, function_name);
+    if (!i && !function)
+        i = instance_owner(u, name->text);
+    /* Only a parse tells namespaces, and branches of an #if, apart. */
+    if (i && i->names.count) {
+        const parse *p =
+            i->names.items[0]->items.count > 1 || !kli_equal(i->names.items[0]->text, function_name)
+                ? discover(u, NULL, NULL)
+                : NULL;
+        for (size_t n = 0; p && n < p->kernels.count; n++) {
+            const declaration *d = &p->kernels.items[n];
+            if (!function && d->item == i && !find_kernel_item(u->outline, function_name))
+                entry = with_key(entry, "function", new_scalar(d->name, name->at));
+            else if (kli_equal(d->name, function_name))
+                i = d->item;
+        }
+    }
+    pragmas written = pragmas_of(u, i);
+    add_kernel(u, name, over_pragmas(&written, name->text, entry));
+}
+
+static size_t count_named(const parse *p, const char *name, bool last_part_only) {
+    size_t count = 0;
+    EACH (d, p->kernels)
+        count += kli_equal(d->name, name) ||
+                 (last_part_only && kli_ends_with(d->name, FORMAT("::%s", name)));
+    return count;
+}
+
+static void add_found_kernel(unit *u, const parse *p, const declaration *d) {
+    const char *brief = strrchr(d->name, ':') ? strrchr(d->name, ':') + 1 : d->name;
+    node *name =
+        new_scalar(count_named(p, brief, true) > 1 ? replaced(d->name, "::", "_") : brief, d->at);
+    node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
+    pragmas written = pragmas_of(u, d->item);
+    if (!d->item->body && d->item->kind == ITEM_FUNCTION) {
+        report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
+        return;
+    }
+    if (count_named(p, d->name, false) > 1) {
+        report(d->at, "note", "skipping '%s', which is overloaded: a spec's 'signature' picks one",
+               d->name);
+        return;
+    }
+    EACH (instance, written.instances->keys)
+        add_kernel(u, *instance, over_pragmas(&written, (*instance)->text, entry));
+    if (written.instances->keys.count)
+        return;
+    entry = over_pragmas(&written, name->text, entry);
+    const char *missing = missing_template_argument(d, entry);
+    if (missing)
+        report(d->at, "note",
+               "skipping the template '%s', which has no instance: give '%s' in a spec's "
+               "'template', or in #pragma kernel instance(...)",
+               d->name, missing);
+    else
+        add_kernel(u, name, entry);
+}
+
+static void find_kernels(unit *u) {
+    const node *listed = as_map(node_get(u->spec, "kernels"), "kernels");
+    for (size_t i = 0; i < listed->keys.count; i++)
+        add_listed_kernel(u, listed->keys.items[i], listed->values.items[i]);
+    if (listed->keys.count)
+        return;
+    const node *function = node_get(defaults_of(u), "function");
+    const parse *p = discover(u, NULL, NULL);
+    EACH (d, p->kernels)
+        if (!function || kli_equal(d->name, scalar_text(function, "function")))
+            add_found_kernel(u, p, d);
+    if (function && !u->kernels.count)
+        find_kernel(p, function->text, NULL, function->at);
+    if (p->kernels.count)
+        return;
+    EACH (i, u->outline->items)
+        if (((*i)->says & SAYS_GLOBAL) && (*i)->names.count)
+            find_kernel(p, LAST((*i)->names)->text, NULL, place_in((*i)->file, item_begin(*i)));
+    warn_missing_headers(p);
+    FATAL(place_in(u->outline->files.items[0], 0), "the source has no __global__ function");
+}
+
+void unit_resolve(unit *u, const char *only) {
+    find_kernels(u);
+    kli_suggestion suggestion = {.word = only ? only : ""};
+    size_t kept = 0;
+    EACH (k, u->kernels) {
+        kli_suggest(&suggestion, (*k)->name);
+        if (!only || kli_equal((*k)->name, only))
+            u->kernels.items[kept++] = *k;
+    }
+    if (only && !kept)
+        FATAL((place){.file = u->path}, "there is no kernel '%s'%s", only,
+              kli_suggestion_text(&suggestion));
+    u->kernels.count = kept;
+    EACH (k, u->kernels)
+        resolve_kernel(*k);
+}

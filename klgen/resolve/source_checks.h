@@ -1,0 +1,15 @@
+/* Finds what would let a kernel's source and its launch silently disagree. */
+#ifndef KLGEN_RESOLVE_SOURCE_CHECKS_H
+#define KLGEN_RESOLVE_SOURCE_CHECKS_H
+
+#include "klgen/clang/parse.h"
+#include "klgen/spec/kernel.h"
+
+/* Refuses a source that redefines one of the spec's macros or has a variable of that name, or whose
+ * #if tests a name that only expressions know. */
+void check_agreement(const kernel *k, const reach *code, const parse *p);
+
+/* Warns of each mutable __device__ variable that has no setter. */
+void warn_about_state(const kernel *k, const reach *code, const parse *p);
+
+#endif

@@ -1,0 +1,23 @@
+/* What the command line asks for. */
+#ifndef KLGEN_SETTINGS_H
+#define KLGEN_SETTINGS_H
+
+#include "util.h"
+
+typedef struct settings {
+    kli_strings options;       /* for NVRTC, with -I and -D */
+    kli_strings architectures; /* at least one: "90", "90a" */
+    kli_strings wisdom;
+    const char *output, *depfile;
+    bool json, no_check;
+    bool embeds_binaries;               /* --arch was given */
+    const char *kernel, *device, *size; /* of `explain` */
+    int capability;
+    kli_strings files;
+} settings;
+
+static inline bool compiles(const settings *s) {
+    return s->embeds_binaries || !s->no_check;
+}
+
+#endif

@@ -1,0 +1,32 @@
+#include "klgen/spec/build.h"
+
+void build_model(const kernel *k, stand_in *unknown_names, kli_model *model) {
+    kli_model_options options = {.stand_in = unknown_names ? give_stand_in : NULL,
+                                 .user = unknown_names,
+                                 .earlier = k->draft};
+    if (kli_model_build(&heap, &k->spec, &options, model) == KL_OK)
+        return;
+    const char *hint = "";
+    for (const kl_definition *define = k->spec.defines; define->name; define++)
+        if (define->value == options.blame.text && !strstr(kl_last_error(), "did you mean"))
+            hint = "; C++ text is written {text: ...}";
+    FATAL(place_of(options.blame, k->at), "%s%s", kl_last_error(), hint);
+}
+
+kli_program build_program(const kernel *k, const kli_model *model, const kli_value *config,
+                          const void *const *args) {
+    int64_t problem[3] = {1, 1, 1};
+    kli_env env = {.config = config, .device = &k->device, .args = args, .problem = problem};
+    bool bakes_problem = false;
+    EACH (baked, model->baked)
+        bakes_problem |= ((*baked)->reads & KLI_READS_PROBLEM) != 0;
+    if (args && bakes_problem)
+        require(k->at, kli_model_problem(model, &env, problem));
+    kli_program program;
+    if (kli_program_build(&heap, model, &k->code, &env, &program) != KL_OK)
+        FATAL(k->at, "%s%s", kl_last_error(),
+              args || !node_get(k->entry, "defines")
+                  ? ""
+                  : " (a baked value without an 'example' is taken as 1)");
+    return program;
+}

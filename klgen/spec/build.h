@@ -1,0 +1,14 @@
+/* Builds libkl's model and program of a kernel. A failure ends klgen. */
+#ifndef KLGEN_SPEC_BUILD_H
+#define KLGEN_SPEC_BUILD_H
+
+#include "klgen/spec/example.h"
+
+/* Of the spec as it stands. With `unknown_names`, a name that is not yet known takes a value. */
+void build_model(const kernel *k, stand_in *unknown_names, kli_model *model);
+
+/* What the compiler gets for one configuration. `args` may be NULL. */
+kli_program build_program(const kernel *k, const kli_model *model, const kli_value *config,
+                          const void *const *args);
+
+#endif
