@@ -4,8 +4,9 @@ add_subdirectory(search)
 add_library(kltune_parts OBJECT
   child.c environment.c flags.c folder.c json.c outcome.c statistics.c
   capture/capture.c capture/data.c capture/spec.c
-  commands/report.c commands/run.c commands/simulate.c commands/tune.c commands/wisdom.c
-  exchange/export.c exchange/import.c exchange/python.c exchange/results.c
+  commands/import.c commands/report.c commands/run.c commands/simulate.c
+  commands/tune.c commands/wisdom.c
+  exchange/export.c exchange/python.c exchange/results.c
   replay/memory.c replay/timing.c replay/turn.c replay/verify.c replay/worker.c
   report/combine.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
