@@ -4,14 +4,15 @@ add_subdirectory(search)
 add_library(kltune_parts OBJECT
   child.c environment.c flags.c folder.c json.c outcome.c statistics.c
   capture/capture.c capture/data.c capture/spec.c
-  commands/import.c commands/report.c commands/run.c commands/simulate.c
+  commands/export.c commands/import.c commands/report.c commands/run.c commands/simulate.c
   commands/tune.c commands/wisdom.c
   exchange/export.c exchange/python.c exchange/results.c
   replay/memory.c replay/timing.c replay/turn.c replay/verify.c replay/worker.c
   report/combine.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c
-  tuner/batch.c tuner/claim.c tuner/finals.c tuner/launcher.c tuner/measurements.c tuner/options.c
+  tuner/batch.c tuner/claim.c tuner/finals.c tuner/fingerprint.c tuner/launcher.c
+  tuner/measurements.c tuner/options.c
   tuner/pch.c tuner/pipeline.c tuner/points.c tuner/pool.c tuner/progress.c tuner/shard.c
   tuner/share.c tuner/tuner.c tuner/wisdom.c
   wisdom/groups.c wisdom/list.c wisdom/merge.c wisdom/prune.c)

@@ -1,14 +1,12 @@
-/* kltune export: a capture as a script for Kernel Tuner. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "capture/capture.h"
-#include "commands/commands.h"
 #include "compile/headers.h"
+#include "diagnostics.h"
+#include "exchange/export.h"
 #include "exchange/python.h"
-#include "flags.h"
 #include "template.h"
 
 /* The script's names; NULL for those that change nothing without clusters, or on today's GPUs. */
@@ -238,7 +236,13 @@ static kl_status put_code(parts *script, const capture *c) {
     return KL_OK;
 }
 
-static const char *script_for(const capture *c, const char *data_folder) {
+const char *export_script(const capture *c, const char *data_folder) {
+    kli_strings obstacles = {0};
+    name_obstacles(c, &obstacles);
+    if (obstacles.count)
+        FATAL((place){.file = c->path}, "Kernel Tuner cannot express %s", joined(&obstacles, ", "));
+    require((place){.file = c->path}, check_data(c));
+
     parts script = {0};
     kli_strings attributes = {0};
     for (size_t i = KLI_COMPUTE_CAPABILITY + 1; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++)
@@ -255,33 +259,4 @@ static const char *script_for(const capture *c, const char *data_folder) {
     put(&script, "verification", fill_template("export.verification.py", NULL));
     put(&script, "tuning", fill_template("export.tuning.py", NULL));
     return fill_template("export.py", script.items);
-}
-
-int export_command(int argc, char **argv) {
-    const char *output = NULL;
-    const char *data_folder = NULL;
-    const flag flags[] = {
-        {"output", 'o', FLAG_TEXT, &output, NULL},
-        {"data-dir", 'd', FLAG_TEXT, &data_folder, NULL},
-        {0},
-    };
-    kli_strings paths = read_flags(argc, argv, flags, "export.txt");
-    if (paths.count != 1)
-        WRONG_CALL("give one capture, a .json file");
-    if (output && kli_has_extension(output, ".json"))
-        WRONG_CALL("--output names the script to write, and '%s' looks like a capture", output);
-    data_folder = data_folder ? data_folder : folder_of(paths.items[0]);
-    capture *c;
-    require((place){0}, read_capture(paths.items[0], data_folder, &c));
-    kli_strings obstacles = {0};
-    name_obstacles(c, &obstacles);
-    if (obstacles.count)
-        FATAL((place){.file = c->path}, "Kernel Tuner cannot express %s", joined(&obstacles, ", "));
-    require((place){.file = c->path}, check_data(c));
-    const char *script = script_for(c, data_folder);
-    if (output)
-        require((place){0}, kli_replace_file(output, script, strlen(script)));
-    else if (fputs(script, stdout) == EOF)
-        FATAL((place){0}, "cannot write to standard output");
-    return 0;
 }
