@@ -7,8 +7,8 @@
 #include "diagnostics.h"
 #include "klgen/commands/commands.h"
 #include "klgen/toolkit.h"
-#include "spec/device.h"
 #include "template.h"
+#include "wisdom/records.h"
 
 const char program_name[] = "klgen";
 

@@ -46,7 +46,7 @@ static const char *common_program(const unit *u, kli_code *code) {
     return build_program(&common, &model, config, NULL).text;
 }
 
-const parse *discover(unit *u, const char *program, const kli_code *code) {
+const parse *parse_kernels(unit *u, const char *program, const kli_code *code) {
     kli_code common;
     if (!program) {
         program = common_program(u, &common);
@@ -68,20 +68,20 @@ const parse *discover(unit *u, const char *program, const kli_code *code) {
     return p;
 }
 
-const parse *discover_beyond_doubt(unit *u) {
+const parse *parse_kernels_strictly(unit *u) {
     kli_code code;
     const char *program = common_program(u, &code);
-    const parse *p = discover(u, program, &code);
+    const parse *p = parse_kernels(u, program, &code);
     EACH (d, p->kernels) {
         reach *r = reach_from(u->outline, true, &code.defines);
         reach_item(r, d->item);
         reach_close(r);
-        refuse_doubt(p, r, program, d->name);
+        refuse_unreliable_parse(p, r, program, d->name);
     }
     return p;
 }
 
-static _Noreturn void explain_absence(const parse *p, const char *function, place at) {
+static _Noreturn void refuse_missing_kernel(const parse *p, const char *function, place at) {
     const item *i = find_kernel_item(p->o, function);
     if (i && is_skipped(p, i->file, item_begin(i))) {
         const directive *guard = i->file->tokens.items[i->first].guard;
@@ -119,7 +119,7 @@ static _Noreturn void explain_absence(const parse *p, const char *function, plac
 }
 
 /* Of overloads, the one whose template parameters the entry gives, or else a plain one. */
-static int suitability(const declaration *d, const node *entry) {
+static int overload_score(const declaration *d, const node *entry) {
     template_parameters parameters = template_parameters_of(d);
     const node *given = as_map(node_get(entry, "template"), "template");
     size_t known = 0;
@@ -137,11 +137,11 @@ const declaration *find_kernel(const parse *p, const char *function, const node 
         if (!kli_equal(d->name, function))
             continue;
         count++;
-        if (!best || suitability(d, entry) > suitability(best, entry))
+        if (!best || overload_score(d, entry) > overload_score(best, entry))
             best = d;
     }
     if (!best)
-        explain_absence(p, function, at);
+        refuse_missing_kernel(p, function, at);
     if (count == 1 || node_get(entry, "signature") || node_get(entry, "template"))
         return best;
     report(at, "error", "'%s' is overloaded; pick one with 'signature: [types]'", function);

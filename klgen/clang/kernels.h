@@ -10,10 +10,10 @@ parse_request request_for(const unit *u, const reach *r, const char *program, co
 
 /* A parse of every kernel's head under these macros and headers; with NULL, under those that all
  * kernels share. The unit owns it. */
-const parse *discover(unit *u, const char *program, const kli_code *code);
+const parse *parse_kernels(unit *u, const char *program, const kli_code *code);
 
 /* The same with NULL, but ends the program if an error may have changed a kernel's signature. */
-const parse *discover_beyond_doubt(unit *u);
+const parse *parse_kernels_strictly(unit *u);
 
 /* Ends the program, saying why, if the source has no such kernel. */
 const declaration *find_kernel(const parse *p, const char *function, const node *entry, place at);

@@ -108,7 +108,7 @@ static void describe(const ctype *type, int pointers, kli_text *text) {
     kli_text_add(text, ")");
 }
 
-const char *fingerprint(const ctype *type) {
+const char *type_fingerprint(const ctype *type) {
     kli_text text = TEXT;
     describe(type, 0, &text);
     return string_of(&text);

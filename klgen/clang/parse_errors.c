@@ -66,7 +66,8 @@ static const token *undefined_test(const reach *r, const char *program, const fi
     return NULL;
 }
 
-void refuse_doubt(const parse *p, const reach *r, const char *program, const char *kernel_name) {
+void refuse_unreliable_parse(const parse *p, const reach *r, const char *program,
+                             const char *kernel_name) {
     directives missing = missing_includes(p);
     const parse_error *error;
     const file *where;

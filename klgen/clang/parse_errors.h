@@ -8,7 +8,8 @@
 bool has_error_in(const parse *p, const bool *items, const parse_error **error);
 
 /* Ends the program if an error, or a missing header, bears on what is reached. */
-void refuse_doubt(const parse *p, const reach *r, const char *program, const char *kernel_name);
+void refuse_unreliable_parse(const parse *p, const reach *r, const char *program,
+                             const char *kernel_name);
 
 void warn_missing_headers(const parse *p);
 

@@ -168,7 +168,7 @@ static const parse_error *error_in_question(const parse *p, size_t question) {
 static void refuse_unanswered(const probe *pr, const parse *p, const kli_program *program,
                               const node *inputs) {
     const kernel *k = pr->k;
-    refuse_doubt(p, pr->reach, program->text, k->name);
+    refuse_unreliable_parse(p, pr->reach, program->text, k->name);
     for (size_t i = 0; i <= inputs->keys.count; i++) {
         const parse_error *error = error_in_question(p, i);
         if (!error &&
@@ -265,13 +265,15 @@ static void compare(signature *own, const signature *other, const kernel *k, con
         refuse_change(k->at, "the signature of", k->name, cause);
     for (size_t i = 0; i < own->parameters.count; i++) {
         const parameter *p = &own->parameters.items[i];
-        if (!kli_equal(fingerprint(p->type), fingerprint(other->parameters.items[i].type)))
+        if (!kli_equal(type_fingerprint(p->type),
+                       type_fingerprint(other->parameters.items[i].type)))
             refuse_change(p->at, "the type of", p->name, cause);
     }
     for (size_t i = 0; i < own->symbols.count; i++) {
         symbol *y = &own->symbols.items[i];
         if (y->use != KL_SYMBOL_UNUSED &&
-            !kli_equal(fingerprint(y->element), fingerprint(other->symbols.items[i].element)))
+            !kli_equal(type_fingerprint(y->element),
+                       type_fingerprint(other->symbols.items[i].element)))
             refuse_change(y->at, "the type of", y->name, cause);
         y->count = y->count == other->symbols.items[i].count ? y->count : 0;
     }

@@ -65,7 +65,7 @@ const char *spelling_of(CXType type);
 void plan_layout(ctype *record);
 
 /* Equal for types that hold the same things in the same places. */
-const char *fingerprint(const ctype *type);
+const char *type_fingerprint(const ctype *type);
 
 /* The innermost element of an array, and how many there are in all. */
 ctype *element_of(ctype *type, size_t *count);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/types.h"
 #include "klgen/commands/commands.h"
@@ -215,7 +216,7 @@ static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text
 
 int init_command(const settings *s) {
     unit *u = unit_open(s, s->files.items[0]);
-    const parse *p = discover_beyond_doubt(u);
+    const parse *p = parse_kernels_strictly(u);
     warn_missing_headers(p);
     if (!p->kernels.count)
         unit_resolve(u, NULL);

@@ -40,7 +40,7 @@ static long long passed_size(CXType type) {
 }
 
 static void list_source(unit *u, json_t *list) {
-    const parse *p = discover_beyond_doubt(u);
+    const parse *p = parse_kernels_strictly(u);
     EACH (d, p->kernels) {
         json_t *entry = add_entry(list, d->name, d->at);
         template_parameters templated = template_parameters_of(d);

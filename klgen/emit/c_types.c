@@ -55,7 +55,7 @@ static bool is_passed_differently(const ctype *type) {
 
 static c_type *name_type(c_types *types, const ctype *type, bool by_value) {
     bool as_bits = by_value && is_passed_differently(type);
-    const char *key = FORMAT("%s %d %s", type->spelling, as_bits, fingerprint(type));
+    const char *key = FORMAT("%s %d %s", type->spelling, as_bits, type_fingerprint(type));
     c_type *known = table_get(&types->by_layout, key);
     if (known)
         return known;

@@ -11,7 +11,7 @@ pragmas active_pragmas(unit *u, const item *kernel_item) {
     /* A parse is slow, and only a line under an #if of its own needs one. */
     EACH (d, all)
         if ((*d)->guard == kernel_item->file->tokens.items[kernel_item->first].guard ||
-            !is_skipped(discover(u, NULL, NULL), kernel_item->file, (*d)->begin))
+            !is_skipped(parse_kernels(u, NULL, NULL), kernel_item->file, (*d)->begin))
             PUSH(active, *d);
     return read_pragmas(active);
 }
@@ -23,7 +23,7 @@ static node *without(node *map, const char *key) {
 }
 
 /* One way of giving the grid replaces the other. */
-static node *layer(node *base, node *over) {
+static node *merge_entries(node *base, node *over) {
     if (base && node_get(over, "grid_size") && !node_get(over, "grid_divisor"))
         base = without(base, "grid_divisor");
     if (base && node_get(over, "grid_divisor") && !node_get(over, "grid_size"))
@@ -48,7 +48,7 @@ static node *over_pragmas(const pragmas *written, const char *name, node *entry)
         EACH (restriction, restrictions->values)
             PUSH(all->values, *restriction);
     }
-    return with_key(layer(base, entry), "restrictions", all);
+    return with_key(merge_entries(base, entry), "restrictions", all);
 }
 
 static void add_kernel(unit *u, const node *name, node *entry) {
@@ -86,7 +86,7 @@ static pragmas pragmas_of(unit *u, const item *kernel_item) {
 }
 
 static void add_listed_kernel(unit *u, const node *name, node *own) {
-    node *entry = layer(defaults_of(u), own->kind == NODE_NULL ? NULL : own);
+    node *entry = merge_entries(defaults_of(u), own->kind == NODE_NULL ? NULL : own);
     const node *function = node_get(entry, "function");
     const char *function_name = function ? scalar_text(function, "function") : name->text;
     const item *i = find_kernel_item(u->outline, function_name);
@@ -96,7 +96,7 @@ static void add_listed_kernel(unit *u, const node *name, node *own) {
     if (i && i->names.count) {
         const parse *p =
             i->names.items[0]->items.count > 1 || !kli_equal(i->names.items[0]->text, function_name)
-                ? discover(u, NULL, NULL)
+                ? parse_kernels(u, NULL, NULL)
                 : NULL;
         for (size_t n = 0; p && n < p->kernels.count; n++) {
             const declaration *d = &p->kernels.items[n];
@@ -155,7 +155,7 @@ static void find_kernels(unit *u) {
     if (listed->keys.count)
         return;
     const node *function = node_get(defaults_of(u), "function");
-    const parse *p = discover(u, NULL, NULL);
+    const parse *p = parse_kernels(u, NULL, NULL);
     EACH (d, p->kernels)
         if (!function || kli_equal(d->name, scalar_text(function, "function")))
             add_found_kernel(u, p, d);

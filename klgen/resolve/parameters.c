@@ -5,7 +5,7 @@ enum {
     MOST_MEMBERS = 4096
 };
 
-void add_size_inputs(kernel *k, const kli_model *draft) {
+void add_size_parameters(kernel *k, const kli_model *draft) {
     static ctype dim3 = {
         .kind = TYPE_SCALAR, .spelling = "kl_dim3", .size = sizeof(kl_dim3), .alignment = 8};
     signature *s = &k->signature;
@@ -56,7 +56,7 @@ static size_t find_parameter(const kernel *k, const node *key, size_t length, bo
           kli_suggestion_text(&suggestion));
 }
 
-void add_tables(kernel *k) {
+void add_parameter_tables(kernel *k) {
     const signature *s = &k->signature;
     kl_parameter *table = NEW(kl_parameter, s->parameters.count + 1);
     members all = {0};

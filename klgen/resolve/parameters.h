@@ -5,9 +5,9 @@
 #include "klgen/spec/kernel.h"
 
 /* Makes the problem size and the block size parameters, where the spec does not compute them. */
-void add_size_inputs(kernel *k, const kli_model *draft);
+void add_size_parameters(kernel *k, const kli_model *draft);
 
 /* Ends the program if `buffers` or `example` names no parameter. */
-void add_tables(kernel *k);
+void add_parameter_tables(kernel *k);
 
 #endif

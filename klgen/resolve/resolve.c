@@ -133,7 +133,7 @@ static void read_names(kernel *k) {
 }
 
 /* Settles at build time what libkl would otherwise work out at each start. */
-static void settle(kernel *k) {
+static void precompute(kernel *k) {
     kli_strings texts = {0};
     add_expression_texts(&k->model.spec, &texts);
     const char *all = joined(&texts, " ");
@@ -205,7 +205,8 @@ void resolve_kernel(kernel *k) {
     build_model(k, &unknown, &draft);
     k->draft = memcpy(NEW(kli_model, 1), &draft, sizeof draft);
     kli_config_default(&draft, config);
-    const parse *found = discover(k->unit, build_program(k, &draft, config, NULL).text, &k->code);
+    const parse *found =
+        parse_kernels(k->unit, build_program(k, &draft, config, NULL).text, &k->code);
     const node *function = node_get(k->entry, "function");
     const declaration *d =
         find_kernel(found, k->spec.function, k->entry, function ? function->at : k->at);
@@ -221,15 +222,15 @@ void resolve_kernel(kernel *k) {
     k->launches_kernels = code->launches_kernels;
     k->code.sources = k->spec.sources = compact_sources(code);
     build_model(k, &unknown, &k->model);
-    check_agreement(k, code, found);
+    check_macro_use(k, code, found);
     parse *p = read_signature(k, code, &texts);
-    add_size_inputs(k, &draft);
-    add_tables(k);
+    add_size_parameters(k, &draft);
+    add_parameter_tables(k);
     build_model(k, NULL, &k->model);
     add_library_headers(k, code);
-    settle(k);
+    precompute(k);
     check_default(k);
-    warn_about_state(k, code, p);
+    warn_about_device_variables(k, code, p);
     warn_missing_headers(p);
     parse_free(p);
 }

@@ -1,7 +1,7 @@
 #include "klgen/resolve/source_checks.h"
 #include "spec/config.h"
 
-static bool is_our_macro(const kli_model *model, const char *name) {
+static bool is_spec_macro(const kli_model *model, const char *name) {
     EACH (macro, model->macros)
         if (kli_equal(macro->name, name))
             return true;
@@ -9,8 +9,8 @@ static bool is_our_macro(const kli_model *model, const char *name) {
 }
 
 /* What the spec calls a name that expressions know and the preprocessor does not; else NULL. */
-static const char *invisible_as(const kli_model *model, const char *name) {
-    if (is_our_macro(model, name))
+static const char *non_macro_kind(const kli_model *model, const char *name) {
+    if (is_spec_macro(model, name))
         return NULL;
     for (const kl_definition *entry = model->spec.set; entry->name; entry++)
         if (kli_equal(entry->name, name))
@@ -21,7 +21,7 @@ static const char *invisible_as(const kli_model *model, const char *name) {
 static void check_directive(const kernel *k, const parse *p, const directive *d) {
     if (kli_is_one_of(d->name, "define undef") && d->tokens.count) {
         const token *name = d->tokens.items;
-        if (is_our_macro(&k->model, name->word->text) && !is_skipped(p, d->file, d->begin))
+        if (is_spec_macro(&k->model, name->word->text) && !is_skipped(p, d->file, d->begin))
             FATAL(place_in(d->file, name->begin),
                   "the source %s '%s', a macro that kernel '%s' sets; put this line inside #ifndef "
                   "%s",
@@ -31,7 +31,7 @@ static void check_directive(const kernel *k, const parse *p, const directive *d)
     if (!kli_is_one_of(d->name, "if ifdef ifndef elif"))
         return;
     EACH (t, d->tokens) {
-        const char *what = is_name(t) ? invisible_as(&k->model, t->word->text) : NULL;
+        const char *what = is_name(t) ? non_macro_kind(&k->model, t->word->text) : NULL;
         if (what && !kli_strings_have(&k->template_names, t->word->text))
             FATAL(place_in(d->file, t->begin),
                   "the preprocessor tests '%s', which is %s and so undefined here; add 'defines: "
@@ -108,7 +108,7 @@ static void warn_about_variable(const kernel *k, const reach *code, const parse 
                    (*name)->text);
 }
 
-void check_agreement(const kernel *k, const reach *code, const parse *p) {
+void check_macro_use(const kernel *k, const reach *code, const parse *p) {
     EACH (f, code->o->files)
         EACH (d, (*f)->directives)
             check_directive(k, p, *d);
@@ -116,7 +116,7 @@ void check_agreement(const kernel *k, const reach *code, const parse *p) {
         check_clashes(k, code, p, macro);
 }
 
-void warn_about_state(const kernel *k, const reach *code, const parse *p) {
+void warn_about_device_variables(const kernel *k, const reach *code, const parse *p) {
     EACH (i, code->items)
         warn_about_variable(k, code, p, *i);
 }

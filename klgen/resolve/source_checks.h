@@ -7,9 +7,9 @@
 
 /* Refuses a source that redefines one of the spec's macros or has a variable of that name, or whose
  * #if tests a name that only expressions know. */
-void check_agreement(const kernel *k, const reach *code, const parse *p);
+void check_macro_use(const kernel *k, const reach *code, const parse *p);
 
 /* Warns of each mutable __device__ variable that has no setter. */
-void warn_about_state(const kernel *k, const reach *code, const parse *p);
+void warn_about_device_variables(const kernel *k, const reach *code, const parse *p);
 
 #endif

@@ -166,7 +166,7 @@ static void read_clause(cursor *c, pragmas *found) {
 }
 
 /* Kernel Launcher takes a size that is not given from tunables with names like block_dim_y. */
-static void adopt_convention(node *entry, const char *key, const char *stems) {
+static void infer_size_from_tunables(node *entry, const char *key, const char *stems) {
     bool is_grid = *key == 'g';
     if (node_get(entry, key) ||
         (is_grid && (node_get(entry, "grid_size") || node_get(entry, "grid_divisor"))))
@@ -214,9 +214,9 @@ pragmas read_pragmas(directives lines) {
             read_clause(&c, &found);
     }
     if (found.entry) {
-        adopt_convention(found.entry, "block_size", "block_size block_dim block");
-        adopt_convention(found.entry, "grid_size", "grid_size grid_dim grid");
-        adopt_convention(found.entry, "grid_divisor", "grid_div grid_divisor");
+        infer_size_from_tunables(found.entry, "block_size", "block_size block_dim block");
+        infer_size_from_tunables(found.entry, "grid_size", "grid_size grid_dim grid");
+        infer_size_from_tunables(found.entry, "grid_divisor", "grid_div grid_divisor");
     }
     return found;
 }

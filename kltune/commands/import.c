@@ -39,7 +39,7 @@ static bool size_in_file(const import *job, int64_t problem[3]) {
     return is_known;
 }
 
-static void settle_size(import *job) {
+static void choose_size(import *job) {
     if (job->size)
         return;
     bool is_known = size_in_file(job, job->problem);
@@ -57,7 +57,7 @@ static void settle_size(import *job) {
     memcpy(job->problem, job->capture->problem, sizeof job->problem);
 }
 
-static void settle_key(import *job) {
+static void choose_key(import *job) {
     const char *name = json_string_at(job->results.about, "kernel_name");
     const capture *c = job->capture;
     if (job->key)
@@ -265,8 +265,8 @@ int import_command(int argc, char **argv) {
     require((place){0}, read_results(job->path, &job->results));
     size_t valid = 0;
     const trial *best = find_best(job, &valid);
-    settle_key(job);
-    settle_size(job);
+    choose_key(job);
+    choose_size(job);
     json_t *environment = environment_of(job, best);
     json_t *config = config_of(job, best);
     make_record(job, best, config, environment);

@@ -50,15 +50,15 @@ static kl_status to_host(const void *bytes, size_t offset, size_t size, void *us
 }
 
 static kl_status load(const replay *r, size_t index, const data_file *file, char **memory) {
-    const resident_region *resident = &r->regions[index];
+    const device_region *on_device = &r->regions[index];
     size_t size = r->capture->regions.items[index].size;
     char guard[GUARD + KLI_CAPTURE_ALIGNMENT];
     memset(guard, GUARD_BYTE, sizeof guard);
-    KLI_TRY(allocate(r, resident->size, true, memory));
+    KLI_TRY(allocate(r, on_device->size, true, memory));
     upload u = {r, *memory};
-    KLI_TRY(to_device(guard, 0, resident->data, &u));
-    KLI_TRY(to_device(guard, resident->data + size, resident->size - resident->data - size, &u));
-    u.destination += resident->data;
+    KLI_TRY(to_device(guard, 0, on_device->data, &u));
+    KLI_TRY(to_device(guard, on_device->data + size, on_device->size - on_device->data - size, &u));
+    u.destination += on_device->data;
     return read_data(file, size, to_device, &u);
 }
 
@@ -73,15 +73,15 @@ static bool has_scratch(const replay *r, size_t region) {
  */
 static void lay_out(replay *r) {
     size_t changing = 1;
-    r->regions = NEW(resident_region, r->capture->regions.count);
+    r->regions = NEW(device_region, r->capture->regions.count);
     for (size_t i = 0; i < r->capture->regions.count; i++) {
         const region *given = &r->capture->regions.items[i];
-        resident_region *resident = &r->regions[i];
-        resident->data = GUARD + given->misalignment;
-        resident->size = resident->data + given->size + GUARD;
-        resident->size += -resident->size % KLI_CAPTURE_ALIGNMENT;
-        resident->changes = given->reference.path || has_scratch(r, i);
-        changing += resident->changes ? resident->size : 0;
+        device_region *on_device = &r->regions[i];
+        on_device->data = GUARD + given->misalignment;
+        on_device->size = on_device->data + given->size + GUARD;
+        on_device->size += -on_device->size % KLI_CAPTURE_ALIGNMENT;
+        on_device->changes = given->reference.path || has_scratch(r, i);
+        changing += on_device->changes ? on_device->size : 0;
     }
     size_t copies = (size_t)r->device.attributes[KLI_L2_CACHE_SIZE] / 4 / changing;
     bool is_single =
@@ -93,7 +93,7 @@ static kl_arg *arguments_on(const replay *r, size_t copy) {
     kl_arg *args = NEW(kl_arg, r->capture->arguments.count);
     kl_arg *next = args;
     EACH (a, r->capture->arguments) {
-        const resident_region *home = a->bytes ? NULL : &r->regions[a->region];
+        const device_region *home = a->bytes ? NULL : &r->regions[a->region];
         *next++ = home ? KL_ARG(home->working + (home->changes ? copy * home->size : 0) +
                                 home->data + a->offset)
                        : kl_arg_bytes(a->bytes, a->size);
@@ -104,10 +104,10 @@ static kl_arg *arguments_on(const replay *r, size_t copy) {
 kl_status replay_load(replay *r) {
     const capture *c = r->capture;
     lay_out(r);
-    for (resident_region *resident = r->regions; resident < r->regions + c->regions.count;
-         resident++)
-        KLI_TRY(allocate(r, resident->size * (resident->changes ? r->copies : 1), false,
-                         &resident->working));
+    for (device_region *on_device = r->regions; on_device < r->regions + c->regions.count;
+         on_device++)
+        KLI_TRY(allocate(r, on_device->size * (on_device->changes ? r->copies : 1), false,
+                         &on_device->working));
     for (size_t i = 0; i < c->regions.count; i++) {
         const region *given = &c->regions.items[i];
         KLI_TRY(load(r, i, &given->input, &r->regions[i].input));
@@ -122,18 +122,18 @@ kl_status replay_load(replay *r) {
         const symbol *y = &c->symbols.items[i];
         KLI_TRY(read_data(&y->value, y->size, to_host, r->symbol_values[i] = NEW(char, y->size)));
     }
-    r->is_spoilt = true;
+    r->needs_full_restore = true;
     return r->options->no_verify ? KL_OK : replay_prepare_checks(r);
 }
 
 kl_status replay_restore(replay *r, size_t copies) {
     const capture *c = r->capture;
-    for (resident_region *resident = r->regions; resident < r->regions + c->regions.count;
-         resident++)
-        for (size_t copy = 0; copy < (resident->changes ? copies : r->is_spoilt); copy++)
-            KLI_TRY(r->site.backend->copy(resident->working + copy * resident->size,
-                                          resident->input, resident->size, NULL));
-    r->is_spoilt = false;
+    for (device_region *on_device = r->regions; on_device < r->regions + c->regions.count;
+         on_device++)
+        for (size_t copy = 0; copy < (on_device->changes ? copies : r->needs_full_restore); copy++)
+            KLI_TRY(r->site.backend->copy(on_device->working + copy * on_device->size,
+                                          on_device->input, on_device->size, NULL));
+    r->needs_full_restore = false;
     for (size_t i = 0; i < c->symbols.count; i++)
         KLI_TRY(kli_symbol_set(c->kernel, &r->tools_policy, i, r->symbol_values[i],
                                c->symbols.items[i].size));

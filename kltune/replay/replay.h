@@ -20,21 +20,21 @@ enum {
 };
 
 /* A region with its guards. All copies have one layout. */
-typedef struct resident_region {
+typedef struct device_region {
     size_t size, data; /* where the region itself starts */
     char *input, *reference;
     char *working; /* several copies of one that the launch changes, `size` apart */
     bool changes;
-} resident_region;
+} device_region;
 
 /* Bytes of a region that are compared in one way. */
-typedef struct piece {
+typedef struct compared_range {
     size_t region, offset, size;
     const argument *argument; /* NULL for a guard */
     kl_type type;
     tolerance tolerance;
     uint64_t written; /* floating-point elements that the captured launch changed */
-} piece;
+} compared_range;
 
 typedef struct replay {
     const capture *capture;
@@ -42,14 +42,14 @@ typedef struct replay {
     kli_site site;
     kli_device device;
     kl_policy tools_policy;
-    resident_region *regions;
+    device_region *regions;
     size_t copies;
     kl_arg *args[MOST_COPIES]; /* on each copy */
     char **symbol_values;
-    bool is_spoilt; /* a launch may have written anywhere */
+    bool needs_full_restore; /* a launch may have written anywhere */
 
     kl_kernel *compare, *hold;
-    LIST(piece) pieces;
+    LIST(compared_range) ranges;
     struct findings *findings;
     uint64_t checksum; /* of all inputs and references */
 

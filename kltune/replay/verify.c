@@ -59,14 +59,14 @@ static kl_status run(replay *r, kind how, const char *const copies[3], uint64_t 
 }
 
 /* Gives `first` in bytes. */
-static kl_status compare(replay *r, const piece *p, const char *copy, findings *found) {
+static kl_status compare(replay *r, const compared_range *p, const char *copy, findings *found) {
     size_t width = kli_type_size(p->type);
     kind how = comparisons[p->type].kind;
     if (!width) {
         width = (p->offset | p->size) % sizeof(uint64_t) ? 1 : sizeof(uint64_t);
         how = width == 1 ? BYTE : WORD;
     }
-    const resident_region *home = &r->regions[p->region];
+    const device_region *home = &r->regions[p->region];
     KLI_TRY(run(
         r, how,
         (const char *[]){copy + p->offset, home->reference + p->offset, home->input + p->offset},
@@ -102,16 +102,16 @@ static const argument *owner_at(const replay *r, size_t region, size_t offset, s
     return owner;
 }
 
-static void cut_pieces(replay *r, size_t region) {
+static void cut_into_ranges(replay *r, size_t region) {
     for (size_t offset = 0, end; offset < r->regions[region].size; offset = end) {
         const argument *owner = owner_at(r, region, offset, &end);
         if (is_scratch(r, owner))
             continue;
-        piece p = {region, offset, end - offset, owner, KL_TYPE_BYTES, {0, 0}, 0};
+        compared_range p = {region, offset, end - offset, owner, KL_TYPE_BYTES, {0, 0}, 0};
         if (owner && owner->element_type && r->capture->regions.items[region].reference.path &&
             (p.offset | p.size) % kli_type_size(owner->element_type) == 0)
             p.type = owner->element_type;
-        PUSH(r->pieces, p);
+        PUSH(r->ranges, p);
     }
 }
 
@@ -132,7 +132,7 @@ static double typical_size(const findings *written) {
 }
 
 /* Sums cancel, so a small result may be off by a part of a typical one. */
-static kl_status settle_tolerance(replay *r, piece *p) {
+static kl_status choose_tolerance(replay *r, compared_range *p) {
     findings written;
     KLI_TRY(compare(r, p, r->regions[p->region].input, &written));
     p->written = written.different;
@@ -147,11 +147,11 @@ static kl_status settle_tolerance(replay *r, piece *p) {
 static kl_status checksum_of(replay *r, uint64_t *sum) {
     *sum = 0;
     for (size_t i = 0; i < 2 * r->capture->regions.count; i++) {
-        const resident_region *resident = &r->regions[i / 2];
-        const char *copy = i % 2 ? resident->reference : resident->input;
+        const device_region *on_device = &r->regions[i / 2];
+        const char *copy = i % 2 ? on_device->reference : on_device->input;
         findings found;
         KLI_TRY(run(r, CHECKSUM, (const char *[]){copy, copy, copy},
-                    resident->size / sizeof(uint64_t), (tolerance){0, 0}, &found));
+                    on_device->size / sizeof(uint64_t), (tolerance){0, 0}, &found));
         *sum = 31 * *sum + found.checksum;
     }
     return KL_OK;
@@ -166,14 +166,14 @@ kl_status replay_read(replay *r, const char *memory, size_t size) {
 kl_status replay_prepare_checks(replay *r) {
     bool has_changed = false;
     for (size_t i = 0; i < r->capture->regions.count; i++) {
-        cut_pieces(r, i);
+        cut_into_ranges(r, i);
         has_changed |= r->capture->regions.items[i].reference.path != NULL;
     }
     bool can_tell = false;
-    EACH (p, r->pieces) {
+    EACH (p, r->ranges) {
         findings found;
         if (p->type)
-            KLI_TRY(settle_tolerance(r, p));
+            KLI_TRY(choose_tolerance(r, p));
         KLI_TRY(compare(r, p, r->regions[p->region].input, &found));
         can_tell |= found.different > 0;
     }
@@ -198,23 +198,23 @@ static double value_at(const replay *r, kl_type type, const char *address) {
     return kli_as_double(value);
 }
 
-static const char *explain(const replay *r, const piece *p, const findings *found) {
+static const char *explain(const replay *r, const compared_range *p, const findings *found) {
     static char text[512];
-    const resident_region *resident = &r->regions[p->region];
+    const device_region *on_device = &r->regions[p->region];
     const argument *a = p->argument;
     EACH (other, r->capture->arguments)
         a = !a && !other->bytes && other->region == p->region ? other : a;
     if (!a)
         return "it writes outside its buffers";
     size_t at = p->offset + found->first;
-    size_t byte = at - resident->data - a->offset;
+    size_t byte = at - on_device->data - a->offset;
     if (!found->different) {
         snprintf(text, sizeof text,
                  "it leaves %.0f of the %.0f elements of '%.100s' that should change as they were",
                  (double)found->untouched, (double)p->written, a->name);
     } else if (!p->argument) {
         snprintf(text, sizeof text, "it writes %s of '%s'",
-                 at < resident->data ? "before the start" : "past the end", a->name);
+                 at < on_device->data ? "before the start" : "past the end", a->name);
     } else if (!r->capture->regions.items[p->region].reference.path) {
         snprintf(text, sizeof text, "it writes into the input '%s', near byte %zu", a->name, byte);
     } else if (!p->type) {
@@ -229,21 +229,21 @@ static const char *explain(const replay *r, const piece *p, const findings *foun
                               p->tolerance.rtol, byte / width);
         if (kli_type_is_number(p->type))
             snprintf(text + length, sizeof text - (size_t)length, ": %.9g, not %.9g",
-                     value_at(r, p->type, resident->working + at),
-                     value_at(r, p->type, resident->reference + at));
+                     value_at(r, p->type, on_device->working + at),
+                     value_at(r, p->type, on_device->reference + at));
     }
     return text;
 }
 
 kl_status replay_verify(replay *r, const char **flaw) {
     *flaw = NULL;
-    EACH (p, r->pieces) {
+    EACH (p, r->ranges) {
         findings found;
         KLI_TRY(compare(r, p, r->regions[p->region].working, &found));
         /* A small update is within any tolerance of none at all. */
         if (found.different || found.untouched > p->written / 100 + 1) {
             *flaw = explain(r, p, &found);
-            r->is_spoilt = true;
+            r->needs_full_restore = true;
             break;
         }
     }

@@ -97,7 +97,7 @@ static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t
     }
     if (launch_and_time(r, socket, &policy, t, &m.outcome) != KL_OK) {
         set_failure(&m.outcome, FAULTED, kl_last_error());
-        r->is_spoilt = true;
+        r->needs_full_restore = true;
         bool was_refused = !r->device.is_host && r->site.backend->wait(NULL) == KL_OK;
         m.outcome.verdict = was_refused ? UNFIT : FAULTED;
     }

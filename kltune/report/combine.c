@@ -32,7 +32,7 @@ static void choose_columns(tuning *t) {
                 continue;
             p->column = t->parameters.count;
             p->last_run = r;
-            p->standard = run->standard ? run->standard[i] : 0;
+            p->default_value = run->default_config ? run->default_config[i] : 0;
             PUSH(t->parameters, p);
         }
     }
@@ -43,7 +43,7 @@ static value_index *in_columns(const tuning *t, size_t run_index, const value_in
     const tuning_run *run = t->runs.items[run_index];
     value_index *config = NEW(value_index, t->parameters.count + 1);
     EACH (p, t->parameters)
-        config[(*p)->column] = (*p)->last_run > run_index ? (*p)->standard : 0;
+        config[(*p)->column] = (*p)->last_run > run_index ? (*p)->default_value : 0;
     for (size_t i = 0; i < run->parameters.count; i++)
         config[run->parameters.items[i]->column] = own[i];
     return config;
@@ -148,10 +148,10 @@ static void take_finals(tuning *t, size_t run_index) {
     const tuning_run *run = t->runs.items[run_index];
     EACH (r, run->finals)
         note_final(t, run_index, r);
-    row *standard = find_row(t, run_index, run->standard);
-    if (standard && standard->reading.verdict == MEASURED && run->default_time > 0)
-        standard->final_time = run->default_time;
-    t->standard = standard;
+    row *default_row = find_row(t, run_index, run->default_config);
+    if (default_row && default_row->reading.verdict == MEASURED && run->default_time > 0)
+        default_row->final_time = run->default_time;
+    t->default_row = default_row;
     if (!(t->best = note_final(t, run_index, &run->winner)))
         EACH (r, t->rows)
             if ((*r)->final_time > 0 && (!t->best || (*r)->final_time < t->best->final_time))
@@ -160,7 +160,7 @@ static void take_finals(tuning *t, size_t run_index) {
 }
 
 static void take_search(tuning *t) {
-    t->standard = find_row(t, t->runs.count - 1, LAST(t->runs)->standard);
+    t->default_row = find_row(t, t->runs.count - 1, LAST(t->runs)->default_config);
     EACH (r, t->rows)
         if ((*r)->reading.verdict == MEASURED &&
             (!t->best || (*r)->reading.time < t->best->reading.time))

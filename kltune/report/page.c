@@ -62,7 +62,7 @@ static json_t *tuning_json(const tuning *t) {
     json_put(json, "parameters", parameters);
     json_put(json, "size", json_string(t->size));
     json_put(json, "best_row", place_of_row(t, t->best));
-    json_put(json, "default_row", place_of_row(t, t->standard));
+    json_put(json, "default_row", place_of_row(t, t->default_row));
     add_numbers(t, json, "time", offsetof(row, reading.time));
     add_numbers(t, json, "noise", offsetof(row, reading.noise));
     add_numbers(t, json, "compile_time", offsetof(row, reading.compile_time));

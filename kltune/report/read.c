@@ -118,7 +118,7 @@ static tuning_run *start_run(loader *l, json_t *start) {
                         .shard_count = (size_t)json_integer_value(json_array_get(shard, 1))};
     for (size_t i = 0; i < json_array_size(names); i++)
         PUSH(run->parameters, parameter_named(t, json_string_value(json_array_get(names, i))));
-    run->standard = read_config(run, json_object_get(start, "default"));
+    run->default_config = read_config(run, json_object_get(start, "default"));
     PUSH(t->runs, run);
     return run;
 }

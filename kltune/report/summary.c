@@ -29,11 +29,13 @@ static json_t *result_of(const tuning *t, const row *r) {
 static void add_result(const tuning *t, json_t *json) {
     json_put(json, "from_finals", json_boolean(t->has_finals));
     json_put(json, "best", result_of(t, t->best));
-    json_put(json, "default", result_of(t, t->standard));
+    json_put(json, "default", result_of(t, t->default_row));
     double gain = NAN, noise = NAN;
-    if (time_of(t, t->standard) > 0) {
-        gain = time_of(t, t->standard) / time_of(t, t->best);
-        noise = t->best == t->standard ? 0 : hypot(noise_of(t, t->best), noise_of(t, t->standard));
+    if (time_of(t, t->default_row) > 0) {
+        gain = time_of(t, t->default_row) / time_of(t, t->best);
+        noise = t->best == t->default_row
+                    ? 0
+                    : hypot(noise_of(t, t->best), noise_of(t, t->default_row));
     }
     json_put(json, "gain", json_measured(gain));
     json_put(json, "gain_noise", json_measured(noise));

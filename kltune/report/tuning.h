@@ -16,9 +16,9 @@ typedef struct parameter {
     const char *name;
     json_t *values;
     table indices;
-    size_t column;        /* in the tuning's configurations */
-    size_t last_run;      /* the newest that has it */
-    value_index standard; /* that run's default */
+    size_t column;             /* in the tuning's configurations */
+    size_t last_run;           /* the newest that has it */
+    value_index default_value; /* that run's default */
 } parameter;
 
 typedef struct reading {
@@ -38,7 +38,7 @@ typedef struct tuning_run {
     struct timespec changed;
     size_t shard_index, shard_count;
     LIST(parameter *) parameters;
-    value_index *standard; /* the default; may be NULL */
+    value_index *default_config; /* may be NULL */
     readings measured, finals;
     reading winner;
     double default_time; /* beside the winner; else 0 */
@@ -73,8 +73,8 @@ typedef struct tuning {
     table rows_by_config;
     LIST(improvement) improvements;
     double duration;
-    const row *best, *standard; /* either may be NULL */
-    bool has_finals;            /* which then gave the times of those two */
+    const row *best, *default_row; /* either may be NULL */
+    bool has_finals;               /* which then gave the times of those two */
 } tuning;
 
 typedef LIST(tuning *) tunings;

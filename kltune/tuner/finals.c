@@ -26,7 +26,7 @@ typedef LIST(finalist) finalists;
 
 static double round_duration(const tuner *t) {
     double launches = (double)t->options->iterations + 1;
-    double each = t->ledger.best ? t->ledger.best->time : 0;
+    double each = t->measurements.best ? t->measurements.best->time : 0;
     return launches * (FINALISTS * each + t->baseline_time) / 1000 + 0.01;
 }
 
@@ -47,7 +47,7 @@ static double time_of(const finalists *all, const point *p) {
 }
 
 static void enter(tuner *t, finalists *all, const point *p) {
-    const measurement *known = ledger_find(t, p);
+    const measurement *known = measurements_find(t, p);
     if (!find(all, p) && is_valid_point(p, t) && (!known || known->verdict == MEASURED))
         PUSH(*all, (finalist){.point = *p});
 }
@@ -56,7 +56,7 @@ static finalists choose(tuner *t) {
     finalists all = {0};
     while (all.count < FINALISTS) {
         const measurement *next = NULL;
-        EACH (m, t->ledger.measurements)
+        EACH (m, t->measurements.all)
             if ((*m)->time < (next ? next->time : INFINITY) && !find(&all, &(*m)->point))
                 next = *m;
         if (!next)
@@ -65,8 +65,8 @@ static finalists choose(tuner *t) {
     }
     enter(t, &all, &t->default_point);
     enter(t, &all, &t->baseline);
-    EACH (rival, t->rivals)
-        enter(t, &all, rival);
+    EACH (earlier, t->earlier_points)
+        enter(t, &all, earlier);
     return all;
 }
 
@@ -86,7 +86,7 @@ static kl_status run_round(tuner *t, finalists *all, size_t round) {
             continue;
         f->times[round] = o.time;
         if ((f->is_out = o.verdict != MEASURED))
-            KLI_TRY(ledger_record(t, &p, &o));
+            KLI_TRY(measurements_add(t, &p, &o));
     }
     return KL_OK;
 }
@@ -97,12 +97,12 @@ static kl_status compete(tuner *t, finalists *all, const finalist **winner) {
         KLI_TRY(run_round(t, all, rounds++));
     KLI_TRY(check_default_agrees(t));
     EACH (f, *all) { /* Another shard may have seen it fail meanwhile. */
-        const measurement *known = ledger_find(t, &f->point);
+        const measurement *known = measurements_find(t, &f->point);
         if ((f->is_out |= known && known->verdict != MEASURED))
             continue;
         f->summary = summarise(f->times, rounds);
         outcome o = {MEASURED, f->summary.median, f->summary.noise, rounds, 0, ""};
-        KLI_TRY(ledger_note(t, "final", &f->point, &o));
+        KLI_TRY(measurements_journal(t, "final", &f->point, &o));
         if (!*winner || f->summary.median < (*winner)->summary.median)
             *winner = f;
     }
@@ -128,14 +128,14 @@ kl_status run_finals(tuner *t, tune_result *result) {
     do {
         all = choose(t);
         if (!all.count)
-            return BAD_FILE(t->ledger.measurements.count
+            return BAD_FILE(t->measurements.all.count
                                 ? "no configuration ran and gave the right result"
                                 : "no configuration meets the restrictions on this device");
         KLI_TRY(compete(t, &all, &winner));
         size_t out = 0;
         EACH (f, all)
             out += f->is_out;
-        if (out && t->ledger.best && !find(&all, &t->ledger.best->point))
+        if (out && t->measurements.best && !find(&all, &t->measurements.best->point))
             winner = NULL;
     } while (!winner);
 
@@ -146,7 +146,7 @@ kl_status run_finals(tuner *t, tune_result *result) {
     result->captured_time = time_of(&all, &t->baseline);
     json_t *json = must(json_pack("{so}", "config", point_json(t->capture->model, &winner->point)));
     add_figures(json, result);
-    KLI_TRY(journal_add(&t->ledger.journal, "winner", json));
+    KLI_TRY(journal_add(&t->measurements.journal, "winner", json));
     KLI_TRY(cache_binary(t, &winner->point));
     return write_wisdom(t, &winner->point, result);
 }

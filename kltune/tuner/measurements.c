@@ -8,43 +8,43 @@
 #include "tuner/fingerprint.h"
 #include "tuner/tuner.h"
 
-#define LISTEN_EVERY 0.5 /* seconds */
+#define SYNC_EVERY 0.5 /* seconds */
 
 static size_t key_length(const tuner *t) {
     return t->capture->model->tunables.count * sizeof(uint16_t);
 }
 
-const measurement *ledger_find(const tuner *t, const point *p) {
-    return kli_table_find(&t->ledger.by_point, (const char *)p, key_length(t));
+const measurement *measurements_find(const tuner *t, const point *p) {
+    return kli_table_find(&t->measurements.by_point, (const char *)p, key_length(t));
 }
 
 static void remember(tuner *t, const point *p, verdict v, double time, const char *reason) {
-    ledger *l = &t->ledger;
-    measurement *m = (measurement *)ledger_find(t, p);
+    measurements *known = &t->measurements;
+    measurement *m = (measurement *)measurements_find(t, p);
     /* One failure outweighs any success. */
     if (m && (m->verdict != MEASURED || v == MEASURED))
         return;
     if (m) {
-        l->counts[MEASURED]--;
+        known->counts[MEASURED]--;
     } else {
-        PUSH(l->measurements, m = NEW(measurement, 1));
+        PUSH(known->all, m = NEW(measurement, 1));
         m->point = *p;
-        *table_at(&l->by_point, (const char *)&m->point, key_length(t)) = m;
+        *table_at(&known->by_point, (const char *)&m->point, key_length(t)) = m;
     }
     m->verdict = v;
     if (same_point(p, &t->default_point))
         m->reason = FORMAT("%s", reason ? reason : "");
     m->time = v == MEASURED ? time : INFINITY;
-    if (l->counts[v]++ == 0 && v != MEASURED)
-        l->first_reasons[v] =
+    if (known->counts[v]++ == 0 && v != MEASURED)
+        known->first_reasons[v] =
             FORMAT("{%s}: %s", point_text(t->capture->model, p), reason ? reason : "");
-    if (l->best == m) {
-        l->best = NULL;
-        EACH (other, l->measurements)
-            if ((*other)->time < (l->best ? l->best->time : INFINITY))
-                l->best = *other;
-    } else if (m->time < (l->best ? l->best->time : INFINITY)) {
-        l->best = m;
+    if (known->best == m) {
+        known->best = NULL;
+        EACH (other, known->all)
+            if ((*other)->time < (known->best ? known->best->time : INFINITY))
+                known->best = *other;
+    } else if (m->time < (known->best ? known->best->time : INFINITY)) {
+        known->best = m;
     }
     search_report(t->search, p, m->time);
 }
@@ -60,7 +60,7 @@ static json_t *readable(const char *text) {
     return json_string(plain);
 }
 
-kl_status ledger_note(tuner *t, const char *event, const point *p, const outcome *o) {
+kl_status measurements_journal(tuner *t, const char *event, const point *p, const outcome *o) {
     char fingerprint[KLI_HASH_TEXT_SIZE];
     print_fingerprint(t, p, o->verdict, fingerprint);
     json_t *json = must(json_pack("{so ss}", "config", point_json(t->capture->model, p), "status",
@@ -75,12 +75,12 @@ kl_status ledger_note(tuner *t, const char *event, const point *p, const outcome
     json_put(json, "compile_time", json_measured(o->compile_time));
     json_put(json, "elapsed", json_measured(kli_seconds() - t->start));
     json_put(json, "fingerprint", json_string(fingerprint));
-    return journal_add(&t->ledger.journal, event, json);
+    return journal_add(&t->measurements.journal, event, json);
 }
 
-kl_status ledger_record(tuner *t, const point *p, const outcome *o) {
+kl_status measurements_add(tuner *t, const point *p, const outcome *o) {
     remember(t, p, o->verdict, o->time, o->reason);
-    return ledger_note(t, "measured", p, o);
+    return measurements_journal(t, "measured", p, o);
 }
 
 static void take_measured(tuner *t, const json_t *start, const json_t *fields) {
@@ -119,43 +119,43 @@ static void take_event(const journal_reader *reader, const char *event, json_t *
 }
 
 static void read_peers(tuner *t, bool is_first) {
-    ledger *l = &t->ledger;
+    measurements *known = &t->measurements;
     kli_arena arena = {0};
-    kli_strings paths = list_files(&arena, t->options->journals, l->prefix, JOURNAL_SUFFIX);
+    kli_strings paths = list_files(&arena, t->options->journals, known->prefix, JOURNAL_SUFFIX);
     EACH (path, paths) {
-        if (table_get(&l->peers_by_path, *path) ||
-            (l->journal.path && kli_equal(*path, l->journal.path)))
+        if (table_get(&known->peers_by_path, *path) ||
+            (known->journal.path && kli_equal(*path, known->journal.path)))
             continue;
         peer *p = NEW(peer, 1);
         *p = (peer){.reader.path = FORMAT("%s", *path), .shard_index = SIZE_MAX};
-        *table_at(&l->peers_by_path, p->reader.path, strlen(*path)) = p;
-        PUSH(l->peers, p);
+        *table_at(&known->peers_by_path, p->reader.path, strlen(*path)) = p;
+        PUSH(known->peers, p);
     }
     kli_arena_free(&arena);
-    EACH (each, l->peers) {
+    EACH (each, known->peers) {
         peer *p = *each;
         /* One that had ended before this run began may be an earlier job's. */
         if (!p->has_ended && journal_read(&p->reader, take_event, t) && !is_first &&
             p->shard_index != SIZE_MAX)
-            l->heard_from[p->shard_index] = p->has_ended ? -INFINITY : kli_seconds();
+            known->last_seen[p->shard_index] = p->has_ended ? -INFINITY : kli_seconds();
     }
 }
 
-void ledger_listen(tuner *t) {
-    if (t->options->shard.count == 1 || kli_seconds() < t->listened_at + LISTEN_EVERY)
+void measurements_sync(tuner *t) {
+    if (t->options->shard.count == 1 || kli_seconds() < t->synced_at + SYNC_EVERY)
         return;
-    journal_touch(&t->ledger.journal);
+    journal_touch(&t->measurements.journal);
     read_peers(t, false);
-    t->listened_at = kli_seconds();
+    t->synced_at = kli_seconds();
 }
 
 static bool is_live(const tuner *t, size_t index) {
     return index == t->options->shard.index ||
-           t->listened_at < t->ledger.heard_from[index] + LONGEST_SILENCE;
+           t->synced_at < t->measurements.last_seen[index] + LONGEST_SILENCE;
 }
 
 /* Every shard draws the same sequence for a point, and the first live one in it is the owner. */
-bool ledger_is_mine(const point *p, void *user) {
+bool is_own_point(const point *p, void *user) {
     const tuner *t = user;
     for (kli_hash hash = {0};;) {
         kli_hash_add(&hash, p, key_length(t));
@@ -165,7 +165,7 @@ bool ledger_is_mine(const point *p, void *user) {
     }
 }
 
-bool ledger_has_live_peer(const tuner *t) {
+bool has_live_peer(const tuner *t) {
     for (size_t index = 0; index < t->options->shard.count; index++)
         if (index != t->options->shard.index && is_live(t, index))
             return true;
@@ -192,27 +192,27 @@ static const char *setup_of(const tuner *t, const char *code_hash) {
     return FORMAT("%012" PRIx64, hash.low >> 16);
 }
 
-kl_status ledger_open(tuner *t) {
+kl_status measurements_open(tuner *t) {
     const capture *c = t->capture;
-    ledger *l = &t->ledger;
+    measurements *known = &t->measurements;
     shard own = t->options->shard;
     char code_hash[KLI_HASH_TEXT_SIZE];
     char size[KLI_SIZE_TEXT];
     kli_hash_print(kli_sources_code_hash(c->kernel->code.sources), code_hash);
     kli_print_size(size, c->problem);
-    l->setup = setup_of(t, code_hash);
-    l->prefix =
-        FORMAT("%s_%s.%s.", (const char *)must(kli_file_stem(&heap, c->key)), size, l->setup);
-    l->heard_from = NEW(double, own.count);
-    t->listened_at = kli_seconds();
+    known->setup = setup_of(t, code_hash);
+    known->prefix =
+        FORMAT("%s_%s.%s.", (const char *)must(kli_file_stem(&heap, c->key)), size, known->setup);
+    known->last_seen = NEW(double, own.count);
+    t->synced_at = kli_seconds();
     for (size_t index = 0; index < own.count; index++)
-        l->heard_from[index] = t->listened_at;
+        known->last_seen[index] = t->synced_at;
     read_peers(t, true);
-    l->resumed = l->measurements.count;
+    known->resumed = known->all.count;
 
     bool is_exact;
-    json_t *start = must(json_pack("{ss ss s[II] ss}", "setup", l->setup, "source_hash", code_hash,
-                                   "shard", (json_int_t)own.index, (json_int_t)own.count,
+    json_t *start = must(json_pack("{ss ss s[II] ss}", "setup", known->setup, "source_hash",
+                                   code_hash, "shard", (json_int_t)own.index, (json_int_t)own.count,
                                    "strategy", search_strategy(t->search)));
     json_put(start, "key", kli_json_text(c->key));
     json_put(start, "problem_size", kli_json_axes(c->problem));
@@ -220,12 +220,12 @@ kl_status ledger_open(tuner *t) {
     json_put(start, "tunable_parameters", tunable_names(c->model));
     json_put(start, "default", point_json(c->model, &t->default_point));
     json_put(start, "space_size", json_measured(search_size(t->search, &is_exact)));
-    return journal_create(&l->journal, path_in(t->options->journals, l->prefix), start);
+    return journal_create(&known->journal, path_in(t->options->journals, known->prefix), start);
 }
 
-void ledger_close(tuner *t) {
-    if (t->ledger.journal.path)
-        journal_add(&t->ledger.journal, "end",
+void measurements_close(tuner *t) {
+    if (t->measurements.journal.path)
+        journal_add(&t->measurements.journal, "end",
                     json_pack("{so}", "elapsed", json_measured(kli_seconds() - t->start)));
-    journal_close(&t->ledger.journal);
+    journal_close(&t->measurements.journal);
 }

@@ -72,9 +72,9 @@ static bool take_failure(tuner *t, point *p, outcome *o) {
 static double time_limit(const tuner *t) {
     if (t->options->timeout > 0)
         return t->options->timeout;
-    double known = t->baseline_time > 0 ? t->baseline_time
-                   : t->ledger.best     ? t->ledger.best->time
-                                        : -1;
+    double known = t->baseline_time > 0   ? t->baseline_time
+                   : t->measurements.best ? t->measurements.best->time
+                                          : -1;
     return known < 0 ? FIRST_TIME_LIMIT : LEAST_TIME_LIMIT + SLOWEST_FACTOR * known / 1000;
 }
 
@@ -86,7 +86,7 @@ static void feed_worker(tuner *t) {
             continue;
         t->running = take(t, c);
         const binary *b = t->running.binary;
-        const measurement *best = t->ledger.best;
+        const measurement *best = t->measurements.best;
         trial next = {.samples = t->options->iterations,
                       .cutoff = t->running.may_be_dropped && best ? 1.5 * best->time : INFINITY,
                       .key = b->key,
@@ -108,7 +108,7 @@ kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome) {
     KLI_TRY(worker_step(&t->worker, t->files[0].revents, o, has_outcome));
     if (*has_outcome)
         conclude(t, t->running, p, o);
-    ledger_listen(t);
+    measurements_sync(t);
     return KL_OK;
 }
 

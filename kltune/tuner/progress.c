@@ -41,7 +41,7 @@ void clear_progress(void) {
 void show_start(const tuner *t) {
     bool is_exact;
     double size = search_size(t->search, &is_exact);
-    size_t known = t->ledger.measurements.count;
+    size_t known = t->measurements.all.count;
     shard own = t->options->shard;
     printf("%s on %s: %s%.0f configurations, %s search%s%s\n", t->capture->label, t->device.name,
            is_exact ? "" : "about ", size, search_strategy(t->search),
@@ -54,8 +54,8 @@ void show_start(const tuner *t) {
 static double seconds_left(const tuner *t, double now) {
     bool is_exact;
     double most = fmin(search_size(t->search, &is_exact), (double)t->options->evaluations);
-    double done = (double)t->ledger.measurements.count;
-    double own = done - (double)t->ledger.resumed;
+    double done = (double)t->measurements.all.count;
+    double own = done - (double)t->measurements.resumed;
     return fmax(
         0, fmin(t->deadline - now, own > 0 ? (most - done) * (now - t->start) / own : INFINITY));
 }
@@ -69,19 +69,18 @@ void show_progress(tuner *t, bool has_improved) {
     if (now < fmax(t->shown_at, t->start) + (draws ? BAR_EVERY : has_improved ? 1 : LINE_EVERY))
         return;
     t->shown_at = now;
-    const measurement *best = t->ledger.best;
-    const measurement *standard = ledger_find(t, &t->default_point);
+    const measurement *best = t->measurements.best;
+    const measurement *of_default = measurements_find(t, &t->default_point);
     char time[NUMBER_SIZE] = "none";
     char gain[NUMBER_SIZE] = "";
     if (best)
         print_duration(time, best->time);
-    if (best && standard && standard->verdict == MEASURED)
-        snprintf(gain, sizeof gain, " (%.2fx)", standard->time / best->time);
+    if (best && of_default && of_default->verdict == MEASURED)
+        snprintf(gain, sizeof gain, " (%.2fx)", of_default->time / best->time);
     double left = seconds_left(t, now);
     char line[160];
-    snprintf(line, sizeof line, "%zu tried, best %s%s, %.0f:%02.0f left",
-             t->ledger.measurements.count, time, gain, floor(ceil(left) / 60),
-             fmod(ceil(left), 60));
+    snprintf(line, sizeof line, "%zu tried, best %s%s, %.0f:%02.0f left", t->measurements.all.count,
+             time, gain, floor(ceil(left) / 60), fmod(ceil(left), 60));
     if (draws) {
         struct winsize window = {0};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
@@ -99,19 +98,19 @@ void show_failures(const tuner *t) {
     static const char *const causes[VERDICT_COUNT] = {
         "",        "did not compile", "could not be launched",
         "faulted", "timed out",       "gave a wrong result"};
-    const ledger *l = &t->ledger;
+    const measurements *known = &t->measurements;
     clear_progress();
     for (verdict v = MEASURED + 1; v < VERDICT_COUNT; v++)
-        if (l->counts[v])
-            printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, l->counts[v],
-                   l->measurements.count, causes[v], l->first_reasons[v]);
+        if (known->counts[v])
+            printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, known->counts[v],
+                   known->all.count, causes[v], known->first_reasons[v]);
     fflush(stdout);
-    if (l->counts[WRONG] > l->counts[MEASURED])
+    if (known->counts[WRONG] > known->counts[MEASURED])
         report((place){.file = t->capture->path}, "warning",
                "verification rejects most of the space (%zu of the %zu that ran); if these "
                "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "
                "--rtol",
-               l->counts[WRONG], l->counts[WRONG] + l->counts[MEASURED]);
+               known->counts[WRONG], known->counts[WRONG] + known->counts[MEASURED]);
 }
 
 void show_result(const tuner *t, const tune_result *result) {
@@ -128,6 +127,6 @@ void show_result(const tuner *t, const tune_result *result) {
                result->default_time > 0
                    ? FORMAT(", %.2fx as fast as the default", result->default_time / result->time)
                    : "",
-               t->ledger.measurements.count, kli_seconds() - t->start, t->wisdom_path);
+               t->measurements.all.count, kli_seconds() - t->start, t->wisdom_path);
     fflush(stdout);
 }

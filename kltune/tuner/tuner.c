@@ -25,7 +25,7 @@ static void create_search(tuner *t) {
                  model->tunables.count,
                  model->block.tunables,
                  is_valid_point,
-                 o->shard.count > 1 ? ledger_is_mine : NULL,
+                 o->shard.count > 1 ? is_own_point : NULL,
                  t};
     t->search = search_create(s, o->strategy, o->evaluations, o->seed + 1000003 * o->shard.index);
 }
@@ -40,21 +40,21 @@ static kl_status judge_baseline(tuner *t, const point *p, const outcome *o) {
                         "Check the lengths in the spec's 'buffers'. For results that vary from run "
                         "to run, give a 'tolerance', or --scratch BUFFER",
                         point_text(t->capture->model, p), o->reason);
-    return !ledger_find(t, p) && ledger_is_mine(p, t) ? ledger_record(t, p, o) : KL_OK;
+    return !measurements_find(t, p) && is_own_point(p, t) ? measurements_add(t, p, o) : KL_OK;
 }
 
 /* The program may run either, and there is no telling which is right. */
 kl_status check_default_agrees(const tuner *t) {
-    const measurement *standard = ledger_find(t, &t->default_point);
-    if (!t->capture->config || !standard || standard->verdict != WRONG)
+    const measurement *of_default = measurements_find(t, &t->default_point);
+    if (!t->capture->config || !of_default || of_default->verdict != WRONG)
         return KL_OK;
     return BAD_FILE("the default configuration disagrees with the captured one, {%s}: %s\nOne of "
                     "the two is wrong at this size, or the 'tolerance' is too narrow",
-                    point_text(t->capture->model, &t->baseline), standard->reason);
+                    point_text(t->capture->model, &t->baseline), of_default->reason);
 }
 
 static bool has_budget(const tuner *t) {
-    return t->ledger.measurements.count + pipeline_load(t) < t->options->evaluations;
+    return t->measurements.all.count + pipeline_load(t) < t->options->evaluations;
 }
 
 /* Proposals come as late as keeps the compilers and the worker busy, so that they know the most. */
@@ -71,14 +71,14 @@ static bool propose(tuner *t, const point *baseline) {
 
 static bool is_all_measured(const tuner *t) {
     bool is_exact;
-    return search_size(t->search, &is_exact) <= (double)t->ledger.measurements.count && is_exact;
+    return search_size(t->search, &is_exact) <= (double)t->measurements.all.count && is_exact;
 }
 
 static kl_status run_search(tuner *t) {
     const point baseline = t->baseline;
     bool has_baseline = is_valid_point(&baseline, t);
     /* A shard may come to own the point later, and must then measure it. */
-    bool records_baseline = has_baseline && ledger_is_mine(&baseline, t);
+    bool records_baseline = has_baseline && is_own_point(&baseline, t);
     if ((t->keeps_order = has_baseline))
         pipeline_submit(t, (candidate){.point = baseline}, false);
     for (;;) {
@@ -87,20 +87,19 @@ static kl_status run_search(tuner *t) {
             pipeline_cancel(t);
         bool has_more = !is_late && propose(t, records_baseline ? &baseline : NULL);
         /* If a live shard dies, its share falls to those that are left. */
-        bool may_get_more =
-            !is_late && has_budget(t) && ledger_has_live_peer(t) && !is_all_measured(t);
+        bool may_get_more = !is_late && has_budget(t) && has_live_peer(t) && !is_all_measured(t);
         if (!pipeline_load(t) && !has_more && !may_get_more)
             return KL_OK;
         point p;
         outcome o;
         bool has_outcome;
-        const measurement *best = t->ledger.best;
+        const measurement *best = t->measurements.best;
         KLI_TRY(pipeline_step(t, &p, &o, &has_outcome));
         if (has_outcome)
             KLI_TRY(t->keeps_order && same_point(&p, &baseline) ? judge_baseline(t, &p, &o)
-                                                                : ledger_record(t, &p, &o));
+                                                                : measurements_add(t, &p, &o));
         KLI_TRY(t->keeps_order ? KL_OK : check_default_agrees(t));
-        show_progress(t, t->ledger.best != best);
+        show_progress(t, t->measurements.best != best);
     }
 }
 
@@ -123,7 +122,7 @@ static kl_status search_and_decide(tuner *t, tune_result *result) {
     create_search(t);
     search_start_from(t->search, &t->default_point);
     start_from_wisdom(t);
-    KLI_TRY(ledger_open(t));
+    KLI_TRY(measurements_open(t));
     show_start(t);
     KLI_TRY(run_search(t));
     show_failures(t);
@@ -147,7 +146,7 @@ kl_status tune(const capture *c, const tune_options *options, double seconds, tu
     clear_progress();
     worker_stop(&t->worker);
     pool_close(&t->pool);
-    ledger_close(t);
+    measurements_close(t);
     if (t->search)
         search_destroy(t->search);
     if (status != KL_OK)

@@ -1,6 +1,6 @@
 /* Tunes one capture.
  *
- *   search -> pool (compilers) -> worker (verifies, times) -> ledger (journal) -> search
+ *   search -> pool (compilers) -> worker (verifies, times) -> measurements (journal) -> search
  *
  * and at the end the finals, whose winner becomes wisdom. */
 #ifndef KLTUNE_TUNER_H
@@ -34,18 +34,18 @@ typedef struct peer {
     bool has_ended;
 } peer;
 
-typedef struct ledger {
+typedef struct measurements {
     journal_writer journal;
     const char *setup;
     const char *prefix; /* of the names of this tuning's journals */
     table by_point, peers_by_path;
-    LIST(measurement *) measurements;
+    LIST(measurement *) all;
     LIST(peer *) peers;
-    double *heard_from; /* when each shard last showed life */
+    double *last_seen; /* when each shard last showed life */
     size_t counts[VERDICT_COUNT], resumed;
     const char *first_reasons[VERDICT_COUNT];
     const measurement *best;
-} ledger;
+} measurements;
 
 typedef struct tuner {
     const capture *capture;
@@ -55,7 +55,7 @@ typedef struct tuner {
     const char *device_name; /* that its wisdom goes under */
     const char *wisdom_path;
     LIST(json_t *) earlier_records; /* for this device and size, as they were at the start */
-    LIST(point) rivals;             /* those records' configurations */
+    LIST(point) earlier_points;     /* those records' configurations */
     worker worker;
     pool pool;
     LIST(candidate) waiting;
@@ -63,10 +63,10 @@ typedef struct tuner {
     bool keeps_order; /* so that nothing overtakes the baseline */
     struct pollfd *files;
     search *search;
-    ledger ledger;
+    measurements measurements;
     point default_point, baseline; /* what was captured, or else the default */
     double baseline_time;          /* 0 until it is known */
-    double shown_at, listened_at;
+    double shown_at, synced_at;
 } tuner;
 
 typedef struct tune_result {
@@ -105,19 +105,19 @@ kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome);
 /* Forgets the candidates that the worker has not begun. */
 void pipeline_cancel(tuner *t);
 
-/* ledger.c */
-kl_status ledger_open(tuner *t);
-void ledger_close(tuner *t);
-const measurement *ledger_find(const tuner *t, const point *p);
+/* measurements.c */
+kl_status measurements_open(tuner *t);
+void measurements_close(tuner *t);
+const measurement *measurements_find(const tuner *t, const point *p);
 
 /* Both journal the outcome. The first also counts it, and tells the search. */
-kl_status ledger_record(tuner *t, const point *p, const outcome *o);
-kl_status ledger_note(tuner *t, const char *event, const point *p, const outcome *o);
+kl_status measurements_add(tuner *t, const point *p, const outcome *o);
+kl_status measurements_journal(tuner *t, const char *event, const point *p, const outcome *o);
 
 /* Shows life, and takes in what others have measured since the last time. */
-void ledger_listen(tuner *t);
-bool ledger_is_mine(const point *p, void *user);
-bool ledger_has_live_peer(const tuner *t);
+void measurements_sync(tuner *t);
+bool is_own_point(const point *p, void *user);
+bool has_live_peer(const tuner *t);
 
 /* finals.c */
 kl_status run_finals(tuner *t, tune_result *result);

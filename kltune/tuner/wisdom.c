@@ -37,8 +37,8 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
         const char *measured = json_string_at(line->record, "source_hash");
         *is_tuned |=
             !measured || !t->capture->source_hash || kli_equal(measured, t->capture->source_hash);
-        if (kli_equal(t->options->conflict, "combine") && t->rivals.count < MOST_STARTS)
-            PUSH(t->rivals, p);
+        if (kli_equal(t->options->conflict, "combine") && t->earlier_points.count < MOST_STARTS)
+            PUSH(t->earlier_points, p);
     }
     return KL_OK;
 }
@@ -162,7 +162,7 @@ kl_status write_wisdom(tuner *t, const point *winner, const tune_result *result)
                                  kli_json_axes(c->problem))),
                   tunable_names(c->model)};
     add_figures(a.record, result);
-    json_put(a.record, "evaluations", json_integer((json_int_t)t->ledger.measurements.count));
+    json_put(a.record, "evaluations", json_integer((json_int_t)t->measurements.all.count));
     if (t->options->replay.no_verify)
         json_put(a.record, "verified", json_false());
     if (c->source_hash)

@@ -24,20 +24,21 @@ static const char *newest_source(const wisdom_file *f) {
     return source;
 }
 
-static bool is_current(const standings *s, const wisdom_line *line) {
-    return s->source_hash && source_of(line) && kli_equal(source_of(line), s->source_hash);
+static bool is_current(const record_groups *groups, const wisdom_line *line) {
+    return groups->source_hash && source_of(line) &&
+           kli_equal(source_of(line), groups->source_hash);
 }
 
-bool is_of_older_source(const standings *s, const wisdom_line *line) {
-    return s->source_hash && source_of(line) && !is_current(s, line);
+bool is_of_older_source(const record_groups *groups, const wisdom_line *line) {
+    return groups->source_hash && source_of(line) && !is_current(groups, line);
 }
 
-static bool beats(const standings *s, const wisdom_line *a, const wisdom_line *b,
+static bool beats(const record_groups *groups, const wisdom_line *a, const wisdom_line *b,
                   bool older_loses) {
-    if (is_current(s, a) != is_current(s, b))
-        return is_current(s, a);
-    if (older_loses && is_of_older_source(s, a) != is_of_older_source(s, b))
-        return is_of_older_source(s, b);
+    if (is_current(groups, a) != is_current(groups, b))
+        return is_current(groups, a);
+    if (older_loses && is_of_older_source(groups, a) != is_of_older_source(groups, b))
+        return is_of_older_source(groups, b);
     return a->time < b->time;
 }
 
@@ -53,8 +54,9 @@ static const char *device_of(const wisdom_line *line) {
     return line->on_host && !kli_starts_with(name, "CPU") ? FORMAT("%s (CPU)", name) : name;
 }
 
-standings hold_contests(const wisdom_file *f, bool older_loses) {
-    standings s = {.source_hash = newest_source(f), .by_line = NEW(contest *, f->lines.count + 1)};
+record_groups group_records(const wisdom_file *f, bool older_loses) {
+    record_groups groups = {.source_hash = newest_source(f),
+                            .by_line = NEW(record_group *, f->lines.count + 1)};
     table known = {0};
     EACH (line, f->lines) {
         if (!line->record)
@@ -66,12 +68,12 @@ standings hold_contests(const wisdom_file *f, bool older_loses) {
         kli_hash_add(key, line->problem, sizeof line->problem);
         void **slot = table_at(&known, (const char *)key, sizeof *key);
         if (!*slot)
-            PUSH(s.contests, *slot = NEW(contest, 1));
-        contest *c = s.by_line[line - f->lines.items] = *slot;
-        if (!c->winner || beats(&s, line, c->winner, older_loses))
-            c->winner = line;
-        c->device = device;
-        c->count++;
+            PUSH(groups.all, *slot = NEW(record_group, 1));
+        record_group *group = groups.by_line[line - f->lines.items] = *slot;
+        if (!group->best || beats(&groups, line, group->best, older_loses))
+            group->best = line;
+        group->device = device;
+        group->count++;
     }
-    return s;
+    return groups;
 }

@@ -8,9 +8,10 @@
 #include "wisdom/wisdom.h"
 
 static int by_device_and_size(const void *left, const void *right) {
-    const contest *a = *(const contest *const *)left, *b = *(const contest *const *)right;
+    const record_group *a = *(const record_group *const *)left,
+                       *b = *(const record_group *const *)right;
     int order = strcmp(a->device, b->device);
-    const int64_t *x = a->winner->problem, *y = b->winner->problem;
+    const int64_t *x = a->best->problem, *y = b->best->problem;
     for (size_t axis = 0; !order && axis < 3; axis++)
         order = (x[axis] > y[axis]) - (x[axis] < y[axis]);
     return order;
@@ -31,18 +32,18 @@ static const char *config_of(const wisdom_line *line) {
     return printable(string_of(&text));
 }
 
-static void print_contest(const standings *s, const contest *c) {
+static void print_group(const record_groups *groups, const record_group *group) {
     char size[KLI_SIZE_TEXT];
-    kli_print_size(size, c->winner->problem);
-    double gain = json_number_value(json_object_get(c->winner->record, "gain"));
-    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(c->winner->time),
-           gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(c->winner),
-           is_of_older_source(s, c->winner) ? ", older source" : "",
-           c->count > 1 ? FORMAT(", best of %zu", c->count) : "");
+    kli_print_size(size, group->best->problem);
+    double gain = json_number_value(json_object_get(group->best->record, "gain"));
+    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(group->best->time),
+           gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(group->best),
+           is_of_older_source(groups, group->best) ? ", older source" : "",
+           group->count > 1 ? FORMAT(", best of %zu", group->count) : "");
 }
 
 static void print_file(const wisdom_file *f) {
-    standings s = hold_contests(f, false);
+    record_groups groups = group_records(f, false);
     const char *key = json_string_at(f->header, "key");
     size_t records = 0, unreadable = 0;
     EACH (line, f->lines) {
@@ -51,16 +52,16 @@ static void print_file(const wisdom_file *f) {
     }
     printf("%s: %s%s in %s\n", printable(key ? key : stem_of(f->path)), counted(records, "record"),
            unreadable ? FORMAT(" and %s", counted(unreadable, "unreadable line")) : "", f->path);
-    contest **all = s.contests.items;
+    record_group **all = groups.all.items;
     if (!all)
         return;
-    qsort((void *)all, s.contests.count, sizeof *all, by_device_and_size);
-    for (size_t first = 0, end = 0; first < s.contests.count; first = end) {
-        while (end < s.contests.count && kli_equal(all[end]->device, all[first]->device))
+    qsort((void *)all, groups.all.count, sizeof *all, by_device_and_size);
+    for (size_t first = 0, end = 0; first < groups.all.count; first = end) {
+        while (end < groups.all.count && kli_equal(all[end]->device, all[first]->device))
             end++;
         printf("  %s: %s\n", printable(all[first]->device), counted(end - first, "size"));
         for (size_t i = first; i < end; i++)
-            print_contest(&s, all[i]);
+            print_group(&groups, all[i]);
     }
 }
 

@@ -11,9 +11,9 @@ typedef struct merging {
 } merging;
 
 /* One that bears a comment of its own stays, as a comment. */
-static void drop_record(wisdom_line *line, const wisdom_line *winner) {
+static void drop_record(wisdom_line *line, const wisdom_line *best) {
     const char *comment = kli_skip_space(line->comment);
-    line->is_dropped = !*comment || kli_equal(comment, kli_skip_space(winner->comment));
+    line->is_dropped = !*comment || kli_equal(comment, kli_skip_space(best->comment));
     if (line->is_dropped)
         return;
     json_decref(line->record);
@@ -44,13 +44,13 @@ static kl_status merge_into(wisdom_file *f, void *user) {
         KLI_TRY(wisdom_append(f, &m->inputs[i]));
         ends[i + 1] = f->lines.count;
     }
-    standings s = hold_contests(f, false);
-    m->kept = s.contests.count;
+    record_groups groups = group_records(f, false);
+    m->kept = groups.all.count;
     m->dropped = 0;
     EACH (line, f->lines) {
-        const contest *c = s.by_line[line - f->lines.items];
-        if (c && c->winner != line) {
-            drop_record(line, c->winner);
+        const record_group *group = groups.by_line[line - f->lines.items];
+        if (group && group->best != line) {
+            drop_record(line, group->best);
             m->dropped++;
         }
     }

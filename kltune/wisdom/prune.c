@@ -13,38 +13,38 @@ typedef struct pruning {
     bool is_left;
 } pruning;
 
-static bool is_of_chosen_device(pruning *p, const contest *c) {
+static bool is_of_chosen_device(pruning *p, const record_group *group) {
     bool is_chosen = false;
     for (size_t i = 0; i < p->devices->count; i++)
-        if (kli_equal(p->devices->items[i], c->device) ||
-            kli_equal(p->devices->items[i], c->winner->device_name))
+        if (kli_equal(p->devices->items[i], group->device) ||
+            kli_equal(p->devices->items[i], group->best->device_name))
             is_chosen = p->was_seen[i] = true;
     return is_chosen;
 }
 
 /* NULL for a record that stays. */
-static const char *reason_to_drop(pruning *p, const standings *s, const contest *c,
-                                  const wisdom_line *line) {
-    if (is_of_chosen_device(p, c))
+static const char *reason_to_drop(pruning *p, const record_groups *groups,
+                                  const record_group *group, const wisdom_line *line) {
+    if (is_of_chosen_device(p, group))
         return "this device was chosen";
-    if (is_of_older_source(s, line))
-        return c->winner == line ? "older source, and no record takes its place" : "older source";
-    return c->winner == line ? NULL : FORMAT("beaten by line %zu", c->winner->number);
+    if (is_of_older_source(groups, line))
+        return group->best == line ? "older source, and no record takes its place" : "older source";
+    return group->best == line ? NULL : FORMAT("beaten by line %zu", group->best->number);
 }
 
 static void mark(wisdom_file *f, pruning *p) {
     *p = (pruning){.devices = p->devices, .was_seen = p->was_seen, .account = TEXT};
-    standings s = hold_contests(f, true);
+    record_groups groups = group_records(f, true);
     EACH (line, f->lines) {
-        const contest *c = s.by_line[line - f->lines.items];
-        const char *reason = c ? reason_to_drop(p, &s, c, line) : NULL;
-        p->records += c != NULL;
+        const record_group *group = groups.by_line[line - f->lines.items];
+        const char *reason = group ? reason_to_drop(p, &groups, group, line) : NULL;
+        p->records += group != NULL;
         if (!reason)
             continue;
         char size[KLI_SIZE_TEXT];
         kli_print_size(size, line->problem);
         kli_text_format(&p->account, "%s:%zu: %s, size %s, %g ms: %s\n", f->path, line->number,
-                        printable(c->device), size, line->time, reason);
+                        printable(group->device), size, line->time, reason);
         line->is_dropped = true;
         p->dropped++;
     }

@@ -5,24 +5,24 @@
 #include "store/wisdom_file.h"
 
 /* The records of one device and size. */
-typedef struct contest {
+typedef struct record_group {
     const char *device; /* as it is shown */
-    const wisdom_line *winner;
+    const wisdom_line *best;
     size_t count;
-} contest;
+} record_group;
 
-typedef struct standings {
+typedef struct record_groups {
     const char *source_hash; /* the current one; NULL if no record has both a hash and a date */
-    LIST(contest *) contests;
-    contest **by_line; /* NULL for a line that is no record */
-} standings;
+    LIST(record_group *) all;
+    record_group **by_line; /* NULL for a line that is no record */
+} record_groups;
 
 /* The current source wins, and then the lowest time. With `older_loses`, a record of an older
  * source also loses to one of an unknown source. */
-standings hold_contests(const wisdom_file *f, bool older_loses);
+record_groups group_records(const wisdom_file *f, bool older_loses);
 
 /* False if either source is unknown. */
-bool is_of_older_source(const standings *s, const wisdom_line *line);
+bool is_of_older_source(const record_groups *groups, const wisdom_line *line);
 
 /* Each returns the exit status. */
 int list_wisdom(const kli_strings *paths);
