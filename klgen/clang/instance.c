@@ -1,0 +1,116 @@
+#include "klgen/clang/instance.h"
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
+#include "klgen/clang/symbols.h"
+
+enum {
+    MOST_ROUNDS = 8
+};
+
+static size_t pack_position(CXCursor function, size_t *length) {
+    cursors children = children_of(clang_getSpecializedCursorTemplate(function));
+    size_t position = SIZE_MAX;
+    size_t count = 0;
+    EACH (child, children) {
+        if (child->kind != CXCursor_ParmDecl)
+            continue;
+        if (kli_ends_with(spelling_of(clang_getCursorType(*child)), "..."))
+            position = count;
+        count++;
+    }
+    *length = position == SIZE_MAX ? 0 : (size_t)clang_Cursor_getNumArguments(function) + 1 - count;
+    return position;
+}
+
+static const char *unused_name(CXCursor function, const char *name) {
+    for (unsigned i = 0; (int)i < clang_Cursor_getNumArguments(function); i++)
+        if (kli_equal(take_string(clang_getCursorSpelling(clang_Cursor_getArgument(function, i))),
+                      name))
+            return unused_name(function, FORMAT("%s_", name));
+    return name;
+}
+
+static void read_arguments(const kernel *k, type_reader *reader, CXCursor function, signature *s) {
+    size_t pack_length;
+    size_t pack = pack_position(function, &pack_length);
+    const node *names = as_list(node_get(k->entry, "arg_names"), "arg_names");
+    if (node_get(k->entry, "arg_names") && names->values.count != pack_length)
+        FATAL(names->at, "arg_names has %zu names, but the kernel's pack has %zu arguments",
+              names->values.count, pack_length);
+    for (unsigned i = 0; (int)i < clang_Cursor_getNumArguments(function); i++) {
+        CXCursor argument = clang_Cursor_getArgument(function, i);
+        size_t offset;
+        const file *f = file_at(reader->parse, clang_getCursorLocation(argument), &offset);
+        parameter p = {.name = take_string(clang_getCursorSpelling(argument)),
+                       .type_name = spelling_of(clang_getCursorType(argument)),
+                       .type = read_parameter_type(reader, clang_getCursorType(argument)),
+                       .at = f ? place_in(f, offset) : k->at};
+        if (i >= pack && i - pack < names->values.count) {
+            p.at = names->values.items[i - pack]->at;
+            p.name = scalar_text(names->values.items[i - pack], "a name");
+            if (!kli_is_identifier(p.name))
+                FATAL(p.at, "'%s' cannot be the name of an argument", p.name);
+        } else if (!*p.name) {
+            p.name = unused_name(function, FORMAT("arg%u", i));
+        } else if (i >= pack && i - pack < pack_length) {
+            p.name = unused_name(function, FORMAT("%s%zu", p.name, i - pack));
+        }
+        PUSH(s->parameters, p);
+    }
+}
+
+static const parse_error *error_in_question(const parse *p, size_t question) {
+    EACH (error, p->errors)
+        if (error->question == question)
+            return error;
+    return NULL;
+}
+
+/* Question 0 names the kernel, and the next ones the inputs' types. */
+static void refuse_unanswered(const signature_query *query, const parse *p,
+                              const kli_program *program, const node *inputs) {
+    const kernel *k = query->k;
+    refuse_unreliable_parse(p, query->reach, program->text, k->name);
+    for (size_t i = 0; i <= inputs->keys.count; i++) {
+        const parse_error *error = error_in_question(p, i);
+        if (!error &&
+            !clang_Cursor_isNull(i ? p->answers[i]
+                                   : referenced_below(p->answers[0], CXCursor_FunctionDecl)))
+            continue;
+        const char *cause = error ? error->message : "it is not understood";
+        if (i)
+            FATAL(inputs->values.items[i - 1]->at, "the type of input '%s': %s",
+                  inputs->keys.items[i - 1]->text, cause);
+        const node *given =
+            node_get(k->entry, node_get(k->entry, "signature") ? "signature" : "template");
+        FATAL(given ? given->at : k->at, "'%s' names no one kernel: %s", program->names.items[0],
+              cause);
+    }
+}
+
+parse *read_instance(const signature_query *query, const kli_program *program, signature *s) {
+    const kernel *k = query->k;
+    const node *inputs = as_map(node_get(k->entry, "inputs"), "inputs");
+    parse_request request = request_for(k->unit, query->with_unused, program->text, &k->code);
+    request.architecture = (int)k->device.attributes[KLI_COMPUTE_CAPABILITY];
+    PUSH(request.questions, FORMAT("auto @ = %s;", program->names.items[0]));
+    EACH (type, inputs->values)
+        PUSH(request.questions, FORMAT("using @ = %s;", scalar_text(*type, "an input's type")));
+    for (int round = 1;; round++) {
+        type_reader reader = {parse_source(&request), &request, request.questions.count, {0}};
+        refuse_unanswered(query, reader.parse, program, inputs);
+        *s = (signature){0};
+        for (size_t i = 0; i < inputs->keys.count; i++) {
+            CXType type = clang_getTypedefDeclUnderlyingType(reader.parse->answers[i + 1]);
+            parameter input = {inputs->keys.items[i]->text, spelling_of(type),
+                               read_type(&reader, type), KL_ROLE_INPUT, inputs->keys.items[i]->at};
+            PUSH(s->parameters, input);
+        }
+        read_arguments(k, &reader,
+                       referenced_below(reader.parse->answers[0], CXCursor_FunctionDecl), s);
+        read_symbols(query, &reader, s);
+        if (request.questions.count == reader.answered || round == MOST_ROUNDS)
+            return reader.parse;
+        parse_free(reader.parse);
+    }
+}
