@@ -1,6 +1,6 @@
 _klgen_add_room(addons/host SEES base spec compile cuda/backend.h
-                SOURCES backend.c block.c compile.c compiler.c elf.c fiber.c headers.c memory.c
-                        module.c options.c pool.c rewrite.c)
+                SOURCES backend.c block.c compile.c compiler.c elf.c faults.c fiber.c headers.c
+                        memory.c module.c options.c pool.c rewrite.c waits.c)
 klgen_embed_templates(kl_addons_host_room kli_host_headers "${PROJECT_SOURCE_DIR}/templates/host" * */*)
 klgen_embed_templates(kl_addons_host_room kli_host_contract "${CMAKE_CURRENT_LIST_DIR}" kl_contract.h)
 
@@ -19,6 +19,7 @@ set_source_files_properties(addons/host/compile.c PROPERTIES COMPILE_DEFINITIONS
 # fibers as the one thread that they are if the code that switches among them is left out.
 # That build also tests the switch that processors other than x86-64 use.
 if(KLGEN_SANITIZE MATCHES thread)
-  set_source_files_properties(addons/host/block.c addons/host/fiber.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(addons/host/block.c addons/host/faults.c addons/host/fiber.c
+                              addons/host/waits.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
   target_compile_definitions(kl_addons_host_room PRIVATE KLI_PORTABLE_FIBERS)
 endif()

@@ -1,226 +1,9 @@
 /* Runs one block's threads on one system thread. They run as a plain loop until one has to wait;
  * that one keeps the fiber, and the loop goes on in another. A warp runs as far as it can before
  * the next has its turn. */
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "addons/host/fiber.h"
-#include "addons/host/run.h"
-
-enum {
-    LANES = 32,
-    /* A warp that has taken this many steps in one turn may be spinning on another thread. */
-    STEPS_IN_A_TURN = 4096,
-    STEPS_FOR_A_POLL = 128, /* a step whose value is not 0 has found memory unchanged */
-    SHARED_MARGIN = 4096,
-    NO_THREAD = KLI_HOST_MOST_THREADS
-};
-
-typedef struct fiber {
-    kli_fiber context;
-    unsigned thread; /* the one that has waited in it */
-    struct fiber *next_idle;
-} fiber;
-
-/* Each member but `values` is a mask of lanes. */
-typedef struct warp {
-    uint32_t live, ready;
-    uint32_t waiting[KLI_WAIT_SPIN + 1];
-    unsigned long long values[LANES];
-} warp;
-
-struct kli_runner {
-    kli_block block;
-    kli_job *job;
-    unsigned threads, warp_count;
-    unsigned started; /* threads begin in order */
-    bool has_waited;  /* until then, the warps are not filled in */
-    unsigned turn, steps, votes;
-    uint32_t stepped; /* the lanes that have moved in this turn */
-    fiber *running, *idle;
-    size_t fiber_count;
-    kli_fiber home;
-    warp warps[KLI_HOST_MOST_THREADS / LANES];
-    kli_wait *waits[KLI_HOST_MOST_THREADS];
-    fiber *owners[KLI_HOST_MOST_THREADS];
-    fiber fibers[KLI_HOST_MOST_THREADS + 1];
-    _Alignas(1024) char shared[SHARED_MARGIN + KLI_HOST_MOST_SHARED + SHARED_MARGIN];
-};
-
-#define EACH_LANE(lane, mask)                                                                      \
-    for (uint32_t left_ = (mask), lane; left_ && (lane = lowest(left_), true); left_ &= left_ - 1)
-
-static unsigned lowest(uint32_t mask) {
-    return (unsigned)__builtin_ctz(mask);
-}
-
-static void report(kli_runner *r, unsigned thread, const kli_place *place, const char *detail) {
-    const unsigned *index = r->block.index;
-    const unsigned *size = r->block.size;
-    kli_job_fail(r->job, KL_ERROR_DRIVER, "%s:%d: block (%u, %u, %u), thread (%u, %u, %u): %s%s",
-                 place->file, place->line, index[0], index[1], index[2], thread % size[0],
-                 thread / size[0] % size[1], thread / size[0] / size[1], place->name, detail);
-}
-
-static void release(warp *w, kli_wait_kind kind, uint32_t lanes) {
-    w->waiting[kind] &= ~lanes;
-    w->ready |= lanes;
-}
-
-static bool is_same_call(const kli_wait *a, const kli_wait *b) {
-    return a->kind == b->kind && a->key == b->key &&
-           (a->place.name == b->place.name || kli_equal(a->place.name, b->place.name));
-}
-
-/* Lanes that have exited are not waited for, and their values read as 0. */
-static void complete_exchanges(warp *w, kli_wait *const *waits) {
-    for (uint32_t open = w->waiting[KLI_WAIT_WARP]; open;) {
-        const kli_wait *first = waits[lowest(open)];
-        uint32_t came = 0;
-        EACH_LANE(lane, open & first->key)
-        came |= (uint32_t)is_same_call(first, waits[lane]) << lane;
-        open &= ~came;
-        if (came != (first->key & w->live))
-            continue;
-        EACH_LANE(lane, came) {
-            w->values[lane] = waits[lane]->value;
-            waits[lane]->values = w->values;
-            waits[lane]->result = came;
-        }
-        release(w, KLI_WAIT_WARP, came);
-    }
-}
-
-/* The lanes that are earliest in the source go first, so that those that diverged meet again. */
-static uint32_t take_step(warp *w, kli_wait *const *waits) {
-    uint32_t together = 0;
-    unsigned position = 0;
-    EACH_LANE(lane, w->waiting[KLI_WAIT_STEP]) {
-        unsigned key = waits[lane]->key;
-        if (!together || key < position) {
-            position = key;
-            together = 0;
-        }
-        together |= (uint32_t)(key == position) << lane;
-    }
-    EACH_LANE(lane, together)
-    waits[lane]->result = together;
-    w->waiting[KLI_WAIT_STEP] &= ~together;
-    return together;
-}
-
-/* None of its lanes is ready. False if its turn is over. */
-static bool advance_warp(kli_runner *r, warp *w) {
-    kli_wait *const *waits = &r->waits[(size_t)r->turn * LANES];
-    complete_exchanges(w, waits);
-    if (!w->ready && !w->waiting[KLI_WAIT_STEP])
-        return false;
-    if (!w->ready) {
-        w->ready = take_step(w, waits);
-        r->steps += waits[lowest(w->ready)]->value ? STEPS_FOR_A_POLL : 0;
-    }
-    r->stepped |= w->ready;
-    if (++r->steps < STEPS_IN_A_TURN)
-        return true;
-    /* A pause loses nothing. Lanes that have waited all turn may be what the others spin on. */
-    w->waiting[KLI_WAIT_SPIN] |= w->ready;
-    w->ready = 0;
-    while (w->waiting[KLI_WAIT_STEP] & ~r->stepped)
-        w->waiting[KLI_WAIT_SPIN] |= take_step(w, waits);
-    return false;
-}
-
-/* Releases these warps if all their live threads wait as `wait` does. */
-static bool pass_barrier(kli_runner *r, unsigned first, unsigned end, const kli_wait *wait) {
-    kli_wait_kind kind = wait->kind;
-    for (unsigned i = first; i < end; i++) {
-        if (r->warps[i].waiting[kind] != r->warps[i].live)
-            return false;
-        EACH_LANE(lane, kind == KLI_WAIT_TILE ? r->warps[i].live : 0)
-        if (r->waits[i * LANES + lane]->key != wait->key)
-            return false;
-    }
-    for (unsigned i = first; i < end; i++) {
-        EACH_LANE(lane, kind == KLI_WAIT_BLOCK && r->votes ? r->warps[i].live : 0)
-        r->waits[i * LANES + lane]->result = r->votes;
-        release(&r->warps[i], kind, r->warps[i].live);
-    }
-    if (kind == KLI_WAIT_BLOCK)
-        r->votes = 0;
-    return true;
-}
-
-static bool pass_tiles_and_spins(kli_runner *r) {
-    bool has_passed = false;
-    bool is_spinning = false;
-    for (unsigned i = 0; i < r->warp_count; i++) {
-        warp *w = &r->warps[i];
-        is_spinning |= w->waiting[KLI_WAIT_SPIN] != 0;
-        release(w, KLI_WAIT_SPIN, w->waiting[KLI_WAIT_SPIN]);
-        if (!w->waiting[KLI_WAIT_TILE])
-            continue;
-        const kli_wait *wait = r->waits[i * LANES + lowest(w->waiting[KLI_WAIT_TILE])];
-        unsigned span = wait->key / LANES;
-        unsigned first = i / span * span;
-        has_passed |= pass_barrier(
-            r, first, first + span < r->warp_count ? first + span : r->warp_count, wait);
-    }
-    if (is_spinning && !has_passed)
-        kli_job_spin(r->job);
-    return has_passed || is_spinning;
-}
-
-static bool is_live(const kli_runner *r, unsigned thread) {
-    return r->warps[thread / LANES].live >> thread % LANES & 1;
-}
-
-static bool is_awaited(const kli_wait *wait, unsigned waiter, unsigned thread) {
-    if (wait->kind == KLI_WAIT_WARP)
-        return thread / LANES == waiter / LANES && wait->key >> thread % LANES & 1;
-    return wait->kind != KLI_WAIT_TILE || thread / wait->key == waiter / wait->key;
-}
-
-static void report_deadlock(kli_runner *r, unsigned waiter) {
-    const kli_wait *wait = r->waits[waiter];
-    const unsigned *size = r->block.size;
-    char detail[512] = " can never be met";
-    for (unsigned i = 0; i < r->threads; i++) {
-        const kli_wait *other = r->waits[i];
-        if (!is_live(r, i) || !is_awaited(wait, waiter, i) || is_same_call(wait, other) ||
-            (wait->kind == KLI_WAIT_BLOCK && other->kind == KLI_WAIT_BLOCK))
-            continue;
-        char mask[32] = "";
-        if (other->kind == KLI_WAIT_WARP)
-            snprintf(mask, sizeof mask, " with mask 0x%08x", other->key);
-        snprintf(detail, sizeof detail,
-                 " can never be met, as thread (%u, %u, %u) waits in %s%s at %s:%d", i % size[0],
-                 i / size[0] % size[1], i / size[0] / size[1], other->place.name, mask,
-                 other->place.file, other->place.line);
-        break;
-    }
-    report(r, waiter, &wait->place, detail);
-}
-
-/* Every warp has had its turn. False if the block is over, for better or worse. */
-static bool advance_block(kli_runner *r) {
-    unsigned i = 0;
-    while (i < r->warp_count && !r->warps[i].live)
-        i++;
-    if (i == r->warp_count || r->job->status != KL_OK)
-        return false;
-    unsigned first = i * LANES + lowest(r->warps[i].live);
-    const kli_wait *wait = r->waits[first];
-    if (wait->kind <= KLI_WAIT_GRID && pass_barrier(r, 0, r->warp_count, wait)) {
-        if (wait->kind == KLI_WAIT_BLOCK || kli_job_meet(r->job))
-            return true;
-        report(r, first, &wait->place, " can never be met, as another block has ended");
-        return false;
-    }
-    if (pass_tiles_and_spins(r))
-        return true;
-    report_deadlock(r, first);
-    return false;
-}
+#include "addons/host/runner.h"
 
 static void run_threads(void *runner);
 
@@ -252,13 +35,13 @@ static fiber *next_fiber(kli_runner *r) {
         }
         if (r->started < r->threads && r->started / LANES == r->turn)
             return new_fiber(r);
-        if (advance_warp(r, w))
+        if (kli_advance_warp(r, w))
             continue;
         r->steps = r->stepped = 0;
         if (++r->turn < r->warp_count)
             continue;
         r->turn = 0;
-        if (!advance_block(r))
+        if (!kli_advance_block(r))
             return NULL;
     }
 }
@@ -304,7 +87,7 @@ static void fill_warps(kli_runner *r) {
 
 static void fail_thread(kli_block *block, unsigned thread, const kli_place *place) {
     kli_runner *r = (kli_runner *)block;
-    report(r, thread, place, "");
+    kli_report_fault(r, thread, place, "");
     switch_to(r, NULL);
 }
 
@@ -320,7 +103,8 @@ static void wait_in_thread(kli_block *block, unsigned thread, kli_wait *wait) {
     kli_runner *r = (kli_runner *)block;
     uint32_t lane = 1U << thread % LANES;
     if (wait->kind == KLI_WAIT_WARP && !(wait->key & lane)) {
-        report(r, thread, &wait->place, " has a mask that leaves out the thread that calls it");
+        kli_report_fault(r, thread, &wait->place,
+                         " has a mask that leaves out the thread that calls it");
         switch_to(r, NULL);
         return;
     }
