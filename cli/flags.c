@@ -5,16 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "template.h"
-
 enum {
-    VERSION = 256,
-    FIRST_LONG = 257,
+    FIRST_LONG = 256,
     LARGEST_NUMBER = 1000000000
 };
 
 void wrong_call(void) {
-    fputs("Try 'kltune --help'.\n", stderr);
+    fprintf(stderr, "Try '%s --help'.\n", program_name);
     exit(2);
 }
 
@@ -48,7 +45,9 @@ static double read_real(const flag *f, const char *text) {
 static void take(const flag *f, const char *value) {
     if (f->kind == FLAG_CHOICE && (strchr(value, ' ') || !kli_is_one_of(value, f->words)))
         WRONG_CALL("--%s takes one of %s; not '%s'", f->name, replaced(f->words, " ", ", "), value);
-    if (f->kind == FLAG_SWITCH)
+    if (f->kind == FLAG_CALL)
+        f->take(value);
+    else if (f->kind == FLAG_SWITCH)
         *(bool *)f->target = true;
     else if (f->kind == FLAG_TEXTS)
         PUSH(*(kli_strings *)f->target, value);
@@ -60,32 +59,41 @@ static void take(const flag *f, const char *value) {
         *(const char **)f->target = f->kind == FLAG_WORD ? f->words : value;
 }
 
-kli_strings read_flags(int argc, char **argv, const flag *flags, const char *usage) {
+/* What getopt returns for it. */
+static int code_of(flags all, size_t index) {
+    return all.items[index]->letter ? all.items[index]->letter : FIRST_LONG + (int)index;
+}
+
+kli_strings read_flags(const command *c, page help, int argc, char **argv) {
+    flags all = flags_of(c);
     LIST(struct option) options = {0};
     kli_text letters = TEXT;
-    kli_text_add(&letters, ":h");
-    for (const flag *f = flags; f->name; f++) {
-        bool has_value = f->kind != FLAG_SWITCH && f->kind != FLAG_WORD;
-        PUSH(options, (struct option){f->name, has_value, NULL,
-                                      f->letter ? f->letter : FIRST_LONG + (int)options.count});
+    kli_text_add(&letters, ":");
+    for (size_t i = 0; i < all.count; i++) {
+        const flag *f = all.items[i];
+        if (f->name)
+            PUSH(options, (struct option){f->name, f->value != NULL, NULL, code_of(all, i)});
         if (f->letter)
-            kli_text_format(&letters, "%c%s", f->letter, has_value ? ":" : "");
+            kli_text_format(&letters, "%c%s", f->letter, f->value ? ":" : "");
     }
-    PUSH(options, (struct option){"help", no_argument, NULL, 'h'});
-    PUSH(options, (struct option){"version", no_argument, NULL, VERSION});
     opterr = 0;
     for (int got;
          (got = getopt_long(argc, argv, string_of(&letters), options.items, NULL)) != -1;) {
         if (got == '?' || got == ':')
             WRONG_CALL(got == '?' ? "unknown option '%s'" : "'%s' needs a value", argv[optind - 1]);
-        if (got == 'h' || got == VERSION) {
-            fputs(got == 'h' ? fill_template(usage, NULL) : "kltune " KLGEN_VERSION "\n", stdout);
+        size_t index = 0;
+        while (code_of(all, index) != got)
+            index++;
+        const flag *f = all.items[index];
+        if (f == &help_flag || f == &version_flag) {
+            fputs(f == &help_flag ? help_text(help)
+                                  : FORMAT("%s " KLGEN_VERSION "\n", program_name),
+                  stdout);
             exit(0);
         }
-        size_t index = 0;
-        while (options.items[index].val != got)
-            index++;
-        take(&flags[index], optarg);
+        if (!takes_flag(c, f))
+            WRONG_CALL("'%s' does not take --%s", c->name, f->name);
+        take(f, optarg);
     }
     kli_strings rest = {0};
     for (int i = optind; i < argc; i++)

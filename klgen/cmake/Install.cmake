@@ -14,56 +14,39 @@ install(DIRECTORY runtime/include/kl runtime/addons/loops/include/kl TYPE INCLUD
 install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 
-# klgen_install_program(<program> <summary> <usage.txt> [<COMMAND.txt>...]) installs it, with man
-# pages and bash completion made from the texts that its --help prints.
-function(klgen_install_program program summary)
-  find_program(KLGEN_AWK awk REQUIRED)
-  set(scripts "${PROJECT_SOURCE_DIR}/cli")
-  set(awk "${KLGEN_AWK}" -v "program=${program}" -f "${scripts}/usage.awk")
-  set(pages)
-  foreach(text IN LISTS ARGN)
-    cmake_path(GET text STEM command)
-    string(REPLACE "-usage" "" page "${program}-${command}")
-    add_custom_command(
-      OUTPUT "${staged}/${page}.1"
-      COMMAND ${awk} -f "${scripts}/manual.awk" "output=${staged}/${page}.1" "page=${page}"
-              "summary=${summary}" "version=${PROJECT_VERSION}" "${text}"
-      DEPENDS "${text}" "${scripts}/usage.awk" "${scripts}/manual.awk"
-      VERBATIM)
-    list(APPEND pages "${staged}/${page}.1")
-  endforeach()
-  add_custom_command(
-    OUTPUT "${staged}/${program}.bash"
-    COMMAND ${awk} -f "${scripts}/completion.awk" "output=${staged}/${program}.bash" ${ARGN}
-    DEPENDS ${ARGN} "${scripts}/usage.awk" "${scripts}/completion.awk"
-    VERBATIM)
-  add_custom_target(${program}_manual ALL DEPENDS ${pages} "${staged}/${program}.bash")
-
+# klgen_install_program(<program>) installs it, with the man pages and bash completion that it writes
+# itself. Where it cannot run, its twin beside KLGEN_EXECUTABLE writes them.
+function(klgen_install_program program)
   set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${program} EXPORT klgen)
-  install(FILES ${pages} DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-  install(FILES "${staged}/${program}.bash" RENAME ${program}
-          DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+
+  set(folder "${staged}/${program}-manual")
+  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+    cmake_path(REPLACE_FILENAME KLGEN_EXECUTABLE ${program} OUTPUT_VARIABLE writer)
+    execute_process(COMMAND "${writer}" --write-manual "${folder}" RESULT_VARIABLE failed ERROR_QUIET)
+    if(failed)
+      message(WARNING "The man pages and completion of ${program} are left out. A cross build needs "
+                      "CMAKE_CROSSCOMPILING_EMULATOR for them, or a ${program} beside KLGEN_EXECUTABLE.")
+      return()
+    endif()
+  else()
+    add_custom_command(OUTPUT "${folder}/${program}" COMMAND ${program} --write-manual "${folder}"
+                       DEPENDS ${program} VERBATIM)
+    add_custom_target(${program}_manual ALL DEPENDS "${folder}/${program}")
+  endif()
+  install(DIRECTORY "${folder}/man1" DESTINATION "${CMAKE_INSTALL_MANDIR}")
+  install(FILES "${folder}/${program}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 endfunction()
 
 file(MAKE_DIRECTORY "${staged}")
 set(pc_programs "")
 if(TARGET klgen)
-  klgen_install_program(klgen "turn CUDA kernels into typed C functions"
-                        "${PROJECT_SOURCE_DIR}/templates/usage.txt")
+  klgen_install_program(klgen)
   install(FILES klgen/spec.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/klgen")
   set(pc_programs "klgen=\${bindir}/klgen\n")
 endif()
 if(TARGET kltune)
-  file(GLOB texts CONFIGURE_DEPENDS templates/kltune/*.txt)
-  set(usages)
-  foreach(text IN LISTS texts)
-    file(STRINGS "${text}" usage REGEX "^Usage:")
-    if(usage)
-      list(APPEND usages "${text}")
-    endif()
-  endforeach()
-  klgen_install_program(kltune "tune CUDA kernels and keep the results as wisdom" ${usages})
+  klgen_install_program(kltune)
   string(APPEND pc_programs "kltune=\${bindir}/kltune\n")
 endif()
 

@@ -1,13 +1,15 @@
-/* Each command takes its own arguments, from its name on, and returns the exit status. */
+/* kltune's commands. The first is the program itself, and the others are its subcommands. */
 #ifndef KLTUNE_COMMANDS_H
 #define KLTUNE_COMMANDS_H
 
-int tune_command(int argc, char **argv);
-int run_command(int argc, char **argv);
-int report_command(int argc, char **argv);
-int simulate_command(int argc, char **argv);
-int export_command(int argc, char **argv);
-int import_command(int argc, char **argv);
-int wisdom_command(int argc, char **argv);
+#include "command.h"
+
+extern const command tune_command;
+extern const command run_command;
+extern const command report_command;
+extern const command wisdom_command;
+extern const command export_command;
+extern const command import_command;
+extern const command simulate_command;
 
 #endif

@@ -6,26 +6,41 @@
 #include "exchange/export.h"
 #include "flags.h"
 
-int export_command(int argc, char **argv) {
-    const char *output = NULL;
-    const char *data_folder = NULL;
-    const flag flags[] = {
-        {"output", 'o', FLAG_TEXT, &output, NULL},
-        {"data-dir", 'd', FLAG_TEXT, &data_folder, NULL},
-        {0},
-    };
-    kli_strings paths = read_flags(argc, argv, flags, "export.txt");
+static struct {
+    const char *output, *data_folder;
+} given;
+
+static const flag options[] = {
+    {"output", 'o', "FILE", FLAG_TEXT, &given.output,
+     .help = "where the script goes (default: standard output)"},
+    {"data-dir", 'd', "DIR", FLAG_TEXT, &given.data_folder,
+     .help = "where the data files are (default: beside the capture)"},
+    {0},
+};
+
+static int export_capture(kli_strings paths) {
     if (paths.count != 1)
         WRONG_CALL("give one capture, a .json file");
-    if (output && kli_has_extension(output, ".json"))
-        WRONG_CALL("--output names the script to write, and '%s' looks like a capture", output);
-    data_folder = data_folder ? data_folder : folder_of(paths.items[0]);
+    if (given.output && kli_has_extension(given.output, ".json"))
+        WRONG_CALL("--output names the script to write, and '%s' looks like a capture",
+                   given.output);
+    const char *data_folder = given.data_folder ? given.data_folder : folder_of(paths.items[0]);
     capture *c;
     require((place){0}, read_capture(paths.items[0], data_folder, &c));
     const char *script = export_script(c, data_folder);
-    if (output)
-        require((place){0}, kli_replace_file(output, script, strlen(script)));
+    if (given.output)
+        require((place){0}, kli_replace_file(given.output, script, strlen(script)));
     else if (fputs(script, stdout) == EOF)
         FATAL((place){0}, "cannot write to standard output");
     return 0;
 }
+
+const command export_command = {
+    .name = "export",
+    .arguments = "[OPTION]... CAPTURE.json",
+    .summary = "Write a Python script that tunes the capture in Kernel Tuner.",
+    .details = "The script has its own --help.",
+    .flags = {options},
+    .run = export_capture,
+    .has_own_page = true,
+};

@@ -229,20 +229,26 @@ static kl_status add_record(wisdom_file *f, void *user) {
     return KL_OK;
 }
 
-static void read_call(int argc, char **argv, import *job) {
-    const flag flags[] = {
-        {"output", 'o', FLAG_TEXT, &job->output, NULL},
-        {"force", 'f', FLAG_SWITCH, &job->force, NULL},
-        {"capture", 0, FLAG_TEXT, &job->capture_path, NULL},
-        {"minimize", 0, FLAG_TEXT, &job->minimize, NULL},
-        {"maximize", 0, FLAG_TEXT, &job->maximize, NULL},
-        {"key", 0, FLAG_TEXT, &job->key, NULL},
-        {"size", 0, FLAG_TEXT, &job->size, NULL},
-        {"device", 0, FLAG_TEXT, &job->device, NULL},
-        {"cc", 0, FLAG_TEXT, &job->capability, NULL},
-        {0},
-    };
-    kli_strings paths = read_flags(argc, argv, flags, "import.txt");
+static import given = {.output = "."};
+
+static const flag options[] = {
+    {"output", 'o', "DIR", FLAG_TEXT, &given.output, .help = "where wisdom goes (default: .)"},
+    {"force", 'f', NULL, FLAG_SWITCH, &given.force,
+     .help = "replace wisdom for the same device and size"},
+    {"capture", 0, "FILE", FLAG_TEXT, &given.capture_path,
+     .help = "the capture that was tuned: it gives the key, the size and the space"},
+    {"minimize", 0, "NAME", FLAG_TEXT, &given.minimize,
+     .help = "the measurement that decides (default: time)"},
+    {"maximize", 0, "NAME", FLAG_TEXT, &given.maximize, .help = "the same, where more is better"},
+    {"key", 0, "KEY", FLAG_TEXT, &given.key, .help = "the kernel's tuning key"},
+    {"size", 0, "SIZE", FLAG_TEXT, &given.size,
+     .help = "the problem size: 4096, 512x512 or 512x512x128"},
+    {"device", 0, "NAME", FLAG_TEXT, &given.device, .help = "the GPU that measured"},
+    {"cc", 0, "N", FLAG_TEXT, &given.capability, .help = "its compute capability: 90 or 9.0"},
+    {0},
+};
+
+static void read_call(import *job, kli_strings paths) {
     if (paths.count != 1)
         WRONG_CALL("give one cache file of Kernel Tuner, or one file of T4 results");
     if (job->minimize && job->maximize)
@@ -256,10 +262,9 @@ static void read_call(int argc, char **argv, import *job) {
     job->path = paths.items[0];
 }
 
-int import_command(int argc, char **argv) {
-    import *job = NEW(import, 1);
-    job->output = ".";
-    read_call(argc, argv, job);
+static int import_results(kli_strings paths) {
+    import *job = &given;
+    read_call(job, paths);
     if (job->capture_path)
         require((place){0}, read_capture(job->capture_path, NULL, &job->capture));
     require((place){0}, read_results(job->path, &job->results));
@@ -290,3 +295,16 @@ int import_command(int argc, char **argv) {
     close_results(&job->results);
     return 0;
 }
+
+const command import_command = {
+    .name = "import",
+    .arguments = "[OPTION]... FILE",
+    .summary = "Write the best valid configuration in Kernel Tuner's cache file, or in T4 results, "
+               "to wisdom.",
+    .details = "The file may be gzipped, and a cache may be one that an interrupted run left "
+               "unclosed.\n--key, --size, --device and --cc are for what the file does not tell, "
+               "or tells wrongly.",
+    .flags = {options},
+    .run = import_results,
+    .has_own_page = true,
+};

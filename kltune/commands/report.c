@@ -50,17 +50,24 @@ static kli_strings find_journals(kli_strings arguments) {
     return set.paths;
 }
 
-int report_command(int argc, char **argv) {
-    const char *output = NULL;
-    bool as_csv = false, as_json = false;
-    const flag flags[] = {
-        {"output", 'o', FLAG_TEXT, (void *)&output, NULL},
-        {"csv", 0, FLAG_SWITCH, &as_csv, NULL},
-        {"json", 0, FLAG_SWITCH, &as_json, NULL},
-        {0},
-    };
-    kli_strings arguments = read_flags(argc, argv, flags, "report.txt");
-    if (as_csv && as_json)
+static struct {
+    const char *output;
+    bool as_csv, as_json;
+} given;
+
+static const flag options[] = {
+    {"output", 'o', "FILE", FLAG_TEXT, &given.output,
+     .help = "where it goes (default: " PAGE_NAME "; for CSV and JSON, standard output)"},
+    {"csv", 0, NULL, FLAG_SWITCH, &given.as_csv,
+     .help = "a row for each configuration; that of one tuning suits 'kltune simulate'"},
+    {"json", 0, NULL, FLAG_SWITCH, &given.as_json,
+     .help = "the results and the configurations, as one JSON object"},
+    {0},
+};
+
+static int write_report(kli_strings arguments) {
+    const char *output = given.output;
+    if (given.as_csv && given.as_json)
         WRONG_CALL("give --csv or --json, not both");
     if (output && kli_has_extension(output, JOURNAL_SUFFIX))
         WRONG_CALL("-o names where the report goes, and '%s' is a journal's name", output);
@@ -69,16 +76,16 @@ int report_command(int argc, char **argv) {
     if (!all.count)
         FATAL((place){0}, "no journal could be read");
 
-    bool is_page = !as_csv && !as_json;
+    bool is_page = !given.as_csv && !given.as_json;
     output = !output && is_page ? PAGE_NAME : output;
     if (output)
         require((place){0}, kli_make_folders(folder_of(output), 0777));
     FILE *out = output ? fopen(output, "we") : stdout;
     if (out)
-        (as_csv ? write_csv : as_json ? write_json : write_page)(&all, out);
+        (given.as_csv ? write_csv : given.as_json ? write_json : write_page)(&all, out);
     if (!out || ferror(out) || (output && fclose(out) != 0))
         require((place){0}, kli_cannot("write", output ? output : "to standard output"));
-    if (as_csv && all.count > 1)
+    if (given.as_csv && all.count > 1)
         report((place){0}, "note",
                "these are %zu tunings, which differ in key, problem_size or setup; for one alone, "
                "name its journals",
@@ -88,3 +95,14 @@ int report_command(int argc, char **argv) {
                 all.count == 1 ? "" : "s");
     return 0;
 }
+
+const command report_command = {
+    .name = "report",
+    .arguments = "[OPTION]... [JOURNAL|DIR]...",
+    .summary = "Show what tuning found, as one HTML page that needs no network.",
+    .details = "It reads the journals named, and those in each DIR and its kltune-journals; by "
+               "default, those in ./kltune-journals.",
+    .flags = {options},
+    .run = write_report,
+    .has_own_page = true,
+};

@@ -229,13 +229,19 @@ static kl_status run_job(job *j, bool *is_good) {
     return KL_OK;
 }
 
-int run_command(int argc, char **argv) {
-    int own = 1;
-    while (own < argc && !kli_equal(argv[own], "--"))
-        own++;
-    job j = {.program = argv + own + 1, .input_position = lseek(STDIN_FILENO, 0, SEEK_CUR)};
-    const flag more[] = {{"captures", 0, FLAG_TEXT, &j.captures, NULL}, {0}};
-    if (read_tune_options(own, argv, more, "run.txt", &j.options).count || own + 1 >= argc)
+static const char *kept_captures;
+
+static const flag own_flags[] = {
+    {"captures", 0, "DIR", FLAG_TEXT, &kept_captures,
+     .help = "keep the captures there (default: they are deleted)"},
+    {0},
+};
+
+static int tune_program(kli_strings program) {
+    job j = {.program = (char **)program.items,
+             .options = given_tune_options(),
+             .input_position = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    if (!program.count)
         WRONG_CALL("give the program after --, as in: kltune run -- ./app");
     if (kli_has_extension(j.options.output, ".wisdom") ||
         strpbrk(absolute(j.options.output), ":;,"))
@@ -243,7 +249,7 @@ int run_command(int argc, char **argv) {
     drop_debugging_variables();
     /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
     j.folder = absolute(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
-    j.captures = j.captures ? absolute(j.captures) : j.folder;
+    j.captures = kept_captures ? absolute(kept_captures) : j.folder;
     require((place){0}, kli_make_folders(j.folder, 0777));
     catch_interrupts();
     bool is_good = false;
@@ -252,3 +258,15 @@ int run_command(int argc, char **argv) {
     remove_scratch_folder(j.folder);
     return is_good ? 0 : 1;
 }
+
+const command run_command = {
+    .name = "run",
+    .arguments = "[OPTION]... -- PROGRAM [ARGUMENT]...",
+    .summary = "Find, capture and tune the kernels that take a program's time.",
+    .details = "It runs the program twice: to see which kernels and sizes take its time, and to "
+               "capture those. Then it tunes them, sharing the time by their weight.",
+    .flags = {tune_flags, own_flags},
+    .run = tune_program,
+    .runs_program = true,
+    .has_own_page = true,
+};

@@ -78,18 +78,23 @@ static void print_json(const plan *p, tally t) {
     json_decref(object);
 }
 
-int simulate_command(int argc, char **argv) {
-    plan p = {.strategy = "auto", .evaluations = 100, .seeds = 20, .jobs = 1};
-    bool as_json = false;
-    const flag flags[] = {
-        {"evaluations", 0, FLAG_COUNT, &p.evaluations, NULL},
-        {"seeds", 0, FLAG_COUNT, &p.seeds, NULL},
-        {"strategy", 0, FLAG_CHOICE, (void *)&p.strategy, STRATEGY_NAMES},
-        {"jobs", 'j', FLAG_COUNT, &p.jobs, NULL},
-        {"json", 0, FLAG_SWITCH, &as_json, NULL},
-        {0},
-    };
-    kli_strings paths = read_flags(argc, argv, flags, "simulate.txt");
+static plan given = {.strategy = "auto", .evaluations = 100, .seeds = 20, .jobs = 1};
+static bool as_json;
+
+static const flag options[] = {
+    {"evaluations", 0, "N", FLAG_COUNT, &given.evaluations,
+     .help = "configurations that one search may try (default: 100)"},
+    {"seeds", 0, "K", FLAG_COUNT, &given.seeds,
+     .help = "searches of each space, with seeds 0 to K-1 (default: 20)"},
+    {"strategy", 0, "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
+     .help = "auto (the default), bayes, random, exhaustive or block"},
+    {"jobs", 'j', "N", FLAG_COUNT, &given.jobs,
+     .help = "proposals that await their results at any time (default: 1)"},
+    {"json", 0, NULL, FLAG_SWITCH, &as_json, .help = "print one JSON object"},
+    {0},
+};
+
+static int simulate(kli_strings paths) {
     if (!paths.count)
         WRONG_CALL("simulate needs a recorded space");
     const recording **spaces = NEW(const recording *, paths.count);
@@ -99,8 +104,8 @@ int simulate_command(int argc, char **argv) {
         puts("of optimum  CPU ms a suggestion  space");
     tally total = {0};
     for (size_t i = 0; i < paths.count; i++) {
-        tally t = run_seeds(spaces[i], &p);
-        if (t.suggestions < t.runs * least(p.evaluations, spaces[i]->row_count))
+        tally t = run_seeds(spaces[i], &given);
+        if (t.suggestions < t.runs * least(given.evaluations, spaces[i]->row_count))
             report((place){.file = paths.items[i]}, "warning",
                    "so few combinations of its values have a row that the search gave up early");
         if (!as_json)
@@ -108,8 +113,21 @@ int simulate_command(int argc, char **argv) {
         add(&total, t);
     }
     if (as_json)
-        print_json(&p, total);
+        print_json(&given, total);
     else if (paths.count > 1)
         print_row(total, "(mean)");
     return 0;
 }
+
+const command simulate_command = {
+    .name = "simulate",
+    .arguments = "[OPTION]... SPACE.csv[.gz]...",
+    .summary = "Run a search on recorded spaces, with no GPU, and print how close it came.",
+    .details = "The score is the best time in the space over the best time found, averaged over "
+               "seeds and then spaces.\nA space has a header and a row for each valid "
+               "configuration: the parameters, then time_ms, which is empty if the configuration "
+               "failed. Later columns are ignored.",
+    .flags = {options},
+    .run = simulate,
+    .has_own_page = true,
+};

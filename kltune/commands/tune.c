@@ -14,15 +14,21 @@ static bool is_beside_captures(const char *path) {
            (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
 }
 
-int tune_command(int argc, char **argv) {
-    tune_options options;
-    const char *shard_text = NULL;
-    const flag more[] = {
-        {"data-dir", 'd', FLAG_TEXT, &options.data_folder, NULL},
-        {"shard", 0, FLAG_TEXT, &shard_text, NULL},
-        {0},
-    };
-    kli_strings paths = read_tune_options(argc, argv, more, "usage.txt", &options);
+static struct {
+    const char *data_folder, *shard;
+} given;
+
+static const flag own_flags[] = {
+    {"data-dir", 'd', "DIR", FLAG_TEXT, &given.data_folder,
+     .help = "where the data files are (default: beside the capture)"},
+    {"shard", 0, "I/N", FLAG_TEXT, &given.shard,
+     .help = "be tuner I of N, from 0 (default: from the job's launcher)"},
+    {0},
+};
+
+static int tune_captures(kli_strings paths) {
+    tune_options options = given_tune_options();
+    options.data_folder = given.data_folder;
     batch items = {0};
     EACH (path, paths)
         if (!is_beside_captures(*path))
@@ -30,5 +36,18 @@ int tune_command(int argc, char **argv) {
     if (!items.count)
         WRONG_CALL("give at least one capture, a .json file");
     drop_debugging_variables();
-    return tune_batch(&items, &options, find_placement(shard_text, options.journals)) ? 0 : 1;
+    return tune_batch(&items, &options, find_placement(given.shard, options.journals)) ? 0 : 1;
 }
+
+const command tune_command = {
+    .name = "kltune",
+    .title = "tune CUDA kernels and keep the results as wisdom",
+    .arguments = "[OPTION]... CAPTURE.json...",
+    .summary = "Tune each captured launch, and write the winners to wisdom.",
+    .details = "Each command has its own --help.",
+    .flags = {tune_flags, own_flags},
+    .run = tune_captures,
+    .subcommands =
+        (const command *const[]){&run_command, &report_command, &wisdom_command, &export_command,
+                                 &import_command, &simulate_command, NULL},
+};

@@ -7,8 +7,6 @@
 #include "folder.h"
 #include "wisdom/wisdom.h"
 
-#define USAGE "wisdom.txt"
-
 const char *printable(const char *text) {
     char *copy = (char *)copy_of(text, strlen(text));
     for (char *c = copy; *c; c++)
@@ -46,42 +44,73 @@ static kli_strings files_among(kli_strings arguments) {
     return paths;
 }
 
-static int list_command(int argc, char **argv) {
-    kli_strings paths = files_among(read_flags(argc, argv, (const flag[]){{0}}, USAGE));
+static struct {
+    const char *output;
+    kli_strings devices;
+    bool applies;
+} given;
+
+static const flag merge_flags[] = {
+    {"output", 'o', "FILE", FLAG_TEXT, &given.output, .only_for = "merge",
+     .help = "the file to add to; its own records take part"},
+    {0},
+};
+
+static const flag prune_flags[] = {
+    {"device", 0, "NAME", FLAG_TEXTS, &given.devices, .only_for = "prune",
+     .help = "drop all of this device's records too; may be repeated"},
+    {"apply", 0, NULL, FLAG_SWITCH, &given.applies, .only_for = "prune",
+     .help = "change the files"},
+    {0},
+};
+
+static int run_list(kli_strings arguments) {
+    kli_strings paths = files_among(arguments);
     return list_wisdom(&paths);
 }
 
-static int merge_command(int argc, char **argv) {
-    const char *output = NULL;
-    const flag flags[] = {{"output", 'o', FLAG_TEXT, (void *)&output, NULL}, {0}};
-    kli_strings arguments = read_flags(argc, argv, flags, USAGE);
-    if (!arguments.count || !output)
+static int run_merge(kli_strings arguments) {
+    if (!arguments.count || !given.output)
         WRONG_CALL("merge needs the files to merge, and -o FILE");
     kli_strings paths = files_among(arguments);
-    return merge_wisdom(&paths, output);
+    return merge_wisdom(&paths, given.output);
 }
 
-static int prune_command(int argc, char **argv) {
-    kli_strings devices = {0};
-    bool applies = false;
-    const flag flags[] = {
-        {"device", 0, FLAG_TEXTS, &devices, NULL},
-        {"apply", 0, FLAG_SWITCH, &applies, NULL},
-        {0},
-    };
-    kli_strings paths = files_among(read_flags(argc, argv, flags, USAGE));
-    return prune_wisdom(&paths, &devices, applies);
+static int run_prune(kli_strings arguments) {
+    kli_strings paths = files_among(arguments);
+    return prune_wisdom(&paths, &given.devices, given.applies);
 }
 
-int wisdom_command(int argc, char **argv) {
-    const char *name = argc > 1 ? argv[1] : "";
-    if (kli_equal(name, "list"))
-        return list_command(argc - 1, argv + 1);
-    if (kli_equal(name, "merge"))
-        return merge_command(argc - 1, argv + 1);
-    if (kli_equal(name, "prune"))
-        return prune_command(argc - 1, argv + 1);
-    if (*name == '-')
-        read_flags(argc, argv, (const flag[]){{0}}, USAGE);
-    WRONG_CALL("wisdom must be followed by list, merge or prune");
-}
+static const command list = {
+    .name = "list",
+    .arguments = "[FILE|DIR]...",
+    .summary = "Show the devices and sizes that each kernel's wisdom covers.",
+    .run = run_list,
+};
+
+static const command merge = {
+    .name = "merge",
+    .arguments = "FILE... -o FILE",
+    .summary = "Add one kernel's files to the output, keeping the best record for each device and "
+               "size: one of the current source if there is any, then the fastest.",
+    .flags = {merge_flags},
+    .run = run_merge,
+};
+
+static const command prune = {
+    .name = "prune",
+    .arguments = "[OPTION]... [FILE|DIR]...",
+    .summary = "Show the records that another beats, and those of an older source.",
+    .flags = {prune_flags},
+    .run = run_prune,
+};
+
+const command wisdom_command = {
+    .name = "wisdom",
+    .arguments = "list | merge | prune ...",
+    .summary = "Look through wisdom files, merge them or prune them.",
+    .details = "A DIR stands for its .wisdom files; the default is the working folder. The current "
+               "source is that of the kernel's most recently dated record.",
+    .subcommands = (const command *const[]){&list, &merge, &prune, NULL},
+    .has_own_page = true,
+};

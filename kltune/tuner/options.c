@@ -10,50 +10,59 @@ enum {
     MOST_JOBS = 1024
 };
 
-kli_strings read_tune_options(int argc, char **argv, const flag *more, const char *usage,
-                              tune_options *o) {
-    *o = (tune_options){.output = ".",
-                        .strategy = "auto",
-                        .conflict = "ignore",
-                        .time = DEFAULT_SECONDS,
-                        .evaluations = SIZE_MAX,
-                        .iterations = DEFAULT_ITERATIONS,
-                        .replay.tolerance = {-1, -1},
-                        .shard = {0, 1}};
-    const flag shared[] = {
-        {"output", 'o', FLAG_TEXT, &o->output, NULL},
-        {"time", 't', FLAG_DURATION, &o->time, NULL},
-        {"evaluations", 'n', FLAG_COUNT, &o->evaluations, NULL},
-        {"strategy", 's', FLAG_CHOICE, &o->strategy, STRATEGY_NAMES},
-        {"seed", 0, FLAG_NUMBER, &o->seed, NULL},
-        {"conflict", 'c', FLAG_CHOICE, &o->conflict, "ignore overwrite combine"},
-        {"force", 'f', FLAG_WORD, &o->conflict, "overwrite"},
-        {"combine", 'a', FLAG_WORD, &o->conflict, "combine"},
-        {"journals", 0, FLAG_TEXT, &o->journals, NULL},
+static tune_options given = {.output = ".",
+                             .strategy = "auto",
+                             .conflict = "ignore",
+                             .time = DEFAULT_SECONDS,
+                             .evaluations = SIZE_MAX,
+                             .iterations = DEFAULT_ITERATIONS,
+                             .replay.tolerance = {-1, -1},
+                             .shard = {0, 1}};
 
-        {"iterations", 'i', FLAG_COUNT, &o->iterations, NULL},
-        {"flush-l2", 0, FLAG_SWITCH, &o->replay.flush_l2, NULL},
-        {"timeout", 0, FLAG_DURATION, &o->timeout, NULL},
-        {"atol", 0, FLAG_REAL, &o->replay.tolerance.atol, NULL},
-        {"tolerance", 0, FLAG_REAL, &o->replay.tolerance.atol, NULL},
-        {"rtol", 0, FLAG_REAL, &o->replay.tolerance.rtol, NULL},
-        {"scratch", 0, FLAG_TEXTS, &o->replay.scratch, NULL},
-        {"no-verify", 0, FLAG_SWITCH, &o->replay.no_verify, NULL},
-        {"jobs", 'j', FLAG_COUNT, &o->jobs, NULL},
-        {"no-pch", 0, FLAG_SWITCH, &o->no_pch, NULL},
-        {"devices", 0, FLAG_TEXT, &o->devices, NULL},
-    };
-    LIST(flag) flags = {0};
-    for (size_t i = 0; i < KLI_COUNT(shared); i++)
-        PUSH(flags, shared[i]);
-    for (; more && more->name; more++)
-        PUSH(flags, *more);
-    kli_strings rest = read_flags(argc, argv, flags.items, usage);
-    if (o->jobs > MOST_JOBS)
+const flag tune_flags[] = {
+    {"output", 'o', "DIR", FLAG_TEXT, &given.output, .help = "where wisdom goes (default: .)"},
+    {"time", 't', "TIME", FLAG_DURATION, &given.time,
+     .help = "for each capture, or with run for all kernels together: 90, 1:30 or 2:00:00 "
+             "(default: 10:00)"},
+    {"evaluations", 'n', "N", FLAG_COUNT, &given.evaluations,
+     .help = "stop at N configurations, the journal's included"},
+    {"strategy", 's', "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
+     .help = "auto (the default), bayes, random, exhaustive or block"},
+    {"seed", 0, "N", FLAG_NUMBER, &given.seed, .help = "of the search (default: 0)"},
+    {"conflict", 'c', "WHAT", FLAG_CHOICE, &given.conflict, .words = "ignore overwrite combine",
+     .help = "if there is wisdom already: ignore (the default) skips the capture, overwrite "
+             "replaces it, combine lets it compete"},
+    {"force", 'f', NULL, FLAG_WORD, &given.conflict, .words = "overwrite",
+     .help = "--conflict overwrite"},
+    {"combine", 'a', NULL, FLAG_WORD, &given.conflict, .words = "combine",
+     .help = "--conflict combine"},
+    {"journals", 0, "DIR", FLAG_TEXT, &given.journals,
+     .help = "where journals go (default: kltune-journals in the output)"},
+    {"iterations", 'i', "N", FLAG_COUNT, &given.iterations,
+     .help = "timed samples of each configuration (default: 7)"},
+    {"flush-l2", 0, NULL, FLAG_SWITCH, &given.replay.flush_l2,
+     .help = "empty the L2 cache before each sample"},
+    {"timeout", 0, "TIME", FLAG_DURATION, &given.timeout,
+     .help = "for one launch (default: 2 s and 50 times the captured one)"},
+    {"atol", 0, "X", FLAG_REAL, &given.replay.tolerance.atol,
+     .help = "absolute tolerance of the verification"},
+    {"tolerance", 0, "X", FLAG_REAL, &given.replay.tolerance.atol, .help = "the same as --atol"},
+    {"rtol", 0, "X", FLAG_REAL, &given.replay.tolerance.rtol, .help = "relative tolerance"},
+    {"scratch", 0, "BUFFER", FLAG_TEXTS, &given.replay.scratch,
+     .help = "leave this argument out of the verification; may be repeated"},
+    {"no-verify", 0, NULL, FLAG_SWITCH, &given.replay.no_verify, .help = "do not verify at all"},
+    {"jobs", 'j', "N", FLAG_COUNT, &given.jobs, .help = "compiling processes (default: the cores)"},
+    {"no-pch", 0, NULL, FLAG_SWITCH, &given.no_pch, .help = "never use precompiled headers"},
+    {"devices", 0, "LIST", FLAG_TEXT, &given.devices, .help = "the GPUs to use: 0,1,3 or all"},
+    {0},
+};
+
+tune_options given_tune_options(void) {
+    if (given.jobs > MOST_JOBS)
         WRONG_CALL("--jobs is past the limit of %d", MOST_JOBS);
-    if (!o->journals)
-        o->journals =
-            path_in(kli_has_extension(o->output, ".wisdom") ? folder_of(o->output) : o->output,
-                    JOURNAL_FOLDER);
-    return rest;
+    if (!given.journals)
+        given.journals = path_in(
+            kli_has_extension(given.output, ".wisdom") ? folder_of(given.output) : given.output,
+            JOURNAL_FOLDER);
+    return given;
 }

@@ -15,8 +15,9 @@ typedef struct tune_options {
     shard shard; /* among those that share one capture */
 } tune_options;
 
-/* `more` are the command's own flags, and may be NULL. Returns the other arguments. */
-kli_strings read_tune_options(int argc, char **argv, const flag *more, const char *usage,
-                              tune_options *options);
+extern const flag tune_flags[];
+
+/* What those flags have set. Values that are out of bounds are a wrong call. */
+tune_options given_tune_options(void);
 
 #endif

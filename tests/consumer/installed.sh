@@ -47,26 +47,33 @@ check_completion() {
     expect_completion kltune sim -- simulate
     expect_completion kltune -o tun -- "tuned folder"
     expect_completion kltune simulate --see -- --seeds
+    expect_completion kltune run --fl -- --flush-l2
+    expect_completion kltune wisdom pr -- prune
+    expect_completion kltune wisdom prune --a -- --apply
+    expect_completion kltune wisdom list --a --
 }
 
-# Usage: check_page PAGE USAGE_TEXT
+# Usage: check_page PAGE COMMAND...
+# The page must have every word of the command's --help.
 check_page() {
     local shown word
     groff -man -ww -Tascii -P-cbou -rLL=300n "$1" >page 2>warnings
     [ ! -s warnings ] || fail "$1: $(cat warnings)"
     shown=$(cat page)
+    "${@:2}" --help >usage
+    grep -- '--help' usage
     while read -r word; do
         [[ ${shown,,} == *"${word,,}"* ]] || fail "$1 lacks '$word'"
-    done < <(sed 's/^Usage://' "$2" | tr -s ' :' '\n' | sort -u)
+    done < <(sed 's/^Usage://' usage | tr -s ' :' '\n' | sort -u)
 }
 
 check_manual() {
-    local text page
-    check_page "$1/share/man/man1/klgen.1" "$root/templates/usage.txt"
-    while read -r text; do
-        page=kltune-$(basename "$text" .txt)
-        check_page "$1/share/man/man1/${page%-usage}.1" "$text"
-    done < <(grep -l ^Usage: "$root"/templates/kltune/*.txt)
+    local command
+    check_page "$1/share/man/man1/klgen.1" "$1/bin/klgen"
+    check_page "$1/share/man/man1/kltune.1" "$1/bin/kltune"
+    for command in run report wisdom export import simulate; do
+        check_page "$1/share/man/man1/kltune-$command.1" "$1/bin/kltune" "$command"
+    done
     cmp "$1/share/klgen/spec.schema.json" "$root/klgen/spec.schema.json"
     diff -r "$1/share/doc/klgen/docs" "$root/docs"
 }

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
-#include "commands/commands.h"
 #include "compile/image.h"
 #include "fuzz.h"
+#include "report/tuning.h"
 #include "spec/config.h"
 #include "store/wisdom_file.h"
 
@@ -103,11 +103,15 @@ static void captures(const char *bytes, size_t size) {
 }
 
 static void journals(const char *bytes, size_t size) {
-    static char *const formats[] = {"--csv", "--json", "--"};
+    static void (*const writers[])(const tunings *, FILE *) = {write_csv, write_json, write_page};
     fuzz_write("input.journal", bytes, size);
-    optind = 0;
-    report_command(
-        5, (char *[]){"report", "-o", "report.out", formats[size % 3], "input.journal", NULL});
+    kli_strings paths = {0};
+    PUSH(paths, "input.journal");
+    tunings all = read_tunings(&paths);
+    FILE *out = must(fopen("report.out", "we"));
+    if (all.count)
+        writers[size % KLI_COUNT(writers)](&all, out);
+    fclose(out);
 }
 
 /* With the checksum mended, or nothing would get past it. */
