@@ -1,7 +1,9 @@
 #include "util.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "spec/value.h"
@@ -79,4 +81,25 @@ void **table_at(table *t, const char *key, size_t length) {
 
 void *table_get(const table *t, const char *key) {
     return kli_table_find(t, key, strlen(key));
+}
+
+const char *absolute_path(const char *path) {
+    char folder[PATH_MAX];
+    return getcwd(folder, sizeof folder) ? path_in(folder, path) : path;
+}
+
+const char *printable(const char *text) {
+    char *copy = (char *)copy_of(text, strlen(text));
+    for (char *c = copy; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7f')
+            *c = '?';
+    return copy;
+}
+
+const char *counted(size_t count, const char *noun) {
+    return FORMAT("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *unqualified(const char *name) {
+    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }

@@ -32,14 +32,26 @@ const char *string_of(const kli_text *text);
 const char *joined(const kli_strings *strings, const char *separator);
 const char *replaced(const char *text, const char *from, const char *to);
 
+/* What follows the last "::", or all of a name that has none. */
+const char *unqualified(const char *name);
+
 /* With each run of other characters as one underscore, and none at either end. */
 const char *as_identifier(const char *text);
 
 /* As a string in the expression language. */
 const char *as_expression(const char *string);
 
+/* With control characters as '?', for a terminal. */
+const char *printable(const char *text);
+
+/* Such as "1 record" and "2 records". */
+const char *counted(size_t count, const char *noun);
+
 const char *folder_of(const char *path);
 const char *path_in(const char *folder, const char *name);
+
+/* As it is, if the working folder is unknown. */
+const char *absolute_path(const char *path);
 
 /* The file's name without its folder and extension. */
 const char *stem_of(const char *path);

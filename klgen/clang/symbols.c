@@ -1,14 +1,10 @@
 #include "klgen/clang/symbols.h"
 #include "klgen/clang/parse_errors.h"
 
-static const char *last_part(const char *name) {
-    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-}
-
 static bool has_initializer(const declaration *d) {
     const token *t = d->item->file->tokens.items;
     size_t at = d->item->last;
-    while (at > d->item->first && !token_is(&t[at], last_part(d->name)))
+    while (at > d->item->first && !token_is(&t[at], unqualified(d->name)))
         at--;
     for (; at <= d->item->last; at++)
         if (t[at].depth == t[d->item->first].depth && kli_is_one_of(t[at].word->text, "= { , ;"))
@@ -21,7 +17,8 @@ static symbol symbol_of(const signature_query *query, type_reader *reader, const
                     .at = d->at,
                     .use = has_initializer(d) ? KL_SYMBOL_OPTIONAL : KL_SYMBOL_REQUIRED};
     found.element = element_of(read_type(reader, clang_getCursorType(d->cursor)), &found.count);
-    if (!query->code->kept_items[d->item->index] || !reach_marks(query->code, last_part(d->name))) {
+    if (!query->code->kept_items[d->item->index] ||
+        !reach_marks(query->code, unqualified(d->name))) {
         found.use = KL_SYMBOL_UNUSED;
         found.count = 0;
     }

@@ -1,6 +1,4 @@
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "klgen/commands/commands.h"
@@ -11,10 +9,7 @@
 
 /* Absolute, since a build tool may run klgen in another folder than its own. */
 static const char *for_make(const char *path) {
-    char folder[PATH_MAX];
-    if (getcwd(folder, sizeof folder))
-        path = path_in(folder, path);
-    return replaced(replaced(replaced(path, "$", "$$"), "#", "\\#"), " ", "\\ ");
+    return replaced(replaced(replaced(absolute_path(path), "$", "$$"), "#", "\\#"), " ", "\\ ");
 }
 
 static const char *dependencies(const units *all, const char *target) {

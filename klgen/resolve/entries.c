@@ -119,7 +119,7 @@ static size_t count_named(const parse *p, const char *name, bool last_part_only)
 }
 
 static void add_found_kernel(unit *u, const parse *p, const declaration *d) {
-    const char *brief = strrchr(d->name, ':') ? strrchr(d->name, ':') + 1 : d->name;
+    const char *brief = unqualified(d->name);
     node *name =
         new_scalar(count_named(p, brief, true) > 1 ? replaced(d->name, "::", "_") : brief, d->at);
     node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));

@@ -91,8 +91,7 @@ static int write_report(kli_strings arguments) {
                "name its journals",
                all.count);
     if (is_page)
-        fprintf(stderr, "wrote %s, with %zu tuning%s\n", output, all.count,
-                all.count == 1 ? "" : "s");
+        fprintf(stderr, "wrote %s, with %s\n", output, counted(all.count, "tuning"));
     return 0;
 }
 

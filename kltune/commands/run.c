@@ -1,6 +1,5 @@
 /* kltune run: profiles a program, captures the launches that matter, and tunes them. */
 #include <errno.h>
-#include <limits.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -41,18 +40,13 @@ typedef struct job {
     double total;
 } job;
 
-static const char *absolute(const char *path) {
-    char folder[PATH_MAX];
-    return getcwd(folder, sizeof folder) ? path_in(folder, path) : path;
-}
-
 static void prepare_environment(const job *j) {
     for (kli_variable patterns = KLI_CAPTURE; patterns <= KLI_CAPTURE_FORCE; patterns++)
         for (const char *const *name = kli_variable_names(patterns); *name; name++)
             unsetenv(*name);
     const char *wisdom = kli_variable_read(&heap, KLI_WISDOM).text;
     setenv("KERNEL_LAUNCHER_WISDOM",
-           FORMAT("%s:%s", absolute(j->options.output), wisdom ? wisdom : ""), 1);
+           FORMAT("%s:%s", absolute_path(j->options.output), wisdom ? wisdom : ""), 1);
     setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
 }
 
@@ -244,12 +238,13 @@ static int tune_program(kli_strings program) {
     if (!program.count)
         WRONG_CALL("give the program after --, as in: kltune run -- ./app");
     if (kli_has_extension(j.options.output, ".wisdom") ||
-        strpbrk(absolute(j.options.output), ":;,"))
+        strpbrk(absolute_path(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
     drop_debugging_variables();
     /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
-    j.folder = absolute(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
-    j.captures = kept_captures ? absolute(kept_captures) : j.folder;
+    j.folder =
+        absolute_path(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
+    j.captures = kept_captures ? absolute_path(kept_captures) : j.folder;
     require((place){0}, kli_make_folders(j.folder, 0777));
     catch_interrupts();
     bool is_good = false;

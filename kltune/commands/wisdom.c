@@ -7,18 +7,6 @@
 #include "folder.h"
 #include "wisdom/wisdom.h"
 
-const char *printable(const char *text) {
-    char *copy = (char *)copy_of(text, strlen(text));
-    for (char *c = copy; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = '?';
-    return copy;
-}
-
-const char *counted(size_t count, const char *noun) {
-    return FORMAT("%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static bool is_folder(const char *path) {
     struct stat about;
     if (stat(path, &about) != 0)

@@ -29,10 +29,4 @@ int list_wisdom(const kli_strings *paths);
 int merge_wisdom(const kli_strings *paths, const char *output);
 int prune_wisdom(const kli_strings *paths, const kli_strings *devices, bool applies);
 
-/* With control characters as '?', for a terminal. */
-const char *printable(const char *text);
-
-/* Such as "1 record" and "2 records". */
-const char *counted(size_t count, const char *noun);
-
 #endif
