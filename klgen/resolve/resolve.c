@@ -1,0 +1,236 @@
+#include "klgen/resolve/resolve.h"
+#include "klgen/clang/kernels.h"
+#include "klgen/clang/parse_errors.h"
+#include "klgen/clang/signature.h"
+#include "klgen/clang/template_args.h"
+#include "klgen/resolve/parameters.h"
+#include "klgen/resolve/source_checks.h"
+#include "klgen/spec/build.h"
+#include "klgen/spec/entry.h"
+#include "spec/config.h"
+
+static void add_expression_texts(const kl_spec *spec, kli_strings *texts) {
+    const kl_definition *lists[] = {spec->set, spec->defines};
+    for (size_t i = 0; i < KLI_COUNT(lists); i++)
+        for (const kl_definition *entry = lists[i]; entry->name; entry++)
+            PUSH(*texts, entry->value);
+    const char *const *arrays[] = {spec->template_args, spec->restrictions};
+    for (size_t i = 0; i < KLI_COUNT(arrays); i++)
+        for (const char *const *text = arrays[i]; *text; text++)
+            PUSH(*texts, *text);
+    const char *const *sizes[] = {spec->problem_size, spec->block_size, spec->grid_divisor,
+                                  spec->grid_size, spec->cluster_size};
+    for (size_t i = 0; i < 3 * KLI_COUNT(sizes); i++)
+        PUSH(*texts, sizes[i / 3][i % 3] ? sizes[i / 3][i % 3] : "");
+    PUSH(*texts, spec->shared_memory ? spec->shared_memory : "");
+    PUSH(*texts, spec->atol ? spec->atol : "");
+    PUSH(*texts, spec->rtol ? spec->rtol : "");
+    for (const kl_parameter *p = spec->parameters; p->name; p++)
+        PUSH(*texts, p->length ? p->length : "");
+}
+
+static void add_texts(const node *n, kli_strings *texts) {
+    if (n && n->text)
+        PUSH(*texts, n->text);
+    if (n)
+        EACH (child, n->values)
+            add_texts(*child, texts);
+}
+
+/* All C++ that the spec itself brings, whose names the kernel may need. */
+static kli_strings spec_texts(const kernel *k, const kli_model *model) {
+    kli_strings texts = {0};
+    EACH (tunable, model->tunables)
+        EACH (value, tunable->values)
+            if (value->kind == KLI_STRING)
+                PUSH(texts, value->string);
+    kli_strings all = {0};
+    add_expression_texts(&model->spec, &all);
+    EACH (expression, all) {
+        tokens pieces = outline_lex(k->unit->outline, *expression);
+        EACH (t, pieces)
+            if (t->kind == KLI_TOKEN_QUOTED && t->end - t->begin >= 2)
+                PUSH(texts, copy_of(*expression + t->begin + 1, t->end - t->begin - 2));
+    }
+    EACH (define, k->code.defines)
+        PUSH(texts, strchr(*define, '=') ? strchr(*define, '=') : "");
+    add_texts(node_get(k->entry, "signature"), &texts);
+    add_texts(node_get(k->entry, "inputs"), &texts);
+    add_texts(node_get(k->entry, "symbols"), &texts);
+    return texts;
+}
+
+static reach *reach_code(const kernel *k, const parse *found, const declaration *d,
+                         bool with_overloads, const kli_strings *texts) {
+    reach *r = reach_from(k->unit->outline, false, texts);
+    reach_item(r, d->item);
+    /* Its specialisations and its twins in other branches of an #if; not those in other namespaces.
+     */
+    const word *name =
+        table_get(&r->o->words, strrchr(d->name, ':') ? strrchr(d->name, ':') + 1 : d->name);
+    for (size_t n = 0; name && n < name->items.count; n++) {
+        const item *i = name->items.items[n];
+        bool is_other = false;
+        EACH (other, found->kernels)
+            is_other |= other->item == i && !(with_overloads && kli_equal(other->name, d->name));
+        if ((i->says & SAYS_GLOBAL) && i->kind != ITEM_NEVER && !is_other)
+            reach_item(r, i);
+    }
+    reach_close(r);
+    return r;
+}
+
+/* Only the compiler can tell which overload the arguments mean. */
+static const declaration *choose_overload(kernel *k, const parse *found, const declaration *d,
+                                          const kli_strings *texts) {
+    size_t overloads = 0;
+    EACH (other, found->kernels)
+        overloads += kli_equal(other->name, d->name);
+    if (overloads == 1)
+        return d;
+    parse *p = read_signature(k, reach_code(k, found, d, true, texts), texts);
+    CXCursor function = referenced_below(p->answers[0], CXCursor_FunctionDecl);
+    CXCursor pattern = clang_getSpecializedCursorTemplate(function);
+    size_t offset;
+    const file *f = file_at(
+        p, clang_getCursorLocation(clang_Cursor_isNull(pattern) ? function : pattern), &offset);
+    parse_free(p);
+    EACH (other, found->kernels)
+        if (f && other->item == item_at(f, offset))
+            return other;
+    return d;
+}
+
+/* The value of an expression that must not depend on anything but the entry. */
+static const char *constant_text(const kernel *k, const char *expression, place at,
+                                 const char *what) {
+    kernel copy = *k;
+    copy.spec.defines = KL_LIST(kl_definition, {"value", located(expression, at, false)});
+    kli_model model;
+    stand_in unknown = {.kernel = k};
+    build_model(&copy, &unknown, &model);
+    kli_text text = TEXT;
+    if (model.macros.items[0].value->reads)
+        FATAL(at, "%s cannot depend on a tunable, an argument or the device", what);
+    require(at, kli_eval_code(model.macros.items[0].value, &(kli_env){0}, &text));
+    return string_of(&text);
+}
+
+static void read_names(kernel *k) {
+    const node *key = node_get(k->entry, "tuning_key");
+    if (key) {
+        const char *text = scalar_text(key, "tuning_key");
+        k->spec.tuning_key =
+            key->is_expression ? constant_text(k, text, key->at, "tuning_key") : text;
+    }
+    const node *types = as_list(node_get(k->entry, "signature"), "signature");
+    kli_strings texts = {0};
+    EACH (type, types->values)
+        PUSH(texts, scalar_text(*type, "a type"));
+    if (node_get(k->entry, "signature"))
+        k->spec.signature =
+            constant_text(k, text_expression(k, joined(&texts, ", ")), types->at, "signature");
+}
+
+/* Settles at build time what libkl would otherwise work out at each start. */
+static void precompute(kernel *k) {
+    kli_strings texts = {0};
+    add_expression_texts(&k->model.spec, &texts);
+    const char *all = joined(&texts, " ");
+    LIST(kl_member) used = {0};
+    for (const kl_member *member = k->model.spec.members; member->name; member++)
+        if (strstr(all, member->name))
+            PUSH(used, *member);
+    k->spec.members = used.items;
+    for (kl_tunable *tunable = (kl_tunable *)k->spec.tune; tunable->name; tunable++) {
+        tunable->macro = KL_MACRO_NEVER;
+        EACH (macro, k->model.macros)
+            if (macro->name == tunable->name)
+                tunable->macro = KL_MACRO_ALWAYS;
+    }
+    kli_strings options = {0};
+    EACH (option, k->code.options)
+        PUSH(options, *option);
+    EACH (define, k->code.defines)
+        PUSH(options, FORMAT("-D%s", *define));
+    k->spec.options = options.items;
+    k->spec.headers = k->code.headers.items;
+    char hash[KLI_HASH_TEXT_SIZE];
+    kli_hash_print(kli_sources_code_hash(k->spec.sources), hash);
+    k->source_hash = FORMAT("%s", hash);
+    build_model(k, NULL, &k->model);
+}
+
+/* Libraries read some macros, and must not be included before those. */
+static bool has_library_macro(const kli_model *model) {
+    EACH (macro, model->macros)
+        if (macro->name[0] == '_' || kli_starts_with(macro->name, "CU") ||
+            kli_starts_with(macro->name, "CCCL") || kli_starts_with(macro->name, "THRUST") ||
+            kli_equal(macro->name, "NDEBUG"))
+            return true;
+    return false;
+}
+
+static void add_library_headers(kernel *k, const reach *code) {
+    kli_strings headers = implied_headers(code);
+    kli_strings leading = k->code.headers.count || has_library_macro(&k->model)
+                              ? (kli_strings){0}
+                              : leading_headers(code);
+    EACH (header, leading)
+        if (!kli_strings_have(&headers, *header))
+            PUSH(headers, *header);
+    EACH (header, k->code.headers)
+        PUSH(headers, *header);
+    k->code.headers = headers;
+}
+
+static void check_default(const kernel *k) {
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, config);
+    if (kli_config_check(&k->model, config, &k->device) == KL_OK)
+        return;
+    const char *cause = FORMAT("%s", kl_last_error());
+    const kli_expr *broken =
+        kli_config_broken(&k->model, &(kli_env){.config = config, .device = &k->device}, false);
+    FATAL(place_of((kli_blame){broken ? broken->source : k->spec.block_size[0], 0}, k->at),
+          "the default configuration of '%s', {%s}, is invalid: %s", k->name,
+          kli_config_text(&heap, &k->model, config), cause);
+}
+
+void resolve_kernel(kernel *k) {
+    read_entry(k);
+    kli_model draft;
+    kli_value config[KLI_MAX_TUNABLES];
+    stand_in unknown = {.kernel = k};
+    build_model(k, &unknown, &draft);
+    k->draft = memcpy(NEW(kli_model, 1), &draft, sizeof draft);
+    kli_config_default(&draft, config);
+    const parse *found =
+        parse_kernels(k->unit, build_program(k, &draft, config, NULL).text, &k->code);
+    const node *function = node_get(k->entry, "function");
+    const declaration *d =
+        find_kernel(found, k->spec.function, k->entry, function ? function->at : k->at);
+    k->item = d->item;
+    bind_template_arguments(k, d);
+    read_names(k);
+
+    build_model(k, &unknown, &draft);
+    kli_strings texts = spec_texts(k, &draft);
+    d = choose_overload(k, found, d, &texts);
+    k->item = d->item;
+    const reach *code = reach_code(k, found, d, false, &texts);
+    k->launches_kernels = code->launches_kernels;
+    k->code.sources = k->spec.sources = compact_sources(code);
+    build_model(k, &unknown, &k->model);
+    check_macro_use(k, code, found);
+    parse *p = read_signature(k, code, &texts);
+    add_size_parameters(k, &draft);
+    add_parameter_tables(k);
+    build_model(k, NULL, &k->model);
+    add_library_headers(k, code);
+    precompute(k);
+    check_default(k);
+    warn_about_device_variables(k, code, p);
+    warn_missing_headers(p);
+    parse_free(p);
+}

@@ -1,0 +1,81 @@
+#include "klgen/spec/unit.h"
+
+#include "base/file.h"
+#include "klgen/spec/entry.h"
+#include "klgen/spec/pragmas.h"
+#include "klgen/toolkit.h"
+
+bool is_spec_file(const char *path) {
+    return kli_has_extension(path, ".yaml") || kli_has_extension(path, ".yml");
+}
+
+static void add_folders(unit *u, const node *entry) {
+    node *options = new_node(NODE_MAP, (place){0});
+    if (node_get(entry, "options"))
+        node_put(options, new_scalar("options", options->at), node_get(entry, "options"));
+    kli_code code = unit_code(u, options);
+    EACH (folder, code.folders)
+        if (!kli_strings_have(&u->sources.folders, *folder))
+            PUSH(u->sources.folders, *folder);
+}
+
+/* Any quoted value in the spec may be what a computed #include names. */
+static void add_macro_strings(unit *u, const node *n) {
+    size_t length = n->text ? strlen(n->text) : 0;
+    if (length > 2 && strchr("\"<", n->text[0]))
+        PUSH(u->sources.macro_strings, copy_of(n->text + 1, length - 2));
+    EACH (child, n->values)
+        add_macro_strings(u, *child);
+}
+
+static void add_headers(unit *u, const node *entry) {
+    const node *headers = as_list(node_get(entry, "headers"), "headers");
+    EACH (header, headers->values) {
+        const char *spelling = scalar_text(*header, "a header");
+        const char *include;
+        require((*header)->at, kli_sources_add_header(&u->sources, u->folder, spelling, &include));
+        const char *bare = *include == '<' ? copy_of(include + 1, strlen(include) - 2) : NULL;
+        if (bare && !kli_is_library_header(bare))
+            FATAL((*header)->at,
+                  "cannot find the header '%s' beside the spec, on the -I path or in the toolkit",
+                  bare);
+        *table_at(&u->header_names, spelling, strlen(spelling)) = (void *)include;
+    }
+}
+
+unit *unit_open(const settings *s, const char *path) {
+    the_toolkit();
+    unit *u = NEW(unit, 1);
+    *u = (unit){.settings = s,
+                .path = path,
+                .folder = folder_of(path),
+                .sources = {.arena = &heap, .is_library = kli_is_library_header}};
+    u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
+    check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
+    const node *source = node_get(u->spec, "source");
+    const char *source_path =
+        !is_spec_file(path) ? path
+        : source            ? path_in(u->folder, scalar_text(source, "source"))
+                            : must(kli_path_with_extension(&heap, u->folder, stem_of(path), ".cu"));
+    place at = source ? source->at : is_spec_file(path) ? u->spec->at : (place){0};
+    require(at, kli_sources_add(&u->sources, source_path, NULL));
+
+    LIST(const node *) entries = {0};
+    PUSH(entries, as_map(node_get(u->spec, "defaults"), "defaults"));
+    check_entry_keys(entries.items[0], "defaults");
+    const node *kernels = as_map(node_get(u->spec, "kernels"), "kernels");
+    for (size_t i = 0; i < kernels->keys.count; i++) {
+        const char *where = FORMAT("kernel '%s'", kernels->keys.items[i]->text);
+        PUSH(entries, as_map(kernels->values.items[i], where));
+        check_entry_keys(LAST(entries), where);
+    }
+    EACH (entry, entries)
+        add_folders(u, *entry);
+    EACH (entry, entries)
+        add_headers(u, *entry);
+    add_macro_strings(u, u->spec);
+    require((place){0}, kli_sources_close(&u->sources));
+    u->outline = outline_read(&u->sources);
+    check_pragma_places(u->outline);
+    return u;
+}

@@ -1,0 +1,267 @@
+/* kltune run: profiles a program, captures the launches that matter, and tunes them. */
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "commands/commands.h"
+#include "environment.h"
+#include "folder.h"
+#include "replay/turn.h"
+#include "tuner/batch.h"
+#include "tuner/launcher.h"
+
+enum {
+    LARGEST_PROFILE = 256 << 20,
+    MOST_CASES = 32
+};
+
+#define LEAST_SHARE 0.01
+
+/* One kernel at one size, over all processes of the program. */
+typedef struct profiled {
+    const char *key, *stem, *size;
+    double time;
+    bool is_tunable, is_pinned, is_tuned;
+    const char *verdict; /* why it is not tuned now */
+    const batch_item *item;
+} profiled;
+
+typedef struct job {
+    char **program;
+    tune_options options;
+    const char *folder, *captures;
+    off_t input_position;
+    LIST(profiled *) cases;
+    double total;
+} job;
+
+static void prepare_environment(const job *j) {
+    for (kli_variable patterns = KLI_CAPTURE; patterns <= KLI_CAPTURE_FORCE; patterns++)
+        for (const char *const *name = kli_variable_names(patterns); *name; name++)
+            unsetenv(*name);
+    const char *wisdom = kli_variable_read(&heap, KLI_WISDOM).text;
+    setenv("KERNEL_LAUNCHER_WISDOM",
+           FORMAT("%s:%s", absolute_path(j->options.output), wisdom ? wisdom : ""), 1);
+    setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
+}
+
+static kl_status run_with(const job *j, const char *purpose, const char *variable,
+                          const char *value) {
+    printf("Running %s to %s\n", j->program[0], purpose);
+    fflush(stdout);
+    lseek(STDIN_FILENO, j->input_position, SEEK_SET);
+    setenv(variable, value, 1);
+    pid_t pid;
+    errno = posix_spawnp(&pid, j->program[0], NULL, NULL, j->program, environ);
+    if (errno)
+        return kli_cannot("run", j->program[0]);
+    int status = await_process(pid);
+    unsetenv(variable);
+    if (WIFSIGNALED(status))
+        return BAD_FILE("%s ended: %s", j->program[0], strsignal(WTERMSIG(status)));
+    if (status != 0)
+        return BAD_FILE("%s ended with status %d, so nothing is tuned", j->program[0],
+                        WEXITSTATUS(status));
+    return is_interrupted() ? INTERRUPTED() : KL_OK;
+}
+
+static void warn(const char *news, void *unused) {
+    (void)unused;
+    if (news)
+        report((place){0}, "warning", "%s", news);
+}
+
+/* The program most likely uses the device that it is tuned on. Ranks of one program take no turn,
+ * since they would wait for each other. */
+static kl_status run_in_turn(const job *j, const char *purpose, const char *name,
+                             const char *value) {
+    kli_device device;
+    turn on_device = {.device = &device, .listen = warn};
+    if (find_rank().count == 1 && find_first_device(&j->options, place_alone(), &device) == KL_OK)
+        turn_take(&on_device);
+    kl_status status = is_interrupted() ? INTERRUPTED() : run_with(j, purpose, name, value);
+    turn_close(&on_device);
+    return status;
+}
+
+static void add_row(job *j, table *known, const json_t *row) {
+    const char *key = json_string_at(row, "key");
+    const char *match = json_string_at(row, "match");
+    double time = json_number_value(json_object_get(row, "time"));
+    int64_t problem[3];
+    j->total += time;
+    if (!key || !match || !json_read_size(json_object_get(row, "problem_size"), problem))
+        return;
+    char size[KLI_SIZE_TEXT];
+    kli_print_size(size, problem);
+    const char *name = FORMAT("%s %s", key, size);
+    profiled **slot = (profiled **)table_at(known, name, strlen(name));
+    if (!*slot) {
+        *(*slot = NEW(profiled, 1)) = (profiled){.key = FORMAT("%s", key),
+                                                 .stem = must(kli_file_stem(&heap, key)),
+                                                 .size = FORMAT("%s", size),
+                                                 .is_pinned = true,
+                                                 .is_tuned = true};
+        PUSH(j->cases, *slot);
+    }
+    (*slot)->time += time;
+    (*slot)->is_tunable |= json_is_true(json_object_get(row, "tunable"));
+    (*slot)->is_pinned &= kli_equal(match, "pinned");
+    (*slot)->is_tuned &=
+        kli_is_one_of(match, "exact pinned") && !json_is_true(json_object_get(row, "stale"));
+}
+
+static int longest_first(const void *a, const void *b) {
+    double difference = (*(profiled *const *)b)->time - (*(profiled *const *)a)->time;
+    return (difference > 0) - (difference < 0);
+}
+
+static kl_status read_profiles(job *j) {
+    table known = {0};
+    kli_strings paths = list_files(&heap, j->folder, "profile-", ".json");
+    EACH (path, paths) {
+        json_t *rows;
+        KLI_TRY(read_json(*path, LARGEST_PROFILE, &rows));
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            add_row(j, &known, json_array_get(rows, i));
+        json_decref(rows);
+    }
+    if (!j->cases.count || !(j->total > 0))
+        return BAD_FILE("no launch of %s was timed: it launched nothing through libkl outside a "
+                        "graph, or ended without exit()",
+                        j->program[0]);
+    qsort(j->cases.items, j->cases.count, sizeof(profiled *), longest_first);
+    return KL_OK;
+}
+
+/* Returns the patterns that capture them. */
+static const char *choose_cases(job *j) {
+    kli_strings patterns = {0};
+    EACH (each, j->cases) {
+        profiled *c = *each;
+        if (!c->is_tunable)
+            c->verdict = "has no tunable";
+        else if (c->is_pinned)
+            c->verdict = "is pinned";
+        else if (c->is_tuned && kli_equal(j->options.conflict, "ignore"))
+            c->verdict = "is tuned already";
+        else if (c->time < LEAST_SHARE * j->total || patterns.count == MOST_CASES)
+            c->verdict = "takes too little time";
+        else
+            PUSH(patterns, FORMAT("%s@%s", c->stem, c->size));
+    }
+    return joined(&patterns, ",");
+}
+
+static const char *capture_path(const job *j, const profiled *c) {
+    return path_in(j->captures, FORMAT("%s_%s.json", c->stem, c->size));
+}
+
+/* The lightest go first, so that the time that small spaces leave goes to the heaviest. */
+static bool tune_cases(job *j) {
+    /* Shared, since each device's tuner is a process. */
+    batch items = {.items = mmap(NULL, MOST_CASES * sizeof(batch_item), PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
+    if (items.items == MAP_FAILED)
+        out_of_memory();
+    for (size_t i = j->cases.count; i-- > 0;) {
+        profiled *c = j->cases.items[i];
+        const char *path = capture_path(j, c);
+        if (!c->verdict && !kli_is_file(path))
+            c->verdict = "could not be captured";
+        if (c->verdict)
+            continue;
+        items.items[items.count] = (batch_item){.path = path, .weight = c->time};
+        c->item = &items.items[items.count++];
+    }
+    return tune_batch(&items, &j->options, place_alone());
+}
+
+static void print_table(const job *j) {
+    int width = (int)strlen("kernel");
+    EACH (c, j->cases)
+        width = (int)strlen((*c)->key) > width ? (int)strlen((*c)->key) : width;
+    printf("\n%-*s  %-16s %7s %11s %11s\n", width, "kernel", "size", "share", "before", "after");
+    for (size_t i = 0; i < j->cases.count; i++) {
+        const profiled *c = j->cases.items[i];
+        const tune_result *r = c->item ? &c->item->result : NULL;
+        if (i >= MOST_CASES && !r)
+            continue;
+        printf("%-*s  %-16s %6.1f%% ", width, c->key, c->size, 100 * c->time / j->total);
+        if (r && r->time > 0 && r->captured_time > 0)
+            printf("%11s %11s  %.2fx\n", duration_text(r->captured_time), duration_text(r->time),
+                   r->captured_time / r->time);
+        else if (r && r->time > 0)
+            printf("%11s %11s\n", "-", duration_text(r->time));
+        else
+            printf("%11s %11s  %s\n", "-", "-",
+                   !r               ? c->verdict
+                   : r->was_skipped ? "is tuned already"
+                                    : "failed");
+    }
+}
+
+static kl_status run_job(job *j, bool *is_good) {
+    prepare_environment(j);
+    KLI_TRY(run_in_turn(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
+    KLI_TRY(read_profiles(j));
+    const char *patterns = choose_cases(j);
+    EACH (c, j->cases)
+        if (!(*c)->verdict && kli_is_file(capture_path(j, *c)))
+            return BAD_FILE("%s exists, and may be of an older kernel; delete it",
+                            capture_path(j, *c));
+    if (*patterns)
+        KLI_TRY(run_in_turn(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE",
+                            patterns));
+    *is_good = tune_cases(j);
+    print_table(j);
+    return KL_OK;
+}
+
+static const char *kept_captures;
+
+static const flag own_flags[] = {
+    {"captures", 0, "DIR", FLAG_TEXT, &kept_captures,
+     .help = "keep the captures there (default: they are deleted)"},
+    {0},
+};
+
+static int tune_program(kli_strings program) {
+    job j = {.program = (char **)program.items,
+             .options = given_tune_options(),
+             .input_position = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    if (!program.count)
+        WRONG_CALL("give the program after --, as in: kltune run -- ./app");
+    if (kli_has_extension(j.options.output, ".wisdom") ||
+        strpbrk(absolute_path(j.options.output), ":;,"))
+        WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
+    drop_debugging_variables();
+    /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
+    j.folder =
+        absolute_path(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
+    j.captures = kept_captures ? absolute_path(kept_captures) : j.folder;
+    require((place){0}, kli_make_folders(j.folder, 0777));
+    catch_interrupts();
+    bool is_good = false;
+    if (run_job(&j, &is_good) != KL_OK)
+        report((place){0}, "error", "%s", kl_last_error());
+    remove_scratch_folder(j.folder);
+    return is_good ? 0 : 1;
+}
+
+const command run_command = {
+    .name = "run",
+    .arguments = "[OPTION]... -- PROGRAM [ARGUMENT]...",
+    .summary = "Find, capture and tune the kernels that take a program's time.",
+    .details = "It runs the program twice: to see which kernels and sizes take its time, and to "
+               "capture those. Then it tunes them, sharing the time by their weight.",
+    .flags = {tune_flags, own_flags},
+    .run = tune_program,
+    .runs_program = true,
+    .has_own_page = true,
+};

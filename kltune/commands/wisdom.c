@@ -1,0 +1,104 @@
+/* kltune wisdom: reads the call. */
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "commands/commands.h"
+#include "flags.h"
+#include "folder.h"
+#include "wisdom/wisdom.h"
+
+static bool is_folder(const char *path) {
+    struct stat about;
+    if (stat(path, &about) != 0)
+        require((place){0}, kli_cannot("read", path));
+    return S_ISDIR(about.st_mode);
+}
+
+static kli_strings files_among(kli_strings arguments) {
+    kli_strings paths = {0};
+    if (!arguments.count)
+        PUSH(arguments, ".");
+    EACH (argument, arguments) {
+        if (!is_folder(*argument)) {
+            PUSH(paths, *argument);
+            continue;
+        }
+        kli_strings found = list_files(&heap, *argument, "", ".wisdom");
+        EACH (path, found)
+            PUSH(paths, *path);
+    }
+    if (!paths.count)
+        FATAL((place){0}, "there is no .wisdom file in '%s'", joined(&arguments, "' or '"));
+    return paths;
+}
+
+static struct {
+    const char *output;
+    kli_strings devices;
+    bool applies;
+} given;
+
+static const flag merge_flags[] = {
+    {"output", 'o', "FILE", FLAG_TEXT, &given.output, .only_for = "merge",
+     .help = "the file to add to; its own records take part"},
+    {0},
+};
+
+static const flag prune_flags[] = {
+    {"device", 0, "NAME", FLAG_TEXTS, &given.devices, .only_for = "prune",
+     .help = "drop all of this device's records too; may be repeated"},
+    {"apply", 0, NULL, FLAG_SWITCH, &given.applies, .only_for = "prune",
+     .help = "change the files"},
+    {0},
+};
+
+static int run_list(kli_strings arguments) {
+    kli_strings paths = files_among(arguments);
+    return list_wisdom(&paths);
+}
+
+static int run_merge(kli_strings arguments) {
+    if (!arguments.count || !given.output)
+        WRONG_CALL("merge needs the files to merge, and -o FILE");
+    kli_strings paths = files_among(arguments);
+    return merge_wisdom(&paths, given.output);
+}
+
+static int run_prune(kli_strings arguments) {
+    kli_strings paths = files_among(arguments);
+    return prune_wisdom(&paths, &given.devices, given.applies);
+}
+
+static const command list = {
+    .name = "list",
+    .arguments = "[FILE|DIR]...",
+    .summary = "Show the devices and sizes that each kernel's wisdom covers.",
+    .run = run_list,
+};
+
+static const command merge = {
+    .name = "merge",
+    .arguments = "FILE... -o FILE",
+    .summary = "Add one kernel's files to the output, keeping the best record for each device and "
+               "size: one of the current source if there is any, then the fastest.",
+    .flags = {merge_flags},
+    .run = run_merge,
+};
+
+static const command prune = {
+    .name = "prune",
+    .arguments = "[OPTION]... [FILE|DIR]...",
+    .summary = "Show the records that another beats, and those of an older source.",
+    .flags = {prune_flags},
+    .run = run_prune,
+};
+
+const command wisdom_command = {
+    .name = "wisdom",
+    .arguments = "list | merge | prune ...",
+    .summary = "Look through wisdom files, merge them or prune them.",
+    .details = "A DIR stands for its .wisdom files; the default is the working folder. The current "
+               "source is that of the kernel's most recently dated record.",
+    .subcommands = (const command *const[]){&list, &merge, &prune, NULL},
+    .has_own_page = true,
+};
