@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(klgen VERSION 0.1.0 DESCRIPTION "Typed, tuned C launchers for CUDA kernels" LANGUAGES C)
 
 option(KLGEN_RUNTIME_ONLY "Build libkl alone" OFF)
+option(KLGEN_ADDONS "Build libkl with the CPU location, capturing, profiling and KL_PARALLEL_FOR" ON)
 option(KLGEN_STATIC "Build libkl as a static library" OFF)
 option(KLGEN_INSTALL "Give install rules" ${PROJECT_IS_TOP_LEVEL})
 set(KLGEN_EXECUTABLE "" CACHE FILEPATH "A klgen that runs on this machine, in place of building one")
@@ -10,7 +11,7 @@ include(CMakeDependentOption)
 set(is_whole "NOT KLGEN_RUNTIME_ONLY;NOT KLGEN_EXECUTABLE;NOT CMAKE_CROSSCOMPILING")
 cmake_dependent_option(KLGEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL} "${is_whole}" OFF)
 cmake_dependent_option(KLGEN_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
-                       "${is_whole};NOT KLGEN_STATIC" OFF)
+                       "${is_whole};KLGEN_ADDONS;NOT KLGEN_STATIC" OFF)
 option(KLGEN_WERROR "Treat warnings as errors" OFF)
 set(KLGEN_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

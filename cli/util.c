@@ -75,14 +75,6 @@ const char *stem_of(const char *path) {
     return dot && dot > name ? copy_of(name, (size_t)(dot - name)) : name;
 }
 
-void **table_at(table *t, const char *key, size_t length) {
-    return must(kli_table_at(&heap, t, key, length));
-}
-
-void *table_get(const table *t, const char *key) {
-    return kli_table_find(t, key, strlen(key));
-}
-
 const char *absolute_path(const char *path) {
     char folder[PATH_MAX];
     return getcwd(folder, sizeof folder) ? path_in(folder, path) : path;

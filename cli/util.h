@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-#include "base/table.h"
 #include "base/text.h"
+#include "table.h"
 
 extern const char program_name[]; /* each program defines it */
 extern kli_arena heap;
@@ -55,9 +55,5 @@ const char *absolute_path(const char *path);
 
 /* The file's name without its folder and extension. */
 const char *stem_of(const char *path);
-
-typedef kli_table table;
-void **table_at(table *t, const char *key, size_t length);
-void *table_get(const table *t, const char *key);
 
 #endif

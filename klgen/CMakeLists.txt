@@ -1,9 +1,9 @@
 # A spec goes one way through the folders, in the order below. A folder's include path holds links to
 # itself and to those before it, so an #include that points the other way does not compile.
-set(seen settings.h toolkit.h)
+set(seen devices.h settings.h toolkit.h)
 
 # All but main, for the fuzzers to link with too.
-add_library(klgen_parts OBJECT toolkit.c)
+add_library(klgen_parts OBJECT devices.c toolkit.c)
 klgen_embed_templates(klgen_parts program_templates "${PROJECT_SOURCE_DIR}/templates" *)
 target_include_directories(klgen_parts INTERFACE ..)
 target_link_libraries(klgen_parts PUBLIC kl_cli kl_core klgen_clang klgen_yaml)
@@ -29,7 +29,7 @@ _klgen_add_folder(clang instance.c kernels.c layout.c parse.c parse_errors.c sig
 _klgen_add_folder(resolve entries.c parameters.c resolve.c source_checks.c)
 _klgen_add_folder(emit c_types.c comment.c compile.c embed.c emit.c emit_embedded.c emit_tables.c
                        user_types.c wisdom.c)
-_klgen_add_folder(commands check.c explain.c generate.c init.c list.c)
+_klgen_add_folder(commands check.c explain.c generate.c init.c list.c schema.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

@@ -1,9 +1,9 @@
 /* The command line. */
 #include <stdlib.h>
 
-#include "compile/embedded.h"
 #include "flags.h"
 #include "klgen/commands/commands.h"
+#include "klgen/devices.h"
 #include "klgen/toolkit.h"
 #include "wisdom/records.h"
 
@@ -68,7 +68,7 @@ static void check_architectures(void) {
     if (!option || !kli_starts_with(option, "sm_"))
         return;
     EACH (architecture, given.architectures)
-        if (!kli_architecture_fit(option + 3, (int)strtol(*architecture, NULL, 10)))
+        if (!architecture_fit(option + 3, (int)strtol(*architecture, NULL, 10)))
             WRONG_CALL("--arch %s contradicts the option -arch=%s, whose cubins do not run there; "
                        "give --arch alone",
                        *architecture, option);
@@ -113,6 +113,12 @@ static int run_explain(kli_strings files) {
     return explain_command(settings_for(files));
 }
 
+static int run_schema(kli_strings files) {
+    if (files.count)
+        WRONG_CALL("schema takes no file");
+    return schema_command();
+}
+
 static const command list = {
     .name = "list",
     .arguments = "[OPTION]... FILE...",
@@ -145,6 +151,13 @@ static const command explain = {
     .run = run_explain,
 };
 
+static const command schema = {
+    .name = "schema",
+    .arguments = "",
+    .summary = "Print the spec's JSON schema, for editors.",
+    .run = run_schema,
+};
+
 static const command klgen = {
     .name = "klgen",
     .title = "turn CUDA kernels into typed C functions",
@@ -153,7 +166,7 @@ static const command klgen = {
                "wisdom of each --wisdom, and cubins for each --arch.",
     .flags = {options},
     .run = run_generate,
-    .subcommands = (const command *const[]){&list, &init, &check, &explain, NULL},
+    .subcommands = (const command *const[]){&list, &init, &check, &explain, &schema, NULL},
 };
 
 int main(int argc, char **argv) {

@@ -1,8 +1,6 @@
 #include "folder.h"
 
 #include <dirent.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/environment.h"
@@ -11,17 +9,6 @@
 const char *make_scratch_folder(void) {
     const char *base = kli_variable_read(&heap, KLI_TMPDIR).text;
     return mkdtemp((char *)FORMAT("%s/kltune-XXXXXX", base));
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
-void remove_scratch_folder(const char *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,

@@ -9,6 +9,5 @@ kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,
 
 /* A new folder of this user's own, under TMPDIR. NULL if it cannot be made. */
 const char *make_scratch_folder(void);
-void remove_scratch_folder(const char *folder);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "wisdom/records.h"
 
 kl_status read_json(const char *path, size_t limit, json_t **json) {
     kli_arena arena = {0};
@@ -37,13 +36,4 @@ json_t *json_measured(double value) {
 
 void json_put(json_t *object, const char *key, json_t *value) {
     must(kli_json_set(object, key, value));
-}
-
-const char *json_string_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-bool json_read_size(const json_t *list, int64_t problem[3]) {
-    problem[0] = problem[1] = problem[2] = 1;
-    return kli_read_problem(list, problem) == KL_OK;
 }

@@ -2,8 +2,9 @@
 #ifndef KLTUNE_JSON_H
 #define KLTUNE_JSON_H
 
-#include "addons/record/format.h"
+#include "addons/record/format/format.h"
 #include "util.h"
+#include "wisdom/lines.h"
 
 #define BAD_FILE(...) KLI_FAIL(KL_ERROR_FILE, __VA_ARGS__)
 
@@ -19,11 +20,5 @@ json_t *json_measured(double value);
 
 /* Takes over the value. */
 void json_put(json_t *object, const char *key, json_t *value);
-
-/* NULL unless the key holds a string. */
-const char *json_string_at(const json_t *object, const char *key);
-
-/* Reads one to three positive integers; those left out are 1. */
-bool json_read_size(const json_t *list, int64_t problem[3]);
 
 #endif

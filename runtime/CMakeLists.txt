@@ -18,20 +18,20 @@ endif()
 # What needs no GPU, and both programs use as a library.
 set(rooms)
 _klgen_add_room(base SOURCES arena.c environment.c error.c file.c hash.c lexer.c lock.c log.c
-                             settings.c table.c text.c unmatched.c)
-_klgen_add_room(spec SEES base compile
-                SOURCES config.c device.c expr_eval.c expr_parse.c limits.c model.c names.c
-                        copy.c value.c)
-_klgen_add_room(wisdom SEES base spec SOURCES ranking.c records.c)
-_klgen_add_room(compile SEES base spec cuda
-                SOURCES cache.c cache_limit.c embedded.c headers.c image.c nvrtc.c program.c ptx.c
+                             settings.c text.c threads.c unmatched.c)
+_klgen_add_room(spec SEES base
+                SOURCES attributes.c config.c copy.c device.c expr_eval.c expr_parse.c keys.c limits.c
+                        model.c names.c tunables.c value.c)
+_klgen_add_room(wisdom SEES base spec SOURCES lines.c ranking.c records.c)
+_klgen_add_room(compile SEES base spec
+                SOURCES cache.c cache_limit.c code.c headers.c image.c nvrtc.c program.c ptx.c
                         sources.c toolkit.c)
 target_link_libraries(kl_base_room PRIVATE klgen_xxhash)
 target_link_libraries(kl_compile_room PRIVATE klgen_cuda)
 target_compile_definitions(kl_compile_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
 klgen_embed_templates(kl_compile_room kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
 set(libraries base spec wisdom compile)
-_klgen_offer(kl_core ${libraries} cuda/backend.h)
+_klgen_offer(kl_core ${libraries})
 set(core_rooms ${rooms})
 
 # The rest, which kltune links too.
@@ -39,23 +39,36 @@ set(rooms)
 _klgen_add_room(cuda SEES base spec compile
                 SOURCES backend.c context.c driver.c event.c function.c memory.c)
 target_link_libraries(kl_cuda_room PRIVATE klgen_cuda)
-_klgen_add_room(launch SEES ${libraries} cuda addons
-                SOURCES args.c binary.c builder.c compile.c context.c embedded.c inspect.c choices.c
-                        create.c launch.c map.c memory.c policy.c prepare.c stubs.c select.c
-                        shape.c call_shape.c symbols.c thread.c)
-include(addons/Addons.cmake)
-_klgen_offer(kl_launch launch cuda addons)
-list(APPEND rooms ${core_rooms})
+_klgen_add_room(launch SEES ${libraries} cuda/backend.h
+                SOURCES addons.c binary.c builder.c call_shape.c choices.c compile.c context.c create.c
+                        embedded.c inspect.c launch.c memory.c prepare.c query.c select.c shape.c
+                        state.c stubs.c symbols.c thread.c)
+target_compile_definitions(kl_launch_room PRIVATE KLI_ADDONS=$<BOOL:${KLGEN_ADDONS}>)
+target_include_directories(kl_launch_room PRIVATE addons/loops/include)
+if(KLGEN_ADDONS)
+  include(addons/Addons.cmake)
+endif()
+set(library_rooms ${core_rooms} ${rooms})
+
+# kltune reads captures, whether or not this libkl writes them.
+if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
+  _klgen_add_room(addons/record/format SEES ${libraries} SOURCES checksum.c format.c)
+  target_link_libraries(kl_addons_record_format_room PRIVATE klgen_xxhash)
+endif()
+_klgen_offer(kl_launch launch/tuning.h cuda/backend.h addons/record/format)
+if(KLGEN_ADDONS)
+  list(APPEND library_rooms kl_addons_record_format_room)
+endif()
 
 if(KLGEN_STATIC)
   include(Static.cmake)
 else()
   add_library(kl SHARED)
-  target_link_libraries(kl PRIVATE ${rooms})
+  target_link_libraries(kl PRIVATE ${library_rooms})
   # Threads call back into the library as they end, so it must never be unloaded.
   target_link_options(kl PRIVATE ${lto} "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/kl.map\""
                       LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
-  set_target_properties(kl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+  set_target_properties(kl PROPERTIES SOVERSION 1
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
 endif()
 add_library(klgen::kl ALIAS kl)

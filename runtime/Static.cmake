@@ -8,7 +8,7 @@ endif()
 
 add_library(kl_static OBJECT static.c)
 set_target_properties(kl_static PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-set(objects ${rooms} kl_static)
+set(objects ${library_rooms} kl_static)
 list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
 if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILE_OPTIONS_TARGET)
@@ -21,7 +21,7 @@ add_custom_command(
   OUTPUT kl.o
   COMMAND "${CMAKE_C_COMPILER}" ${flags} -r -nostdlib ${objects} "${KLGEN_JANSSON_ARCHIVE}" -o kl.o
   COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=kl_* kl.o
-  DEPENDS ${rooms} kl_static ${objects} "${KLGEN_JANSSON_ARCHIVE}"
+  DEPENDS ${library_rooms} kl_static ${objects} "${KLGEN_JANSSON_ARCHIVE}"
   VERBATIM COMMAND_EXPAND_LISTS)
 
 add_library(kl STATIC "${CMAKE_CURRENT_BINARY_DIR}/kl.o")

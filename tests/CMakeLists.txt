@@ -6,6 +6,9 @@ else()
   klgen_find_library(klgen_criterion criterion/criterion.h libcriterion-dev NAMES criterion)
 endif()
 
+add_library(typical_devices STATIC ../klgen/devices.c)
+target_include_directories(typical_devices PUBLIC .. ../runtime ../runtime/include)
+
 add_subdirectory(fuzz)
 
 add_library(test_support OBJECT support.c)
@@ -40,8 +43,9 @@ endfunction()
 
 add_criterion_test(launch_tests
   SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/green.c
-          launch/selection.c launch/settings.c launch/shapes.c
+          launch/lifetimes.c launch/selection.c launch/settings.c launch/shapes.c
   LIBRARIES basic_kernels fake_cuda)
+set_property(SOURCE launch/lifetimes.c PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")
 include(host/Host.cmake)
 add_criterion_test(embedded_tests SOURCES launch/embedded.c launch/prepare.c launch/toolkits.c
                    LIBRARIES basic_kernels ahead_kernels fake_cuda)
@@ -51,7 +55,7 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
   include(faults/Faults.cmake)
   include(report/Report.cmake)
   add_criterion_test(unit_tests SOURCES unit/embedded.c unit/expressions.c unit/machines.c unit/wisdom.c
-                     LIBRARIES kl_core klgen_cuda)
+                     LIBRARIES kl_core klgen_cuda typical_devices)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)
@@ -59,7 +63,7 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
 endif()
 
 if(NOT KLGEN_SANITIZE)
-  set(parts subdirectory fetched runtime)
+  set(parts subdirectory fetched runtime thin)
   if(KLGEN_INSTALL)
     list(APPEND parts prefix packages)
   endif()

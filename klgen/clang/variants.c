@@ -129,7 +129,7 @@ static void try_architectures(const signature_query *query, const kli_program *p
     const kli_strings *all = &query->k->unit->settings->architectures;
     for (size_t i = 1; i < all->count && reach_marks(query->reach, "__CUDA_ARCH__"); i++) {
         kernel elsewhere = *query->k;
-        elsewhere.device = kli_nominal_device("", (int)strtol(all->items[i], NULL, 10));
+        elsewhere.device = typical_device("", (int)strtol(all->items[i], NULL, 10));
         signature_query other = *query;
         other.k = &elsewhere;
         signature found;

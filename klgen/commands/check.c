@@ -98,7 +98,7 @@ static void add_config(check *c, const kli_value *config, const char *architectu
 static void add_record(check *c, const settings *s, const kli_record *record) {
     const kernel *k = c->kernel;
     place at = {.file = record->file, .line = (size_t)record->line};
-    kli_device device = record->capability ? kli_nominal_device("", record->capability) : k->device;
+    kli_device device = record->capability ? typical_device("", record->capability) : k->device;
     if (!record->config || kli_config_check(&k->model, record->config, &device) != KL_OK) {
         report(at, "error", "invalid record: %s", record->config ? kl_last_error() : record->flaw);
         c->failed = true;
@@ -108,7 +108,7 @@ static void add_record(check *c, const settings *s, const kli_record *record) {
         report(at, "warning", "stale record: the source of '%s' has changed since it was measured",
                k->name);
     EACH (architecture, s->architectures) {
-        device = kli_nominal_device("", (int)strtol(*architecture, NULL, 10));
+        device = typical_device("", (int)strtol(*architecture, NULL, 10));
         if (kli_config_check(&k->model, record->config, &device) == KL_OK)
             add_config(c, record->config, *architecture,
                        FORMAT("%s:%d", record->file, record->line));

@@ -9,5 +9,6 @@ int list_command(const settings *s);
 int init_command(const settings *s);
 int check_command(const settings *s);
 int explain_command(const settings *s);
+int schema_command(void);
 
 #endif

@@ -98,7 +98,7 @@ int explain_command(const settings *s) {
         return 2;
     }
     const kernel *k = u->kernels.items[0];
-    kli_device device = kli_nominal_device(s->device, s->capability);
+    kli_device device = typical_device(s->device, s->capability);
     kli_wisdom wisdom = read_wisdom(s, k);
     kli_ranking ranking;
     require((place){0}, kli_ranking_build(&wisdom, &device, k->source_hash, &ranking));

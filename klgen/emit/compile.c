@@ -2,16 +2,14 @@
 
 #include <elf.h>
 #include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/threads.h"
 #include "compile/nvrtc.h"
 #include "klgen/spec/build.h"
 #include "klgen/toolkit.h"
 
 enum {
-    MOST_THREADS = 16,
     MOST_ERRORS = 10
 };
 
@@ -49,18 +47,13 @@ bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *confi
         return false;
     }
     kernel for_device = *k;
-    for_device.device = kli_nominal_device("", (int)strtol(architecture, NULL, 10));
+    for_device.device = typical_device("", (int)strtol(architecture, NULL, 10));
     compile_job job = {.kernel = k,
                        .architecture = architecture,
                        .program = build_program(&for_device, &k->model, config, args)};
     PUSH(*jobs, job);
     return true;
 }
-
-typedef struct queue {
-    compile_jobs *jobs;
-    atomic_size_t next;
-} queue;
 
 static void keep_image(compile_job *job, const kli_image *image) {
     job->image.bytes = must(kli_strndup(&job->arena, image->bytes, image->size));
@@ -70,24 +63,19 @@ static void keep_image(compile_job *job, const kli_image *image) {
             out_of_memory();
 }
 
-static void *work(void *data) {
-    queue *q = data;
-    for (size_t i; (i = q->next++) < q->jobs->count;) {
-        compile_job *job = &q->jobs->items[i];
-        kli_arena scratch = {0};
-        kli_image image;
-        const char *log;
-        job->status = kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture,
-                                        &image, &log);
-        if (job->status == KL_OK)
-            job->status = kli_image_check(&job->kernel->model, &image);
-        if (job->status == KL_OK)
-            keep_image(job, &image);
-        job->log = must(kli_strdup(&job->arena, log ? log : ""));
-        job->message = must(kli_strdup(&job->arena, kl_last_error()));
-        kli_arena_free(&scratch);
-    }
-    return NULL;
+static void run_job(size_t index, void *jobs) {
+    compile_job *job = &((compile_jobs *)jobs)->items[index];
+    KLI_SCRATCH(scratch);
+    kli_image image;
+    const char *log;
+    job->status =
+        kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture, &image, &log);
+    if (job->status == KL_OK)
+        job->status = kli_image_check(&job->kernel->model, &image);
+    if (job->status == KL_OK)
+        keep_image(job, &image);
+    job->log = must(kli_strdup(&job->arena, log ? log : ""));
+    job->message = must(kli_strdup(&job->arena, kl_last_error()));
 }
 
 void run_compile_jobs(compile_jobs *jobs) {
@@ -96,21 +84,7 @@ void run_compile_jobs(compile_jobs *jobs) {
         job->toolkit = toolkit_for(job->architecture);
         require((place){0}, kli_nvrtc_check(job->toolkit, job->architecture));
     }
-    queue q = {jobs, 0};
-    cpu_set_t cores;
-    size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, KLI_COMPILER_STACK);
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0;
-    while (started + 1 < wanted && started + 1 < jobs->count && started < MOST_THREADS &&
-           pthread_create(&threads[started], &attributes, work, &q) == 0)
-        started++;
-    work(&q);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    pthread_attr_destroy(&attributes);
+    kli_for_each_in_parallel(jobs->count, run_job, jobs);
 }
 
 bool is_cubin(const kli_image *image) {

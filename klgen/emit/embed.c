@@ -1,8 +1,9 @@
 #include "klgen/emit/embed.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-#include "compile/embedded.h"
+#include "compile/toolkit.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/spec/build.h"
 #include "spec/config.h"
@@ -69,8 +70,8 @@ static kl_status describe(const target *t, const kli_value *config, planned_bina
     EACH (baked, model->baked)
         if ((*baked)->reads & KLI_READS_PROBLEM)
             KLI_TRY(kli_model_problem(model, &env, problem));
-    KLI_TRY(kli_code_values(&heap, model, &env, false, &binary->values));
-    return kli_code_values(&heap, model, &env, true, &binary->baked_values);
+    KLI_TRY(kli_hash_values(&model->unbaked, &env, &binary->code));
+    return kli_hash_values(&model->baked, &env, &binary->baked);
 }
 
 static void warn_left_out(const kernel *k, const planned_binary *binary, const char *cause) {
@@ -92,7 +93,8 @@ static void plan_binary(planner *p, const target *t, const kli_record *record) {
         warn_left_out(k, &binary, kl_last_error());
         return;
     }
-    const char *key = FORMAT("%s\n%s%s", t->architecture, binary.values, binary.baked_values);
+    const char *key =
+        FORMAT("%s %" PRIx64 " %" PRIx64, t->architecture, binary.code.low, binary.baked.low);
     if (table_get(t->seen, key))
         return;
     *table_at(t->seen, key, strlen(key)) = p;
@@ -106,7 +108,7 @@ static void plan_device(planner *p, target t, const char *name, int capability) 
     if (table_get(t.seen, key))
         return;
     *table_at(t.seen, key, strlen(key)) = p;
-    t.device = kli_nominal_device(name, capability);
+    t.device = typical_device(name, capability);
     plan_binary(p, &t, NULL);
 
     /* That a record suits only another device is no cause for the ranking's warning. */
@@ -122,9 +124,9 @@ static void plan_device(planner *p, target t, const char *name, int capability) 
 }
 
 static bool serves_best(const kernel *k, const char *architecture, int capability) {
-    int fit = kli_architecture_fit(architecture, capability);
+    int fit = architecture_fit(architecture, capability);
     EACH (other, k->unit->settings->architectures)
-        if (kli_architecture_fit(compiled_architecture(k, *other), capability) > fit)
+        if (architecture_fit(compiled_architecture(k, *other), capability) > fit)
             return false;
     return fit > 0;
 }
@@ -135,7 +137,8 @@ static void plan_architecture(planner *p, target t) {
     plan_device(p, t, "an unnamed device", own);
     EACH (record, t.kernel->embedding->wisdom.records) {
         int capability = record->capability ? record->capability : own;
-        if (!record->on_host && serves_best(t.kernel, t.architecture, capability))
+        if (kli_equal(record->location, "device") &&
+            serves_best(t.kernel, t.architecture, capability))
             plan_device(p, t, record->device_name, capability);
     }
 }
@@ -174,7 +177,7 @@ static void plan_kernel(planner *p, const kernel *k) {
         warn_about_models(k, *argument);
     EACH (architecture, s->architectures) {
         t.architecture = compiled_architecture(k, *architecture);
-        if (!kli_architecture_fit(t.architecture, (int)strtol(*architecture, NULL, 10)))
+        if (!architecture_fit(t.architecture, (int)strtol(*architecture, NULL, 10)))
             report(k->at, "warning",
                    "the options of '%s' compile it for sm_%s, so it cannot run on sm_%s", k->name,
                    t.architecture, *architecture);
@@ -194,6 +197,7 @@ static bool take_images(const planner *p, const kernel *k) {
             passed = false;
         } else if (p->settings->embeds_binaries) {
             binary->image = &job->image;
+            binary->cuda_major = job->toolkit->major;
             if (!is_cubin(&job->image))
                 report(k->at, "warning",
                        "NVRTC gives no cubin of '%s' for sm_%s; its PTX is embedded, for the "

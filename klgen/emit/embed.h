@@ -7,10 +7,11 @@
 
 typedef struct planned_binary {
     const char *architecture;
-    const char *values, *baked_values;
+    kli_hash code, baked;     /* of what its macros and template arguments are given */
     const kli_record *record; /* the first that asks for it; NULL for the default */
     size_t job;
     const kli_image *image; /* once compiled; NULL if that failed */
+    int cuda_major;
 } planned_binary;
 
 typedef struct embedding {

@@ -1,6 +1,7 @@
 #include "klgen/emit/emit.h"
 
 #include "base/file.h"
+#include "kl/stub.h"
 #include "klgen/emit/c_types.h"
 #include "klgen/emit/comment.h"
 #include "klgen/emit/embed.h"
@@ -114,9 +115,8 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     for (size_t i = 0; i < k->signature.symbols.count; i++)
         emit_setter(e, k, index, i);
     kli_text_add(&e->tables, emit_spec(k, &e->texts));
-    kli_text_format(&e->stubs,
-                    "    {KL_STUB_CONTRACT_1, &kl_spec_of_%s, \"%s\", %s, NULL, NULL},\n", k->name,
-                    k->source_hash, emit_embedded(k, &e->images, &e->tables));
+    kli_text_format(&e->stubs, "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\", %s, NULL, NULL},\n",
+                    k->name, k->source_hash, emit_embedded(k, &e->images, &e->tables));
 }
 
 stub_files emit_unit(const unit *u, table *functions) {
@@ -137,7 +137,7 @@ stub_files emit_unit(const unit *u, table *functions) {
     files.source =
         FILL(u->kernels.count ? "stub.c" : "empty.c", {"input", input},
              {"header", FORMAT("%s.kl.h", stem_of(u->path))}, {"tables", string_of(&e.tables)},
-             {"stubs", string_of(&e.stubs)}, {"count", FORMAT("%zu", u->kernels.count)},
-             {"functions", string_of(&e.definitions)});
+             {"version", FORMAT("%d", KL_STUB_VERSION)}, {"stubs", string_of(&e.stubs)},
+             {"count", FORMAT("%zu", u->kernels.count)}, {"functions", string_of(&e.definitions)});
     return files;
 }

@@ -1,10 +1,10 @@
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/file.h"
 #include "klgen/emit/embed.h"
 #include "klgen/emit/emit_embedded.h"
 #include "klgen/emit/emit_tables.h"
-#include "klgen/toolkit.h"
 #include "template.h"
 
 enum {
@@ -46,14 +46,37 @@ static const char *shared_image(const kli_image *image, table *images, kli_text 
     return *name;
 }
 
+static const char *binary_row(const planned_binary *binary, const char *image) {
+    int major = (int)strtol(binary->architecture, NULL, 10) / 10;
+    unsigned minors = 0;
+    for (int minor = 0; minor < 10; minor++)
+        minors |= architecture_fit(binary->architecture, 10 * major + minor) ? 1U << minor : 0;
+    return FORMAT("/* sm_%s */ {%d, 0x%x, %d, 0x%" PRIx64 "U, 0x%" PRIx64 "U, %s, %s, %zu}",
+                  binary->architecture, major, minors, binary->cuda_major, binary->code.low,
+                  binary->baked.low, c_literal(joined(&binary->image->lowered_names, " ")), image,
+                  binary->image->size);
+}
+
+static int fit_on_its_own(const char *architecture) {
+    return architecture_fit(architecture, (int)strtol(architecture, NULL, 10));
+}
+
+/* libkl takes the first that runs, so the newest and most specific go first. */
+static int compare_binaries(const void *first, const void *second) {
+    const planned_binary *a = first;
+    const planned_binary *b = second;
+    int order = fit_on_its_own(b->architecture) - fit_on_its_own(a->architecture);
+    return order ? order : (a->job > b->job) - (a->job < b->job);
+}
+
 static kli_strings binary_rows(const kernel *k, table *images, kli_text *tables) {
     kli_strings rows = {0};
+    if (k->embedding->binaries.count)
+        qsort(k->embedding->binaries.items, k->embedding->binaries.count, sizeof(planned_binary),
+              compare_binaries);
     EACH (binary, k->embedding->binaries)
         if (binary->image)
-            PUSH(rows, FORMAT("{\"%s\", %s, %s, %s, %s, %zu}", binary->architecture,
-                              c_literal(binary->values), c_literal(binary->baked_values),
-                              c_literal(joined(&binary->image->lowered_names, " ")),
-                              shared_image(binary->image, images, tables), binary->image->size));
+            PUSH(rows, binary_row(binary, shared_image(binary->image, images, tables)));
     return rows;
 }
 
@@ -85,8 +108,8 @@ static kli_strings record_rows(const kernel *k, kli_strings *configs) {
         PUSH(rows,
              FORMAT("{%s, {%" PRId64 ", %" PRId64 ", %" PRId64 "}, %s, %s, %d, %s, %s, %s, %d}",
                     *number, record->problem[0], record->problem[1], record->problem[2], time,
-                    c_literal(record->device_name), record->capability,
-                    record->on_host ? "true" : "false", c_literal(record->source_hash),
+                    c_literal(record->device_name), record->capability, c_literal(record->location),
+                    c_literal(record->source_hash),
                     c_literal(FORMAT(KLI_EMBEDDED "%s", kli_path_name(record->file))),
                     record->line));
     }
@@ -113,9 +136,7 @@ const char *emit_embedded(const kernel *k, table *images, kli_text *tables) {
     const char *configs = add_array(k, "uint16_t", "configs", &config_rows, tables);
     const char *records = add_array(k, "kl_stub_record", "records", &record_list, tables);
     const char *binaries = add_array(k, "kl_stub_binary", "binaries", &binary_list, tables);
-    kli_text_add(tables,
-                 FILL("embedded.c", {"name", k->name}, {"configs", configs}, {"records", records},
-                      {"binaries", binaries},
-                      {"cuda_version", FORMAT("%d", binary_list.count ? toolkit_version() : 0)}));
+    kli_text_add(tables, FILL("embedded.c", {"name", k->name}, {"configs", configs},
+                              {"records", records}, {"binaries", binaries}));
     return FORMAT("&kl_embedded_of_%s", k->name);
 }

@@ -1,9 +1,11 @@
 /* The tables are positional, as C++11 has no designated initialisers. */
 #include "klgen/emit/emit_tables.h"
+#include "spec/keys.h"
 #include "template.h"
 
 typedef struct tables {
     const kernel *k;
+    table *texts;
     kli_text lists;
 } tables;
 
@@ -26,7 +28,8 @@ static const char *type_constant(kl_type type) {
 static const char *add_list(tables *t, const char *type, const char *key, const kli_strings *rows) {
     if (!rows->count)
         return "NULL";
-    const char *name = FORMAT("kl_%s_of_%s", key, t->k->name);
+    /* kl_set_ begins the setters' names. */
+    const char *name = FORMAT("kl_%s_of_%s", kli_equal(key, "set") ? "values" : key, t->k->name);
     bool of_strings = !kli_starts_with(type, "kl_");
     kli_text_format(&t->lists, "\nstatic const %s %s[] = {\n    %s,\n    %s,\n};\n", type, name,
                     joined(rows, ",\n    "), of_strings ? "NULL" : "{NULL}");
@@ -47,7 +50,8 @@ static const char *definitions(tables *t, const char *key, const kl_definition *
     return add_list(t, "kl_definition", key, &rows);
 }
 
-static const char *shared_text(tables *t, table *texts, const char *text) {
+static const char *shared_text(tables *t, const char *text) {
+    table *texts = t->texts;
     if (!*text)
         return "\"\"";
     const char *name = table_get(texts, text);
@@ -66,10 +70,10 @@ static const char *shared_text(tables *t, table *texts, const char *text) {
     return name;
 }
 
-static const char *sources(tables *t, table *texts, const kl_source *list) {
+static const char *sources(tables *t, const kl_source *list) {
     kli_strings rows = {0};
     for (; list->name; list++)
-        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name), shared_text(t, texts, list->text)));
+        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name), shared_text(t, list->text)));
     return add_list(t, "kl_source", "sources", &rows);
 }
 
@@ -109,41 +113,49 @@ static const char *tunables(tables *t, const kl_tunable *tunable) {
     return add_list(t, "kl_tunable", "tune", &rows);
 }
 
-static const char *size(const char *const axes[3]) {
-    return FORMAT("{%s, %s, %s}", c_literal(axes[0]), c_literal(axes[1]), c_literal(axes[2]));
+static const char *initialiser(tables *t, const kli_key *key) {
+    const kl_spec *spec = &t->k->model.spec;
+    const char *const *texts = KLI_IN_SPEC(const char *, spec, key);
+    switch (key->kind) {
+    case KLI_KEY_SWITCH:
+        return *KLI_IN_SPEC(bool, spec, key) ? "true" : "false";
+    case KLI_KEY_SIZE:
+        return FORMAT("{%s, %s, %s}", c_literal(texts[0]), c_literal(texts[1]),
+                      c_literal(texts[2]));
+    case KLI_KEY_TEXTS:
+    case KLI_KEY_EXPRESSIONS:
+        return strings(t, key->name, *KLI_IN_SPEC(const char *const *, spec, key));
+    case KLI_KEY_DEFINITIONS:
+        return definitions(t, key->name, *KLI_IN_SPEC(const kl_definition *, spec, key));
+    case KLI_KEY_SOURCES:
+        return sources(t, spec->sources);
+    case KLI_KEY_PARAMETERS:
+        return parameters(t, spec->parameters);
+    case KLI_KEY_MEMBERS:
+        return members(t, spec->members);
+    case KLI_KEY_SYMBOLS:
+        return symbols(t, spec->symbols);
+    case KLI_KEY_TUNABLES:
+        return tunables(t, spec->tune);
+    default:
+        return c_literal(*texts);
+    }
+}
+
+/* The key of the first field past that offset; NULL after the last. */
+static const kli_key *key_after(size_t offset) {
+    const kli_key *next = NULL;
+    KLI_EACH_KEY (key)
+        if (key->in_spec > offset && (!next || key->in_spec < next->in_spec))
+            next = key;
+    return next;
 }
 
 const char *emit_spec(const kernel *k, table *texts) {
-    const kl_spec *spec = &k->model.spec;
-    tables t = {k, TEXT};
-    /* One at a time, since each adds to the lists and C leaves the order of initialisers open. */
-    LIST(kl_definition) values = {0};
-#define ADD(name, value) PUSH(values, (kl_definition){name, value})
-    ADD("sources", sources(&t, texts, spec->sources));
-    ADD("headers", strings(&t, "headers", spec->headers));
-    ADD("options", strings(&t, "options", spec->options));
-    ADD("parameters", parameters(&t, spec->parameters));
-    ADD("members", members(&t, spec->members));
-    ADD("symbols", symbols(&t, spec->symbols));
-    ADD("tune", tunables(&t, spec->tune));
-    ADD("set", definitions(&t, "values", spec->set));
-    ADD("defines", definitions(&t, "defines", spec->defines));
-    ADD("attributes", definitions(&t, "attributes", spec->attributes));
-    ADD("template_args", strings(&t, "template_args", spec->template_args));
-    ADD("restrictions", strings(&t, "restrictions", spec->restrictions));
-    ADD("lists", string_of(&t.lists));
-    ADD("name", k->name);
-    ADD("function", c_literal(spec->function));
-    ADD("signature", c_literal(spec->signature));
-    ADD("tuning_key", c_literal(spec->tuning_key));
-    ADD("problem_size", size(spec->problem_size));
-    ADD("block_size", size(spec->block_size));
-    ADD("grid_divisor", size(spec->grid_divisor));
-    ADD("grid_size", size(spec->grid_size));
-    ADD("cluster_size", size(spec->cluster_size));
-    ADD("shared_memory", c_literal(spec->shared_memory));
-    ADD("atol", c_literal(spec->atol));
-    ADD("rtol", c_literal(spec->rtol));
-    ADD("cooperative", spec->cooperative ? "true" : "false");
-    return fill_template("spec.c", values.items);
+    tables t = {k, texts, TEXT};
+    kli_text fields = TEXT;
+    for (const kli_key *key = key_after(0); key; key = key_after(key->in_spec))
+        kli_text_format(&fields, "    /* %s */ %s,\n", key->name, initialiser(&t, key));
+    return FILL("spec.c", {"lists", string_of(&t.lists)}, {"name", k->name},
+                {"fields", string_of(&fields)});
 }

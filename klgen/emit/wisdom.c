@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/settings.h"
 #include "klgen/emit/wisdom.h"
 
 kli_wisdom read_wisdom(const settings *s, const kernel *k) {
@@ -9,10 +8,8 @@ kli_wisdom read_wisdom(const settings *s, const kernel *k) {
     EACH (folder, folders)
         if (access(FORMAT("%s/", *folder), F_OK) != 0)
             FATAL((place){0}, "--wisdom %s: %s", *folder, strerror(errno));
-    if (!folders.count) {
-        require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
-        PUSH(folders, ".");
-    }
+    if (!folders.count)
+        require((place){0}, kli_wisdom_folders(&heap, &folders));
     kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
     EACH (folder, folders)
         require((place){0}, kli_wisdom_read(&wisdom, *folder));

@@ -14,7 +14,7 @@ void add_size_parameters(kernel *k, const kli_model *draft) {
     if (!k->spec.problem_size[0] && !k->spec.grid_size[0])
         PUSH(s->parameters,
              (parameter){"problem_size", "kl_dim3", &dim3, KL_ROLE_PROBLEM_SIZE, k->at});
-    if (!draft->block.axes[0] && draft->block_rule == KL_BLOCK_GIVEN)
+    if (!draft->block.axes[0] && draft->block.rule == KL_BLOCK_GIVEN)
         PUSH(s->parameters, (parameter){"block_size", "kl_dim3", &dim3, KL_ROLE_BLOCK_SIZE, k->at});
     EACH (p, rest)
         PUSH(s->parameters, *p);

@@ -8,23 +8,23 @@
 #include "klgen/spec/build.h"
 #include "klgen/spec/entry.h"
 #include "spec/config.h"
+#include "spec/keys.h"
 
 static void add_expression_texts(const kl_spec *spec, kli_strings *texts) {
-    const kl_definition *lists[] = {spec->set, spec->defines};
-    for (size_t i = 0; i < KLI_COUNT(lists); i++)
-        for (const kl_definition *entry = lists[i]; entry->name; entry++)
-            PUSH(*texts, entry->value);
-    const char *const *arrays[] = {spec->template_args, spec->restrictions};
-    for (size_t i = 0; i < KLI_COUNT(arrays); i++)
-        for (const char *const *text = arrays[i]; *text; text++)
-            PUSH(*texts, *text);
-    const char *const *sizes[] = {spec->problem_size, spec->block_size, spec->grid_divisor,
-                                  spec->grid_size, spec->cluster_size};
-    for (size_t i = 0; i < 3 * KLI_COUNT(sizes); i++)
-        PUSH(*texts, sizes[i / 3][i % 3] ? sizes[i / 3][i % 3] : "");
-    PUSH(*texts, spec->shared_memory ? spec->shared_memory : "");
-    PUSH(*texts, spec->atol ? spec->atol : "");
-    PUSH(*texts, spec->rtol ? spec->rtol : "");
+    KLI_EACH_KEY (key) {
+        size_t count = key->kind == KLI_KEY_SIZE ? 3 : key->kind == KLI_KEY_EXPRESSION;
+        const char *const *own = KLI_IN_SPEC(const char *, spec, key);
+        for (size_t i = 0; i < count; i++)
+            PUSH(*texts, own[i] ? own[i] : "");
+        if (key->kind == KLI_KEY_EXPRESSIONS)
+            for (const char *const *text = *KLI_IN_SPEC(const char *const *, spec, key); *text;
+                 text++)
+                PUSH(*texts, *text);
+        if (key->kind == KLI_KEY_DEFINITIONS)
+            for (const kl_definition *entry = *KLI_IN_SPEC(const kl_definition *, spec, key);
+                 entry->name; entry++)
+                PUSH(*texts, entry->value);
+    }
     for (const kl_parameter *p = spec->parameters; p->name; p++)
         PUSH(*texts, p->length ? p->length : "");
 }
@@ -66,8 +66,7 @@ static reach *reach_code(const kernel *k, const parse *found, const declaration 
     reach_item(r, d->item);
     /* Its specialisations and its twins in other branches of an #if; not those in other namespaces.
      */
-    const word *name =
-        table_get(&r->o->words, strrchr(d->name, ':') ? strrchr(d->name, ':') + 1 : d->name);
+    const word *name = table_get(&r->o->words, unqualified(d->name));
     for (size_t n = 0; name && n < name->items.count; n++) {
         const item *i = name->items.items[n];
         bool is_other = false;

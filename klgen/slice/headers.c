@@ -130,12 +130,41 @@ static bool is_system_header(const char *header) {
                "omp.h stdarg.h stdatomic.h stdalign.h iso646.h *intrin.h arm_neon.h cxxabi.h");
 }
 
+/* Ours stand in for some of these, and for standard headers. */
+static bool is_toolkit_header(const char *spelling) {
+    static const char *const patterns[] = {
+        "cuda/*",
+        "cub/*",
+        "thrust/*",
+        "nv/*",
+        "crt/*",
+        "cooperative_groups*",
+        "cuda.h",
+        "mma.h",
+        "cuda_fp[0-9]*.h",
+        "cuda_bf16.h",
+        "cuda_runtime.h",
+        "cuda_runtime_api.h",
+        "cuda_pipeline*.h",
+        "cuda_awbarrier*.h",
+        "curand_*.h",
+        "cuComplex.h",
+        "math_constants.h",
+        "vector_types.h",
+        "vector_functions.h",
+    };
+    for (size_t i = 0; i < KLI_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], spelling, 0) == 0)
+            return true;
+    return false;
+}
+
 header_fate fate_of_include(const reach *r, const directive *include) {
     const char *header = included_header(include);
     if (!header || outline_file(r->o, header))
         return HEADER_KEPT;
     const kl_source *shim = kli_find_shim(header);
-    if (shim && !kli_is_toolkit_header(header))
+    if (shim && !is_toolkit_header(header))
         return !is_slow(shim) || is_needed(r, shim, true) ? HEADER_KEPT : HEADER_DROPPED;
     if (!kli_toolkit_has_header(header))
         return is_system_header(header) ? HEADER_DROPPED : HEADER_MISSING;

@@ -166,7 +166,7 @@ static bool is_host_call(const char *name) {
 
 static bool has_stand_in(const char *name) {
     for (const kl_source *shim = kli_shims; shim->name; shim++)
-        if (kli_sources_mention(KL_LIST(kl_source, *shim), name))
+        if (kli_mentions(shim->text, name))
             return true;
     return kli_is_one_of(name, "move forward initializer_list");
 }

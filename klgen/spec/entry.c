@@ -4,21 +4,22 @@
 
 #include "klgen/spec/entry.h"
 #include "klgen/spec/example.h"
+#include "spec/keys.h"
 
 void check_entry_keys(const node *entry, const char *where) {
-    check_keys(entry,
-               "function signature template arg_names tune set defines inputs example restrictions "
-               "problem_size block_size grid_divisor grid_size shared_memory cluster_size "
-               "cooperative attributes buffers tolerance symbols tuning_key options headers",
-               where);
+    kli_strings names = {0};
+    KLI_EACH_KEY (key)
+        if (key->about)
+            PUSH(names, key->name);
+    check_keys(entry, joined(&names, " "), where);
     /* Taken as absent, a value that was left out by accident would silently change the launch. */
-    for (size_t i = 0; i < entry->keys.count; i++) {
-        const node *key = entry->keys.items[i];
-        const node *value = entry->values.items[i];
-        if (value->kind == NODE_NULL && !*value->text &&
-            kli_is_one_of(key->text, "problem_size block_size grid_divisor grid_size shared_memory "
-                                     "cluster_size cooperative"))
-            FATAL(key->at, "%s has no value; '~' removes one that 'defaults' gives", key->text);
+    KLI_EACH_KEY (key) {
+        size_t i = node_index(entry, key->name);
+        if (i != SIZE_MAX && entry->values.items[i]->kind == NODE_NULL &&
+            !*entry->values.items[i]->text &&
+            (key->kind == KLI_KEY_SIZE || key->flags & KLI_KEY_CAPTURED))
+            FATAL(entry->keys.items[i]->at,
+                  "%s has no value; '~' removes one that 'defaults' gives", key->name);
     }
 }
 
@@ -216,36 +217,43 @@ static void read_tolerance(const node *entry, kl_spec *spec) {
         spec->rtol = expression_of(node_get(map, "rtol"), "rtol");
 }
 
+static const char *const *read_list(node *given, const char *key) {
+    kli_strings texts = {0};
+    const node *list = as_list(given, key);
+    const char *each = FORMAT("an item of %s", key);
+    EACH (value, list->values)
+        PUSH(texts, list_item(*value, each));
+    return texts.items;
+}
+
+static void read_key(const node *entry, const kli_key *key, kl_spec *spec) {
+    node *given = node_get(entry, key->name);
+    if (key->kind == KLI_KEY_DEFINITIONS)
+        *KLI_IN_SPEC(const kl_definition *, spec, key) = read_definitions(entry, key->name);
+    else if (key->kind == KLI_KEY_SIZE)
+        read_size(entry, key->name, KLI_IN_SPEC(const char *, spec, key));
+    else if (key->kind == KLI_KEY_TEXTS || key->kind == KLI_KEY_EXPRESSIONS)
+        *KLI_IN_SPEC(const char *const *, spec, key) = read_list(given, key->name);
+    else if (given && key->kind == KLI_KEY_SWITCH)
+        *KLI_IN_SPEC(bool, spec, key) = scalar_bool(given, key->name);
+    else if (given)
+        *KLI_IN_SPEC(const char *, spec, key) =
+            (key->kind == KLI_KEY_TEXT ? scalar_text : expression_of)(given, key->name);
+}
+
 void read_entry(kernel *k) {
     const node *entry = k->entry;
     kl_spec *spec = &k->spec;
-    const node *function = node_get(entry, "function");
-    *spec = (kl_spec){.size = sizeof *spec,
-                      .name = k->name,
-                      .function = function ? scalar_text(function, "function") : k->name};
+    *spec = (kl_spec){.name = k->name, .function = k->name};
+    KLI_EACH_KEY (key)
+        if (key->about && !(key->flags & KLI_KEY_OWN_READER))
+            read_key(entry, key, spec);
     k->item = find_kernel_item(k->unit->outline, spec->function);
     k->code = unit_code(k->unit, entry);
     k->code.sources = spec->sources = must(kli_sources_list(&k->unit->sources));
     k->device =
-        kli_nominal_device("", (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));
+        typical_device("", (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));
     spec->tune = read_tunables(k);
-    spec->set = read_definitions(entry, "set");
-    spec->defines = read_definitions(entry, "defines");
-    spec->attributes = read_definitions(entry, "attributes");
-    kli_strings restrictions = {0};
-    const node *listed = as_list(node_get(entry, "restrictions"), "restrictions");
-    EACH (restriction, listed->values)
-        PUSH(restrictions, list_item(*restriction, "a restriction"));
-    spec->restrictions = restrictions.items;
-    read_size(entry, "problem_size", spec->problem_size);
-    read_size(entry, "block_size", spec->block_size);
-    read_size(entry, "grid_divisor", spec->grid_divisor);
-    read_size(entry, "grid_size", spec->grid_size);
-    read_size(entry, "cluster_size", spec->cluster_size);
-    if (node_get(entry, "shared_memory"))
-        spec->shared_memory = expression_of(node_get(entry, "shared_memory"), "shared_memory");
-    if (node_get(entry, "cooperative"))
-        spec->cooperative = scalar_bool(node_get(entry, "cooperative"), "cooperative");
     read_tolerance(entry, spec);
     read_examples(k);
 }

@@ -3,6 +3,7 @@
 #define KLGEN_SPEC_KERNEL_H
 
 #include "compile/program.h"
+#include "klgen/devices.h"
 #include "klgen/settings.h"
 #include "klgen/slice/outline.h"
 #include "klgen/spec/node.h"

@@ -1,5 +1,7 @@
 #include "klgen/spec/pragmas.h"
 
+#include "spec/keys.h"
+
 typedef struct cursor {
     const directive *d;
     size_t next;
@@ -112,55 +114,48 @@ static void read_tuning_key(cursor *c, node *entry, node *key) {
     node_put(entry, key, value);
 }
 
-static const char *canonical_name(const node *name) {
-    static const char *const names[][2] = {
-        {"tune", ""},
-        {"set", ""},
-        {"buffers", "buffer"},
-        {"tuning_key", ""},
-        {"problem_size", "problem_dim"},
-        {"block_size", "block_dim"},
-        {"grid_size", "grid_dim"},
-        {"grid_divisor", "grid_divisors"},
-        {"restrictions", "restriction"},
-        {"defines", "define"},
-        {"shared_memory", ""},
-        {"instance", ""},
-    };
-    kli_suggestion suggestion = {.word = name->text};
-    for (size_t i = 0; i < KLI_COUNT(names); i++) {
-        if (kli_equal(name->text, names[i][0]) || kli_equal(name->text, names[i][1]))
-            return names[i][0];
-        kli_suggest(&suggestion, names[i][0]);
-        kli_suggest(&suggestion, names[i][1]);
+static const kli_key *find_key(const node *name) {
+    static const kli_key instance = {.name = "instance"};
+    if (kli_equal(name->text, instance.name))
+        return &instance;
+    kli_strings names = {0};
+    KLI_EACH_KEY (key) {
+        if (key->pragmas && kli_is_one_of(name->text, key->pragmas))
+            return key;
+        require(name->at, kli_split(&heap, key->pragmas ? key->pragmas : "", " ", &names));
     }
+    PUSH(names, instance.name);
+    kli_suggestion suggestion = {.word = name->text};
+    EACH (known, names)
+        kli_suggest(&suggestion, *known);
     FATAL(name->at, "unknown #pragma kernel '%s'%s", name->text, kli_suggestion_text(&suggestion));
 }
 
 static void read_clause(cursor *c, pragmas *found) {
-    node *key = read_name(c);
-    const char *name = key->text = canonical_name(key);
+    node *given = read_name(c);
+    const kli_key *key = find_key(given);
+    const char *name = given->text = key->name;
     expect(c, "(");
-    if (kli_equal(name, "tune")) {
+    if (key->kind == KLI_KEY_TUNABLES) {
         read_tune(c, found->entry);
-    } else if (kli_is_one_of(name, "set defines buffers")) {
-        read_assignments(c, section(found->entry, name, NODE_MAP, key->at),
-                         *name == 'b' ? "[" : "=", false);
+    } else if (key->kind == KLI_KEY_DEFINITIONS || kli_equal(name, "buffers")) {
+        read_assignments(c, section(found->entry, name, NODE_MAP, given->at),
+                         key->kind == KLI_KEY_DEFINITIONS ? "=" : "[", false);
     } else if (kli_equal(name, "instance")) {
-        node *arguments = new_node(NODE_MAP, key->at);
+        node *arguments = new_node(NODE_MAP, given->at);
         put_new(found->instances, read_name(c), arguments);
         if (accept(c, ","))
             read_assignments(c, arguments, "=", true);
-    } else if (kli_equal(name, "restrictions")) {
-        node *all = section(found->entry, name, NODE_LIST, key->at);
+    } else if (key->kind == KLI_KEY_EXPRESSIONS) {
+        node *all = section(found->entry, name, NODE_LIST, given->at);
         const node *these = read_pieces(c);
-        EACH (restriction, these->values)
-            PUSH(all->values, *restriction);
+        EACH (expression, these->values)
+            PUSH(all->values, *expression);
     } else if (kli_equal(name, "tuning_key")) {
-        read_tuning_key(c, found->entry, key);
+        read_tuning_key(c, found->entry, given);
     } else {
-        node_put(found->entry, key,
-                 kli_equal(name, "shared_memory") ? read_piece(c, false) : read_pieces(c));
+        node_put(found->entry, given,
+                 key->kind == KLI_KEY_SIZE ? read_pieces(c) : read_piece(c, false));
     }
     expect(c, ")");
 }

@@ -46,10 +46,8 @@ static void add_headers(unit *u, const node *entry) {
 unit *unit_open(const settings *s, const char *path) {
     the_toolkit();
     unit *u = NEW(unit, 1);
-    *u = (unit){.settings = s,
-                .path = path,
-                .folder = folder_of(path),
-                .sources = {.arena = &heap, .is_library = kli_is_library_header}};
+    *u =
+        (unit){.settings = s, .path = path, .folder = folder_of(path), .sources = {.arena = &heap}};
     u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");

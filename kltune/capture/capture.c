@@ -38,12 +38,12 @@ static bool stays_inside(const char *folder, const char *name) {
 
 static kl_status read_file_name(const reader *r, const json_t *entry, const char *key,
                                 const char *checksum_key, data_file *file) {
-    const char *name = json_string_at(entry, key);
+    const char *name = kli_string_at(entry, key);
     if (!name)
         return BAD_FILE("\"%s\" must name a data file", key);
     if (!stays_inside(r->folder, name))
         return BAD_FILE("the data file '%s' is outside the data folder", name);
-    *file = (data_file){path_in(r->folder, name), json_string_at(entry, checksum_key)};
+    *file = (data_file){path_in(r->folder, name), kli_string_at(entry, checksum_key)};
     return KL_OK;
 }
 
@@ -101,11 +101,11 @@ static kl_status read_buffer(reader *r, const json_t *entry, argument *a) {
 }
 
 static kl_status read_argument(reader *r, const json_t *entry, argument *a) {
-    const char *kind = json_string_at(entry, "kind");
+    const char *kind = kli_string_at(entry, "kind");
     KLI_TRY(read_text(json_object_get(entry, "type"), "type", &a->type_name));
     if (!kind || !kli_is_one_of(kind, "scalar array"))
         return BAD_FILE("\"kind\" must be \"scalar\" or \"array\"");
-    const char *element = json_string_at(entry, "element_type");
+    const char *element = kli_string_at(entry, "element_type");
     a->element_type = floating_type(element ? element : a->type_name);
     return kli_equal(kind, "array") ? read_buffer(r, entry, a)
                                     : read_scalar(json_object_get(entry, "data"), a);
@@ -117,7 +117,7 @@ static kl_status read_arguments(reader *r) {
         return BAD_FILE("more than the limit of %d arguments", KLI_MAX_PARAMETERS);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        const char *name = json_string_at(entry, "name");
+        const char *name = kli_string_at(entry, "name");
         argument a = {.name = name ? name : FORMAT("arg%zu", i)};
         if (read_argument(r, entry, &a) != KL_OK)
             return BAD_FILE("argument '%s': %s", a.name, kl_last_error());
@@ -148,7 +148,7 @@ static kl_dim3 dim3_at(const json_t *object, const char *key) {
 }
 
 static kl_policy policy_of(const json_t *json) {
-    kl_policy policy = {.size = sizeof policy, .block_size = dim3_at(json, "block_size")};
+    kl_policy policy = {.block_size = dim3_at(json, "block_size")};
     const json_t *given = json_object_get(json, "shape");
     if (given) {
         kl_shape *shape = NEW(kl_shape, 1);
@@ -190,19 +190,19 @@ static kl_status read_all(reader *r) {
     if (version > KLI_CAPTURE_VERSION)
         return BAD_FILE("a capture of version %lld needs a newer kltune", version);
     KLI_TRY(read_text(json_object_get(c->json, "key"), "key", &c->key));
-    if (!json_read_size(json_object_get(c->json, "problem_size"), c->problem))
-        return KL_ERROR_FILE;
+    KLI_TRY(kli_read_problem(json_object_get(c->json, "problem_size"), c->problem));
     char size[KLI_SIZE_TEXT];
     kli_print_size(size, c->problem);
     c->label = FORMAT("%s %s", c->key, size);
-    c->source_hash = json_string_at(c->json, "source_hash");
+    c->source_hash = kli_string_at(c->json, "source_hash");
     c->policy = policy_of(json_object_get(c->json, "policy"));
     const json_t *tolerances = json_object_get(c->json, "tolerance");
     c->tolerance = (tolerance){tolerance_at(tolerances, "atol"), tolerance_at(tolerances, "rtol")};
     KLI_TRY(read_arguments(r));
     KLI_TRY(read_symbols(r));
     KLI_TRY(make_kernel(c));
-    c->model = &c->kernel->model;
+    c->model = kli_kernel_model(c->kernel);
+    c->code = kli_kernel_code(c->kernel);
     c->config = captured_config(c);
     return KL_OK;
 }

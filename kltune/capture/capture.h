@@ -3,7 +3,8 @@
 #define KLTUNE_CAPTURE_H
 
 #include "json.h"
-#include "launch/kernel.h"
+#include "launch/tuning.h"
+#include "spec/limits.h"
 
 typedef struct data_file {
     const char *path;     /* NULL if there is none */
@@ -42,6 +43,7 @@ typedef struct capture {
     int64_t problem[3];
     kl_kernel *kernel; /* its expressions hold this launch's values, and read no argument */
     const kli_model *model;
+    const kli_code *code;
     const char *source_hash; /* as the application knows it; NULL for Kernel Launcher's */
     const kli_value *config; /* that gave the reference; NULL if unknown */
     kl_policy policy;

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "addons/record/format/checksum.h"
 #include "base/file.h"
 #include "capture/capture.h"
 

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/settings.h"
 #include "capture/capture.h"
-#include "wisdom/records.h"
 
 kl_status read_text(const json_t *json, const char *what, const char **text) {
     if ((*text = json_string_value(json)))
@@ -37,7 +36,7 @@ static kl_status write_leaf(const char *name, const json_t *operand, kli_text *o
 }
 
 static kl_status write_operand(const json_t *json, kli_text *out) {
-    const char *name = json_string_at(json, "operator");
+    const char *name = kli_string_at(json, "operator");
     bool needs_brackets = name && !kli_is_name_start(*name);
     kli_text_add(out, needs_brackets ? "(" : "");
     KLI_TRY(write_expression(json, out));
@@ -66,7 +65,7 @@ static kl_status write_operation(const char *name, const json_t *operands, kli_t
 }
 
 static kl_status write_expression(const json_t *json, kli_text *out) {
-    const char *name = json_string_at(json, "operator");
+    const char *name = kli_string_at(json, "operator");
     const json_t *operands = json_object_get(json, "operands");
     kli_value value;
     if (json_is_array(json)) {
@@ -103,15 +102,15 @@ static kl_status read_list(const json_t *object, const char *key, kli_strings *t
     return KL_OK;
 }
 
-static kl_status read_size(const json_t *kernel, const char *key, const char *axes[3]) {
+static kl_status read_size(const json_t *kernel, const kli_key *key, const char *axes[3]) {
     kli_strings texts = {0};
-    KLI_TRY(read_list(kernel, key, &texts));
+    KLI_TRY(read_list(kernel, key->name, &texts));
     if (texts.count > 3)
-        return BAD_FILE("\"%s\" has more than three axes", key);
+        return BAD_FILE("\"%s\" has more than three axes", key->name);
     for (size_t axis = 0; axis < texts.count; axis++)
         axes[axis] = texts.items[axis];
-    const char *rule = json_string_value(json_array_get(json_object_get(kernel, key), 0));
-    if (rule && kli_is_one_of(rule, "auto max saturate"))
+    const char *rule = json_string_value(json_array_get(json_object_get(kernel, key->name), 0));
+    if (rule && key->rules && kli_is_one_of(rule, key->rules))
         axes[0] = rule;
     return KL_OK;
 }
@@ -154,19 +153,41 @@ static kl_status read_space(const json_t *space, kl_spec *spec) {
     return KL_OK;
 }
 
-static kl_status read_shape(const capture *c, const json_t *kernel, kl_spec *spec) {
+static kl_status read_key(const json_t *kernel, const kli_key *key, kl_spec *spec) {
+    const json_t *given = json_object_get(kernel, key->name);
+    const char **text = KLI_IN_SPEC(const char *, spec, key);
+    kli_strings list = {0};
+    switch (key->kind) {
+    case KLI_KEY_SWITCH:
+        *KLI_IN_SPEC(bool, spec, key) = json_is_true(given);
+        return KL_OK;
+    case KLI_KEY_TEXT:
+        return read_text(given, key->name, text);
+    case KLI_KEY_EXPRESSION:
+        if (key->flags & KLI_KEY_EVEN_IF_ABSENT && json_is_integer(given) &&
+            !json_integer_value(given))
+            return KL_OK;
+        return read_expression(given, key->name, text);
+    case KLI_KEY_SIZE:
+        return read_size(kernel, key, text);
+    default:
+        KLI_TRY(read_list(kernel, key->name, &list));
+        *KLI_IN_SPEC(const char *const *, spec, key) = list.items;
+        return KL_OK;
+    }
+}
+
+static kl_status read_keys(const capture *c, const json_t *kernel, kl_spec *spec) {
     for (size_t axis = 0; axis < 3; axis++)
         spec->problem_size[axis] = FORMAT("%" PRId64, c->problem[axis]);
-    KLI_TRY(read_size(kernel, "block_size", spec->block_size));
-    KLI_TRY(json_object_get(kernel, "grid_divisor")
-                ? read_size(kernel, "grid_divisor", spec->grid_divisor)
-                : read_size(kernel, "grid_size", spec->grid_size));
-    KLI_TRY(read_size(kernel, "cluster_size", spec->cluster_size));
-    spec->cooperative = json_is_true(json_object_get(kernel, "cooperative"));
-    const json_t *shared = json_object_get(kernel, "shared_memory");
-    if (!shared || (json_is_integer(shared) && !json_integer_value(shared)))
-        return KL_OK;
-    return read_expression(shared, "shared_memory", &spec->shared_memory);
+    KLI_EACH_KEY (key) {
+        /* Beside a divisor, the grid is only there for other readers. */
+        bool is_derived =
+            kli_equal(key->name, "grid_size") && json_object_get(kernel, "grid_divisor");
+        if (key->flags & KLI_KEY_CAPTURED && json_object_get(kernel, key->name) && !is_derived)
+            KLI_TRY(read_key(kernel, key, spec));
+    }
+    return KL_OK;
 }
 
 static kl_status read_tables(const capture *c, kl_spec *spec) {
@@ -252,7 +273,7 @@ static kl_status read_code(const capture *c, const json_t *kernel, kl_spec *spec
     }
     KLI_TRY(read_text(json_object_get(kernel, "name"), "the kernel's name", &spec->function));
     KLI_TRY(read_list(kernel, "template_args", &template_args));
-    spec->signature = json_string_at(kernel, "signature");
+    spec->signature = kli_string_at(kernel, "signature");
     spec->sources = sources.items;
     spec->headers = headers.items;
     spec->options = options.items;
@@ -263,15 +284,12 @@ static kl_status read_code(const capture *c, const json_t *kernel, kl_spec *spec
 
 kl_status make_kernel(capture *c) {
     const json_t *kernel = json_object_get(c->json, "kernel");
-    kl_spec spec = {.size = sizeof spec, .name = c->key};
+    kl_spec spec = {.name = c->key};
     KLI_TRY(read_space(json_object_get(c->json, "config_space"), &spec));
-    KLI_TRY(read_shape(c, kernel, &spec));
+    KLI_TRY(read_keys(c, kernel, &spec));
     KLI_TRY(read_tables(c, &spec));
     KLI_TRY(read_code(c, kernel, &spec));
     /* Our sources are complete, and must stay as they are to give the application's cache keys. */
     bool is_complete = json_object_get(kernel, "source_name");
-    KLI_TRY(is_complete ? kli_kernel_adopt(&spec, &c->kernel)
-                        : kl_kernel_create(&spec, &c->kernel));
-    c->kernel->origin = KLI_CREATED;
-    return KL_OK;
+    return is_complete ? kli_kernel_adopt(&spec, &c->kernel) : kl_kernel_create(&spec, &c->kernel);
 }

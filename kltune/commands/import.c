@@ -25,7 +25,7 @@ typedef struct import {
 
 static void read_size_flag(import *job) {
     json_t *list = json_loads(FORMAT("[%s]", replaced(job->size, "x", ",")), 0, NULL);
-    if (!json_read_size(list, job->problem))
+    if (kli_read_problem(list, job->problem) != KL_OK)
         WRONG_CALL("--size takes a size such as 4096 or 512x512x128, not '%s'", job->size);
     json_decref(list);
 }
@@ -34,7 +34,7 @@ static void read_size_flag(import *job) {
 static bool size_in_file(const import *job, int64_t problem[3]) {
     json_t *size = json_object_get(job->results.about, "problem_size");
     json_t *list = json_is_integer(size) ? json_pack("[O]", size) : json_incref(size);
-    bool is_known = json_read_size(list, problem);
+    bool is_known = kli_read_problem(list, problem) == KL_OK;
     json_decref(list);
     return is_known;
 }
@@ -58,7 +58,7 @@ static void choose_size(import *job) {
 }
 
 static void choose_key(import *job) {
-    const char *name = json_string_at(job->results.about, "kernel_name");
+    const char *name = kli_string_at(job->results.about, "kernel_name");
     const capture *c = job->capture;
     if (job->key)
         return;
@@ -75,13 +75,12 @@ static void choose_key(import *job) {
 
 /* A capture may be tuned on any GPU, so its own tells the capability only of one with its name. */
 static json_t *environment_of(import *job, const trial *best) {
-    const char *name =
-        job->device ? job->device : json_string_at(job->results.about, "device_name");
+    const char *name = job->device ? job->device : kli_string_at(job->results.about, "device_name");
     if (!name || !*name)
         REFUSE(job, "it does not tell which GPU measured; give --device NAME");
     const json_t *captured =
         job->capture ? json_object_get(job->capture->json, "environment") : NULL;
-    const char *captured_name = json_string_at(captured, "device_name");
+    const char *captured_name = kli_string_at(captured, "device_name");
     json_int_t capability =
         json_integer_value(json_object_get(best->measured, "compute_capability"));
     if (job->capability)
@@ -90,7 +89,8 @@ static json_t *environment_of(import *job, const trial *best) {
         capability = json_integer_value(json_object_get(captured, "compute_capability"));
     if (capability <= 0)
         REFUSE(job, "it does not tell the compute capability of '%s'; give --cc", name);
-    kli_device device = {.attributes = {[KLI_COMPUTE_CAPABILITY] = capability}};
+    kli_device device = {.location = "device",
+                         .attributes = {[KLI_COMPUTE_CAPABILITY] = capability}};
     json_t *environment = must(kli_json_environment(&device));
     json_put(environment, "device_name", kli_json_text(job->device = name));
     return environment;
@@ -120,7 +120,7 @@ static bool fits_space(const capture *c, const trial *t, kli_value *config) {
 /* Why this one cannot be wisdom; NULL if it can. */
 static const char *flaw_of(const import *job, const trial *t, const char *objective) {
     const capture *c = job->capture;
-    const char *hash = json_string_at(t->measured, "source_hash");
+    const char *hash = kli_string_at(t->measured, "source_hash");
     kli_value config[KLI_MAX_TUNABLES];
     if (!json_is_number(json_object_get(t->measured, objective)))
         return "lacks the measurement";
@@ -203,7 +203,7 @@ static void make_record(import *job, const trial *best, json_t *config, json_t *
                                  "evaluations", (json_int_t)job->results.count));
     if (json_is_false(json_object_get(best->measured, "verified")))
         json_put(job->record, "verified", json_false());
-    const char *hash = json_string_at(best->measured, "source_hash");
+    const char *hash = kli_string_at(best->measured, "source_hash");
     if (hash)
         json_put(job->record, "source_hash", json_string(hash));
     json_put(job->record, "environment", environment);

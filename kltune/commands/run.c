@@ -90,12 +90,12 @@ static kl_status run_in_turn(const job *j, const char *purpose, const char *name
 }
 
 static void add_row(job *j, table *known, const json_t *row) {
-    const char *key = json_string_at(row, "key");
-    const char *match = json_string_at(row, "match");
+    const char *key = kli_string_at(row, "key");
+    const char *match = kli_string_at(row, "match");
     double time = json_number_value(json_object_get(row, "time"));
     int64_t problem[3];
     j->total += time;
-    if (!key || !match || !json_read_size(json_object_get(row, "problem_size"), problem))
+    if (!key || !match || kli_read_problem(json_object_get(row, "problem_size"), problem) != KL_OK)
         return;
     char size[KLI_SIZE_TEXT];
     kli_print_size(size, problem);
@@ -250,7 +250,7 @@ static int tune_program(kli_strings program) {
     bool is_good = false;
     if (run_job(&j, &is_good) != KL_OK)
         report((place){0}, "error", "%s", kl_last_error());
-    remove_scratch_folder(j.folder);
+    kli_remove_tree(j.folder);
     return is_good ? 0 : 1;
 }
 

@@ -33,16 +33,18 @@ static void name_obstacles(const capture *c, kli_strings *names) {
     const kli_model *model = c->model;
     const kl_shape *shape = c->policy.shape;
     bool has_block = kli_dim3_given(given_block(c));
-    if (model->cluster.axes[0] || (shape && kli_dim3_given(shape->cluster)))
-        PUSH(*names, "cluster_size");
-    if (model->spec.cooperative || (shape && shape->cooperative))
-        PUSH(*names, "a cooperative launch");
+    KLI_EACH_KEY (key)
+        if (kli_is_captured(&model->spec, key) &&
+            !kli_is_one_of(key->name, "block_size grid_divisor grid_size shared_memory"))
+            PUSH(*names, key->name);
+    if (shape && (kli_dim3_given(shape->cluster) || shape->cooperative))
+        PUSH(*names, shape->cooperative ? "a cooperative launch" : "a launch with a cluster_size");
     if (!has_block && !model->block.axes[0])
-        PUSH(*names, model->block_rule == KL_BLOCK_GIVEN ? "a launch with no block_size"
+        PUSH(*names, model->block.rule == KL_BLOCK_GIVEN ? "a launch with no block_size"
                                                          : "block_size auto or max");
     if (has_block && model->block.axes[0])
         PUSH(*names, "a policy that overrides the spec's block_size");
-    if (!shape && model->grid_rule == KL_GRID_SATURATE)
+    if (!shape && model->grid.rule == KL_GRID_SATURATE)
         PUSH(*names, "grid_size saturate");
     for (kl_attribute i = 0; (size_t)i < KLI_ATTRIBUTE_COUNT; i++)
         if (model->attributes[i] && !attribute_names[i])
@@ -215,11 +217,11 @@ static const char *files_listed(const kl_source *files) {
 
 /* The macros' place in the program is before the first file of the user's. */
 static kl_status put_code(parts *script, const capture *c) {
-    kli_code code;
+    kli_code code = *c->code;
     kli_program program;
     kli_model bare = *c->model;
     bare.macros.count = bare.template_args.count = 0;
-    KLI_TRY(kli_call_code(&heap, &(kli_call){.kernel = c->kernel, .policy = &c->policy}, &code));
+    KLI_TRY(kli_code_extend(&heap, &code, &c->policy));
     KLI_TRY(kli_program_build(&heap, &bare, &code, &(kli_env){0}, &program));
     const char *own_files = strstr(program.text, "\n#include <" KLI_EMBEDDED);
     if (!own_files)

@@ -144,18 +144,18 @@ static kl_status to_milliseconds(const char *unit, json_t *measured) {
 }
 
 static kl_status read_t4_entry(results *r, const json_t *entry) {
-    const char *verdict = json_string_at(entry, "invalidity");
+    const char *verdict = kli_string_at(entry, "invalidity");
     const json_t *correctness = json_object_get(entry, "correctness");
     const json_t *list = json_object_get(entry, "measurements");
-    const char *unit = json_string_at(r->about, "timeunit");
+    const char *unit = kli_string_at(r->about, "timeunit");
     trial t = {json_object_get(entry, "configuration"), new_object(r)};
     if (!verdict || !json_is_number(correctness) || !json_is_object(t.config))
         return BAD_FILE("result %zu lacks \"configuration\", \"invalidity\" or \"correctness\"",
                         r->count);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
-        const char *name = json_string_at(item, "name");
-        const char *own_unit = json_string_at(item, "unit");
+        const char *name = kli_string_at(item, "name");
+        const char *own_unit = kli_string_at(item, "unit");
         if (name && json_object_get(item, "value"))
             json_put(t.measured, name, json_incref(json_object_get(item, "value")));
         if (name && kli_equal(name, "time") && own_unit && *own_unit)

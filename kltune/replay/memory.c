@@ -1,5 +1,3 @@
-#include "cuda/gpu.h"
-#include "launch/policy.h"
 #include "replay/replay.h"
 #include "template.h"
 
@@ -10,24 +8,27 @@ enum {
 kl_status replay_open(replay *r, const capture *c, const replay_options *options) {
     *r = (replay){.capture = c, .options = options};
     int device = options->device;
-    if (options->wraps && kli_backend_at(KL_LOCATION_DEFAULT) == &kli_gpu_backend) {
-        KLI_TRY(kli_gpu_start());
-        device %= kli_gpu_count();
+    KLI_TRY(kli_find_backend(KL_LOCATION_DEFAULT, &r->backend));
+    if (options->wraps) {
+        int count;
+        KLI_TRY(r->backend->count_devices(&count));
+        device %= count;
     }
-    r->tools_policy = (kl_policy){.size = sizeof(kl_policy), .device = device, .has_device = true};
-    kli_visit visit;
-    KLI_TRY(kli_policy_site(&r->tools_policy, &r->site));
-    KLI_TRY(kli_enter(&r->site, &visit));
-    return r->site.backend->describe(&r->site, &r->device);
+    r->tools_policy = (kl_policy){.device = device, .has_device = true};
+    kli_context_ref ref;
+    KLI_TRY(r->backend->find_context(NULL, device, &ref));
+    /* The worker never leaves it. */
+    KLI_TRY(r->backend->enter(&ref, &(kli_entered){0}));
+    return r->backend->describe(&ref, &r->device);
 }
 
 /* What is only copied from and compared with can stay on the host, if the device is full. */
 static kl_status allocate(const replay *r, size_t size, bool may_spill, char **memory) {
     void *start;
     size += KLI_CAPTURE_ALIGNMENT;
-    kl_status status = r->site.backend->allocate(&start, size);
+    kl_status status = r->backend->allocate(&start, size);
     if (status == KL_ERROR_MEMORY && may_spill)
-        status = r->site.backend->allocate_pinned(&start, size);
+        status = r->backend->allocate_pinned(&start, size);
     KLI_TRY(status);
     *memory = (char *)start + -(uintptr_t)start % KLI_CAPTURE_ALIGNMENT;
     return KL_OK;
@@ -40,8 +41,8 @@ typedef struct upload {
 
 static kl_status to_device(const void *bytes, size_t offset, size_t size, void *user) {
     const upload *u = user;
-    KLI_TRY(u->replay->site.backend->copy(u->destination + offset, bytes, size, NULL));
-    return u->replay->site.backend->wait(NULL);
+    KLI_TRY(u->replay->backend->copy(u->destination + offset, bytes, size, NULL));
+    return u->replay->backend->wait(NULL);
 }
 
 static kl_status to_host(const void *bytes, size_t offset, size_t size, void *user) {
@@ -84,8 +85,8 @@ static void lay_out(replay *r) {
         changing += on_device->changes ? on_device->size : 0;
     }
     size_t copies = (size_t)r->device.attributes[KLI_L2_CACHE_SIZE] / 4 / changing;
-    bool is_single =
-        !copies || r->options->flush_l2 || r->device.is_host || r->capture->changes_symbols;
+    bool is_single = !copies || r->options->flush_l2 || !r->backend->queues_launches ||
+                     r->capture->changes_symbols;
     r->copies = is_single ? 1 : copies < MOST_COPIES ? copies : MOST_COPIES;
 }
 
@@ -131,12 +132,12 @@ kl_status replay_restore(replay *r, size_t copies) {
     for (device_region *on_device = r->regions; on_device < r->regions + c->regions.count;
          on_device++)
         for (size_t copy = 0; copy < (on_device->changes ? copies : r->needs_full_restore); copy++)
-            KLI_TRY(r->site.backend->copy(on_device->working + copy * on_device->size,
-                                          on_device->input, on_device->size, NULL));
+            KLI_TRY(r->backend->copy(on_device->working + copy * on_device->size, on_device->input,
+                                     on_device->size, NULL));
     r->needs_full_restore = false;
     for (size_t i = 0; i < c->symbols.count; i++)
-        KLI_TRY(kli_symbol_set(c->kernel, &r->tools_policy, i, r->symbol_values[i],
-                               c->symbols.items[i].size));
+        KLI_TRY(kl_kernel_set_symbol(c->kernel, &r->tools_policy, c->symbols.items[i].name,
+                                     r->symbol_values[i], c->symbols.items[i].size));
     return KL_OK;
 }
 

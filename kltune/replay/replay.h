@@ -39,7 +39,7 @@ typedef struct compared_range {
 typedef struct replay {
     const capture *capture;
     const replay_options *options;
-    kli_site site;
+    const kli_backend *backend;
     kli_device device;
     kl_policy tools_policy;
     device_region *regions;

@@ -4,7 +4,7 @@
 static kl_status hold_stream(replay *r) {
     if (!r->hold) {
         KLI_TRY(replay_tool("hold", &r->hold));
-        KLI_TRY(r->site.backend->allocate_pinned((void **)&r->released, sizeof *r->released));
+        KLI_TRY(r->backend->allocate_pinned((void **)&r->released, sizeof *r->released));
         *r->released = 0;
     }
     kl_policy policy = r->tools_policy;
@@ -16,22 +16,22 @@ static kl_status hold_stream(replay *r) {
 static kl_status flush_cache(replay *r) {
     size_t size = 2 * (size_t)r->device.attributes[KLI_L2_CACHE_SIZE];
     if (!r->flush)
-        KLI_TRY(r->site.backend->allocate((void **)&r->flush, size));
+        KLI_TRY(r->backend->allocate((void **)&r->flush, size));
     return replay_read(r, r->flush, size);
 }
 
 static kl_status queue_launches(replay *r, const kl_policy *policy, size_t copies) {
-    KLI_TRY(r->site.backend->mark(&r->start, NULL));
+    KLI_TRY(r->backend->mark(&r->start, NULL));
     for (size_t copy = 0; copy < copies; copy++)
         KLI_TRY(kl_kernel_launch(r->capture->kernel, policy, r->args[copy],
                                  r->capture->arguments.count));
-    return r->site.backend->mark(&r->end, NULL);
+    return r->backend->mark(&r->end, NULL);
 }
 
 kl_status replay_time(replay *r, const kl_policy *policy, size_t copies, bool is_first,
                       double *milliseconds) {
     /* A binary's first launch may wait for the device, and the host's launches always do. */
-    bool holds = !is_first && !r->device.is_host;
+    bool holds = !is_first && r->backend->queues_launches;
     KLI_TRY(replay_restore(r, copies));
     if (r->options->flush_l2)
         KLI_TRY(flush_cache(r));
@@ -41,7 +41,7 @@ kl_status replay_time(replay *r, const kl_policy *policy, size_t copies, bool is
     if (holds)
         ++*r->released;
     KLI_TRY(status);
-    KLI_TRY(r->site.backend->elapsed(r->start, r->end, milliseconds));
+    KLI_TRY(r->backend->elapsed(r->start, r->end, milliseconds));
     *milliseconds /= (double)copies;
     return KL_OK;
 }

@@ -23,15 +23,11 @@ enum {
     POLL_MICROSECONDS = 500
 };
 
-static const char *name_of(const turn *t) {
-    return t->device->is_host ? "the CPU" : t->device->name;
-}
-
 /* Not under TMPDIR, which differs between users and jobs. */
 static const char *path_of(const kli_device *device, const char *folder) {
     kli_text path = TEXT;
-    kli_text_format(&path, "%s/kltune-turns-%s", folder, device->is_host ? "cpu" : "");
-    for (size_t i = 0; !device->is_host && i < sizeof device->uuid; i++)
+    kli_text_format(&path, "%s/kltune-turns-", folder);
+    for (size_t i = 0; i < sizeof device->uuid; i++)
         kli_text_format(&path, "%02x", device->uuid[i]);
     return string_of(&path);
 }
@@ -88,7 +84,7 @@ static bool find_rival(turn *t, off_t start, off_t end, struct flock *lock) {
     if (at >= RUNNING && t->overtaken != lock->l_pid) {
         t->overtaken = lock->l_pid;
         t->listen(FORMAT("process %d was stopped in its turn on %s; going on without it",
-                         lock->l_pid, name_of(t)),
+                         lock->l_pid, t->device->name),
                   t->user);
     }
     return find_rival(t, start, at, lock) || find_rival(t, at + 1, end, lock);
@@ -107,7 +103,7 @@ static bool join_queue(turn *t) {
     if (t->is_open && (!path || draw_ticket(t, PRESENT)) && draw_ticket(t, QUEUED))
         return true;
     t->listen(FORMAT("cannot lock %s: %s; another tuner on %s would disturb the times",
-                     path ? path : "the file of turns", strerror(errno), name_of(t)),
+                     path ? path : "the file of turns", strerror(errno), t->device->name),
               t->user);
     turn_close(t);
     return false;
@@ -128,7 +124,7 @@ bool turn_take(turn *t) {
     if ((t->is_broken = t->is_broken || !join_queue(t)))
         return false;
     if (!t->is_shared && (t->is_shared = find_lock(t, PRESENT, PRESENT + RANGE, &rival)))
-        t->listen(FORMAT("this tuner shares %s with another, so they take turns", name_of(t)),
+        t->listen(FORMAT("this tuner shares %s with another, so they take turns", t->device->name),
                   t->user);
     if (try_to_run(t, &rival))
         return false;
@@ -137,7 +133,7 @@ bool turn_take(turn *t) {
         if (kli_seconds() > start + LONG_WAIT && t->awaited != rival.l_pid) {
             t->awaited = rival.l_pid;
             t->listen(FORMAT("still waiting for process %d to end its turn on %s", rival.l_pid,
-                             name_of(t)),
+                             t->device->name),
                       t->user);
         }
         usleep(POLL_MICROSECONDS);

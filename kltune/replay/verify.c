@@ -42,7 +42,7 @@ static kl_status run(replay *r, kind how, const char *const copies[3], uint64_t 
                      tolerance limit, findings *found) {
     if (!r->compare) {
         KLI_TRY(replay_tool("compare", &r->compare));
-        KLI_TRY(r->site.backend->allocate((void **)&r->findings, sizeof *r->findings));
+        KLI_TRY(r->backend->allocate((void **)&r->findings, sizeof *r->findings));
     }
     *found = (findings){.first = UINT64_MAX};
     kl_shape shape = {
@@ -50,12 +50,12 @@ static kl_status run(replay *r, kind how, const char *const copies[3], uint64_t 
         .block = {THREADS, 1, 1}};
     kl_policy policy = r->tools_policy;
     policy.shape = &shape;
-    KLI_TRY(r->site.backend->copy(r->findings, found, sizeof *found, NULL));
+    KLI_TRY(r->backend->copy(r->findings, found, sizeof *found, NULL));
     KLI_TRY(kl_kernel_launch(r->compare, &policy,
                              KL_ARGS((int)how, copies[0], copies[1], copies[2], count, limit.atol,
                                      limit.rtol, r->findings)));
-    KLI_TRY(r->site.backend->copy(found, r->findings, sizeof *found, NULL));
-    return r->site.backend->wait(NULL);
+    KLI_TRY(r->backend->copy(found, r->findings, sizeof *found, NULL));
+    return r->backend->wait(NULL);
 }
 
 /* Gives `first` in bytes. */
@@ -193,8 +193,8 @@ bool replay_is_intact(replay *r) {
 static double value_at(const replay *r, kl_type type, const char *address) {
     char bytes[sizeof(double)] = "";
     kli_value value = kli_int(0);
-    if (r->site.backend->copy_aside(bytes, address, kli_type_size(type)) == KL_OK)
-        kli_value_load(type, bytes, &value);
+    if (r->backend->copy_aside(bytes, address, kli_type_size(type)) == KL_OK)
+        kli_value_load(type, bytes, 0, 0, &value);
     return kli_as_double(value);
 }
 

@@ -30,6 +30,7 @@ typedef struct message {
         DONE,
         DONE_FOR_GOOD
     } kind;
+    const kli_backend *backend; /* a worker is a fork, so its constants lie where ours do */
     union {
         kli_device device;
         outcome outcome;
@@ -89,7 +90,7 @@ static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t
     policy.has_device = true;
     policy.max_binaries = LOADED_BINARIES;
     policy.config = must(kli_config_text(arena, c->model, t->config));
-    c->kernel->given_image = image;
+    kli_kernel_give_image(c->kernel, image);
     kl_status status = kl_kernel_prepare(c->kernel, &policy, r->args[0], c->arguments.count);
     if (status != KL_OK) {
         set_failure(&m.outcome, status == KL_ERROR_COMPILE ? NOT_COMPILED : UNFIT, kl_last_error());
@@ -98,7 +99,7 @@ static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t
     if (launch_and_time(r, socket, &policy, t, &m.outcome) != KL_OK) {
         set_failure(&m.outcome, FAULTED, kl_last_error());
         r->needs_full_restore = true;
-        bool was_refused = !r->device.is_host && r->site.backend->wait(NULL) == KL_OK;
+        bool was_refused = r->backend->queues_launches && r->backend->wait(NULL) == KL_OK;
         m.outcome.verdict = was_refused ? UNFIT : FAULTED;
     }
     if (m.outcome.verdict == FAULTED || (m.outcome.verdict == WRONG && !replay_is_intact(r)))
@@ -107,7 +108,7 @@ static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t
 }
 
 static void report_status(int socket, kl_status status, const replay *r) {
-    message m = {.kind = READY, .device = r->device};
+    message m = {.kind = READY, .backend = r->backend, .device = r->device};
     if (status != KL_OK) {
         m.kind = BROKEN;
         set_failure(&m.outcome, FAULTED, kl_last_error());
@@ -176,6 +177,7 @@ kl_status worker_start(worker *w, kli_device *device) {
     child_start(&w->child, serve, w);
     KLI_TRY(hear_of_start(w, &m));
     *device = m.device;
+    w->backend = m.backend;
     return KL_OK;
 }
 

@@ -24,6 +24,7 @@ typedef enum worker_state {
 typedef struct worker {
     const capture *capture;
     const replay_options *options;
+    const kli_backend *backend; /* once it has started */
     child child;
     worker_state state;
     double time_limit, deadline; /* in seconds, for one launch */

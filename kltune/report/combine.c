@@ -50,8 +50,8 @@ static value_index *in_columns(const tuning *t, size_t run_index, const value_in
 }
 
 static row *find_row(const tuning *t, size_t run_index, const value_index *own) {
-    return own ? kli_table_find(&t->rows_by_config, (const char *)in_columns(t, run_index, own),
-                                t->parameters.count * sizeof *own)
+    return own ? table_find(&t->rows_by_config, (const char *)in_columns(t, run_index, own),
+                            t->parameters.count * sizeof *own)
                : NULL;
 }
 
@@ -170,8 +170,8 @@ static void take_search(tuning *t) {
 void combine_runs(tuning *t) {
     qsort((void *)t->runs.items, t->runs.count, sizeof(tuning_run *), oldest_first);
     const json_t *environment = json_object_get(LAST(t->runs)->start, "environment");
-    const char *name = json_string_at(environment, "device_name");
-    const char *location = json_string_at(environment, "location");
+    const char *name = kli_string_at(environment, "device_name");
+    const char *location = kli_string_at(environment, "location");
     t->device_name = name ? name : "";
     t->on_host = location && kli_equal(location, "host");
     choose_columns(t);

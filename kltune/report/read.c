@@ -23,7 +23,7 @@ static bool index_value(parameter *p, json_t *json, value_index *index) {
         return false;
     int64_t integer;
     kli_value_hash(kli_as_integer(value, &integer) ? kli_int(integer) : value, &hash);
-    *index = (value_index)(uintptr_t)kli_table_find(&p->indices, (const char *)&hash, sizeof hash);
+    *index = (value_index)(uintptr_t)table_find(&p->indices, (const char *)&hash, sizeof hash);
     if (!*index) {
         *index = (value_index)json_array_size(p->values);
         must(kli_json_append(p->values, json_incref(json)));
@@ -54,7 +54,7 @@ static const char *shared_text(table *texts, const char *text) {
 }
 
 static bool read_reading(loader *l, const json_t *fields, const char *status, reading *r) {
-    const char *reason = json_string_at(fields, "reason");
+    const char *reason = kli_string_at(fields, "reason");
     *r = (reading){.config = read_config(l->run, json_object_get(fields, "config")),
                    .compile_time = number_at(fields, "compile_time"),
                    .elapsed = number_at(fields, "elapsed")};
@@ -94,13 +94,13 @@ static parameter *parameter_named(tuning *t, const char *name) {
 }
 
 static time_t date_of(const json_t *start) {
-    const char *text = json_string_at(json_object_get(start, "environment"), "date");
+    const char *text = kli_string_at(json_object_get(start, "environment"), "date");
     struct tm parts = {0};
     return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &parts) ? timegm(&parts) : 0;
 }
 
 static tuning_run *start_run(loader *l, json_t *start) {
-    const char *key = json_string_at(start, "key"), *setup = json_string_at(start, "setup");
+    const char *key = kli_string_at(start, "key"), *setup = kli_string_at(start, "setup");
     const json_t *names = json_object_get(start, "tunable_parameters");
     const json_t *shard = json_object_get(start, "shard");
     int64_t problem[3];
@@ -108,7 +108,7 @@ static tuning_run *start_run(loader *l, json_t *start) {
     for (size_t i = 0; i < json_array_size(names); i++)
         has_names &= json_is_string(json_array_get(names, i));
     if (!key || !setup || !has_names ||
-        !json_read_size(json_object_get(start, "problem_size"), problem))
+        kli_read_problem(json_object_get(start, "problem_size"), problem) != KL_OK)
         return NULL;
     tuning *t = tuning_named(l, key, setup, problem);
     tuning_run *run = NEW(tuning_run, 1);
@@ -133,7 +133,7 @@ static bool take_result(loader *l, const char *event, const json_t *fields) {
         run->winner = r;
         run->default_time = number_at(fields, "default_time");
     } else if (kli_equal(event, "measured") || kli_equal(event, "final")) {
-        if (!read_reading(l, fields, json_string_at(fields, "status"), &r))
+        if (!read_reading(l, fields, kli_string_at(fields, "status"), &r))
             return false;
         readings *list = kli_equal(event, "final") ? &run->finals : &run->measured;
         PUSH(*list, r);

@@ -53,7 +53,7 @@ static void take_line(journal_reader *r, char *text, journal_visitor visit, void
     if (!*kli_skip_space(text))
         return;
     json_t *json = json_loads(text, 0, NULL);
-    const char *event = json_string_at(json, "event");
+    const char *event = kli_string_at(json, "event");
     json_int_t version = json_integer_value(json_object_get(json, "journal_version"));
     if (!r->start && (!event || version < 1 || version > JOURNAL_VERSION)) {
         report(at, "warning", "%s; the file is skipped",

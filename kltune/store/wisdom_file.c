@@ -6,54 +6,20 @@
 
 #include "base/file.h"
 #include "store/update.h"
-#include "wisdom/records.h"
 
 static void push_line(wisdom_file *f, wisdom_line line) {
     if (!KLI_PUSH(&f->arena, f->lines, line))
         out_of_memory();
 }
 
-static bool is_comment(const char *text) {
-    text = kli_skip_space(text);
-    return !*text || *text == '#' || kli_starts_with(text, "//");
-}
-
-bool wisdom_line_is_unreadable(const wisdom_line *line) {
-    return !line->record && !is_comment(line->text);
-}
-
-static bool is_config(const json_t *config, const json_t *columns) {
-    for (size_t i = 0; i < json_array_size(config); i++)
-        if (json_is_array(json_array_get(config, i)) || json_is_object(json_array_get(config, i)))
-            return false;
-    return json_is_array(config) && json_array_size(config) == json_array_size(columns);
-}
-
 bool wisdom_add(wisdom_file *f, json_t *record, json_t *columns) {
-    const json_t *time = json_object_get(record, "time");
-    const json_t *environment = json_object_get(record, "environment");
-    const char *name = json_string_at(environment, "device_name");
-    const char *location = json_string_at(environment, "location");
-    wisdom_line line = {.device_name = name ? name : "",
-                        .on_host = location && kli_equal(location, "host"),
-                        .time = json_number_value(time)};
-    if (!is_config(json_object_get(record, "config"), columns) || !json_is_number(time) ||
-        !json_read_size(json_object_get(record, "problem_size"), line.problem))
+    kli_record facts;
+    if (kli_read_record(record, json_array_size(columns), NULL, &facts) != KL_OK)
         return false;
-    line.record = json_incref(record);
-    line.columns = json_incref(columns);
-    push_line(f, line);
+    push_line(f, (wisdom_line){.record = json_incref(record),
+                               .columns = json_incref(columns),
+                               .facts = facts});
     return true;
-}
-
-static bool are_distinct_names(const json_t *columns) {
-    json_t *seen = must(json_object());
-    for (size_t i = 0; i < json_array_size(columns); i++)
-        if (json_is_string(json_array_get(columns, i)))
-            json_put(seen, json_string_value(json_array_get(columns, i)), json_null());
-    bool result = json_is_array(columns) && json_object_size(seen) == json_array_size(columns);
-    json_decref(seen);
-    return result;
 }
 
 /* A later header adds the keys that the first lacks. */
@@ -64,72 +30,47 @@ static void take_header(wisdom_file *f, json_t *header) {
         out_of_memory();
 }
 
-static kl_status read_header(wisdom_file *f, json_t *header, size_t number, json_t **columns) {
-    const char *version = json_string_at(header, "version");
-    const char *objective = json_string_at(header, "objective");
-    json_t *names = json_object_get(header, "tunable_parameters");
-    if (!json_is_array(names) || !version || !kli_equal(version, "1.0") ||
-        (objective && !kli_equal(objective, "time")))
-        return BAD_FILE(
-            "%s:%zu: this is not the header of wisdom of version 1.0, with the objective \"time\"",
-            f->path, number);
-    if (!are_distinct_names(names))
-        return BAD_FILE("%s:%zu: \"tunable_parameters\" must hold names, each once", f->path,
-                        number);
-    const char *key = json_string_at(header, "key");
-    const char *first_key = json_string_at(f->header, "key");
+static kl_status read_header(wisdom_file *f, const kli_lines *lines) {
+    const char *objective = kli_string_at(lines->json, "objective");
+    const char *key = kli_string_at(lines->json, "key");
+    const char *first_key = kli_string_at(f->header, "key");
+    if (objective && !kli_equal(objective, "time"))
+        return BAD_FILE("the header's \"objective\" is not \"time\"");
     if (key && first_key && !kli_equal(key, first_key))
-        return BAD_FILE("%s:%zu: wisdom for '%s' follows that for '%s'", f->path, number, key,
-                        first_key);
-    take_header(f, header);
-    json_decref(*columns);
-    *columns = json_incref(names);
+        return BAD_FILE("wisdom for '%s' follows that for '%s'", key, first_key);
+    take_header(f, lines->json);
+    if (*kli_skip_space(lines->comment))
+        push_line(f, (wisdom_line){.text = kli_skip_space(lines->comment),
+                                   .number = (size_t)lines->number});
     return KL_OK;
 }
 
-/* NULL unless the line is JSON, and then at most a comment. */
-static json_t *parse_line(const char *text, const char **comment) {
-    json_error_t error;
-    json_t *json = json_loads(text, JSON_DISABLE_EOF_CHECK, &error);
-    if (json && is_comment(*comment = text + error.position))
-        return json;
-    json_decref(json);
-    return NULL;
-}
-
-/* Files that were joined have several headers. */
-static kl_status read_line(wisdom_file *f, const char *text, size_t number, json_t **columns) {
-    const char *comment = "";
-    json_t *json = is_comment(text) ? NULL : parse_line(text, &comment);
-    kl_status status = KL_OK;
-    if (!is_comment(text) && (!f->header || (json_object_get(json, "tunable_parameters") &&
-                                             !json_object_get(json, "config")))) {
-        status = read_header(f, json, number, columns);
-        if (*kli_skip_space(comment))
-            push_line(f, (wisdom_line){.text = kli_skip_space(comment), .number = number});
-    } else {
-        if (wisdom_add(f, json, *columns))
-            LAST(f->lines).comment = comment;
-        else
-            push_line(f, (wisdom_line){0});
-        LAST(f->lines).text = text;
-        LAST(f->lines).number = number;
+static kl_status read_line(wisdom_file *f, kli_lines *lines) {
+    kl_status status = kli_lines_next(lines);
+    if (lines->is_header || status == KL_ERROR_MEMORY)
+        return status == KL_OK ? read_header(f, lines) : status;
+    wisdom_line line = {
+        .text = lines->text, .number = (size_t)lines->number, .is_unreadable = status != KL_OK};
+    if (status == KL_OK && lines->json) {
+        line.comment = lines->comment;
+        line.record = json_incref(lines->json);
+        line.columns = json_incref(json_object_get(lines->header, "tunable_parameters"));
+        line.facts = lines->record;
     }
-    json_decref(json);
-    return status;
+    push_line(f, line);
+    return KL_OK;
 }
 
 kl_status wisdom_open(wisdom_file *f, const char *path) {
     *f = (wisdom_file){.path = path};
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return KL_OK;
-    char *rest;
-    json_t *columns = NULL;
-    kl_status status = kli_read_text(&f->arena, path, KLI_MAX_WISDOM_SIZE, &rest);
-    for (size_t number = 1; status == KL_OK && rest && *rest; number++)
-        status = read_line(f, strsep(&rest, "\n"), number, &columns);
-    json_decref(columns);
-    return status;
+    KLI_AT_BLOCK_END(kli_lines_close) kli_lines lines = {0};
+    KLI_TRY(kli_read_text(&f->arena, path, KLI_MAX_WISDOM_SIZE, &lines.rest));
+    while (lines.rest && *lines.rest)
+        if (read_line(f, &lines) != KL_OK)
+            return BAD_FILE("%s:%d: %s", path, lines.number, kl_last_error());
+    return KL_OK;
 }
 
 void wisdom_close(wisdom_file *f) {
@@ -143,7 +84,7 @@ void wisdom_close(wisdom_file *f) {
 }
 
 kl_status wisdom_expect_key(wisdom_file *f, const char *key) {
-    const char *own = json_string_at(f->header, "key");
+    const char *own = kli_string_at(f->header, "key");
     if (own && !kli_equal(own, key))
         return BAD_FILE("%s is wisdom for '%s', not '%s'", f->path, own, key);
     if (!f->header && !(f->header = json_pack("{ss ss s[] ss}", "version", "1.0", "objective",
@@ -153,8 +94,8 @@ kl_status wisdom_expect_key(wisdom_file *f, const char *key) {
 }
 
 kl_status wisdom_append(wisdom_file *f, const wisdom_file *other) {
-    const char *key = json_string_at(f->header, "key");
-    const char *other_key = json_string_at(other->header, "key");
+    const char *key = kli_string_at(f->header, "key");
+    const char *other_key = kli_string_at(other->header, "key");
     if (key && other_key && !kli_equal(key, other_key))
         return BAD_FILE("%s is wisdom for '%s', not '%s'", other->path, other_key, key);
     if (other->header)
@@ -168,8 +109,9 @@ kl_status wisdom_append(wisdom_file *f, const wisdom_file *other) {
 }
 
 bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b) {
-    return a->record && b->record && kli_equal(a->device_name, b->device_name) &&
-           a->on_host == b->on_host && memcmp(a->problem, b->problem, sizeof a->problem) == 0;
+    return a->record && b->record && kli_equal(a->facts.device_name, b->facts.device_name) &&
+           kli_equal(a->facts.location, b->facts.location) &&
+           memcmp(a->facts.problem, b->facts.problem, sizeof a->facts.problem) == 0;
 }
 
 static size_t column_index(const json_t *columns, const char *name) {
@@ -239,13 +181,13 @@ static void add_rearranged(const wisdom_file *f, const wisdom_line *line, const 
 
 /* A line with too many or too few values may happen to fit other columns, which are not its own. */
 static bool would_become_record(const wisdom_line *line, json_t *columns) {
-    const char *comment;
-    wisdom_file trial = {0};
-    json_t *json = wisdom_line_is_unreadable(line) ? parse_line(line->text, &comment) : NULL;
-    bool result = wisdom_add(&trial, json, columns);
-    json_decref(json);
-    wisdom_close(&trial);
-    return result;
+    if (!line->is_unreadable)
+        return false;
+    KLI_SCRATCH(arena);
+    KLI_AT_BLOCK_END(kli_lines_close)
+    kli_lines trial = {.rest = must(kli_strdup(&arena, line->text)),
+                       .header = must(json_pack("{sO}", "tunable_parameters", columns))};
+    return kli_lines_next(&trial) == KL_OK;
 }
 
 /* The header comes first even where a comment did, since Kernel Launcher needs that. */

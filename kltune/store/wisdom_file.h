@@ -11,10 +11,8 @@ typedef struct wisdom_line {
     size_t number;
     json_t *record; /* NULL if it is none; its "config" is a list, in the order of `columns` */
     json_t *columns;
-    const char *device_name;
-    bool on_host;
-    int64_t problem[3];
-    double time;
+    kli_record facts;   /* as libkl reads them */
+    bool is_unreadable; /* neither a record, a comment nor blank */
     bool is_dropped;
 } wisdom_line;
 
@@ -39,9 +37,6 @@ bool wisdom_add(wisdom_file *f, json_t *record, json_t *columns);
 /* Adds all of `other`, which must stay open for longer than `f`. Fails if it is another kernel's.
  */
 kl_status wisdom_append(wisdom_file *f, const wisdom_file *other);
-
-/* Neither a record, a comment nor blank. */
-bool wisdom_line_is_unreadable(const wisdom_line *line);
 
 /* The same device and size. */
 bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b);

@@ -1,14 +1,13 @@
 #include "tuner/batch.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cuda/gpu.h"
+#include "base/threads.h"
 #include "kl/settings.h"
 #include "tuner/share.h"
 
@@ -18,8 +17,7 @@ enum {
 
 /* A launcher may have bound this rank to its share of the cores already. */
 static size_t own_cores(size_t tuners_on_node) {
-    cpu_set_t set;
-    size_t allowed = sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+    size_t allowed = kli_core_count();
     size_t share = ((size_t)sysconf(_SC_NPROCESSORS_ONLN) + tuners_on_node - 1) / tuners_on_node;
     return allowed < share ? allowed : share;
 }
@@ -70,7 +68,11 @@ static bool tune_share(const batch *items, tune_options options, placement where
 
 static void count_devices(int socket, void *unused) {
     (void)unused;
-    int count = kli_gpu_start() == KL_OK ? kli_gpu_count() : 1;
+    const kli_backend *backend;
+    int count;
+    if (kli_find_backend(KL_LOCATION_DEFAULT, &backend) != KL_OK ||
+        backend->count_devices(&count) != KL_OK)
+        count = 1;
     send_bytes(socket, &count, sizeof count);
 }
 

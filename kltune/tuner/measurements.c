@@ -15,7 +15,7 @@ static size_t key_length(const tuner *t) {
 }
 
 const measurement *measurements_find(const tuner *t, const point *p) {
-    return kli_table_find(&t->measurements.by_point, (const char *)p, key_length(t));
+    return table_find(&t->measurements.by_point, (const char *)p, key_length(t));
 }
 
 static void remember(tuner *t, const point *p, verdict v, double time, const char *reason) {
@@ -84,8 +84,8 @@ kl_status measurements_add(tuner *t, const point *p, const outcome *o) {
 }
 
 static void take_measured(tuner *t, const json_t *start, const json_t *fields) {
-    const char *status = json_string_at(fields, "status");
-    const char *fingerprint = json_string_at(fields, "fingerprint");
+    const char *status = kli_string_at(fields, "status");
+    const char *fingerprint = kli_string_at(fields, "fingerprint");
     const json_t *time = json_object_get(fields, "time");
     verdict v = 0;
     while (status && v < VERDICT_COUNT && !kli_equal(verdict_names[v], status))
@@ -100,7 +100,7 @@ static void take_measured(tuner *t, const json_t *start, const json_t *fields) {
         return;
     print_fingerprint(t, &p, v, current);
     if (kli_equal(current, fingerprint))
-        remember(t, &p, v, json_number_value(time), json_string_at(fields, "reason"));
+        remember(t, &p, v, json_number_value(time), kli_string_at(fields, "reason"));
 }
 
 static void take_event(const journal_reader *reader, const char *event, json_t *fields,
@@ -198,7 +198,7 @@ kl_status measurements_open(tuner *t) {
     shard own = t->options->shard;
     char code_hash[KLI_HASH_TEXT_SIZE];
     char size[KLI_SIZE_TEXT];
-    kli_hash_print(kli_sources_code_hash(c->kernel->code.sources), code_hash);
+    kli_hash_print(kli_sources_code_hash(c->code->sources), code_hash);
     kli_print_size(size, c->problem);
     known->setup = setup_of(t, code_hash);
     known->prefix =

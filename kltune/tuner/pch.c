@@ -29,7 +29,7 @@ static kli_strings leading_headers(const kli_code *code) {
 }
 
 bool pch_may_pay(const capture *c) {
-    kli_strings headers = leading_headers(&c->kernel->code);
+    kli_strings headers = leading_headers(c->code);
     EACH (header, headers) {
         if (**header != '<')
             continue;
@@ -69,7 +69,7 @@ void pch_consider(pch *p, const kli_value *config, const kli_image *plain) {
     if (!p->folder || p->was_tried)
         return;
     p->was_tried = true;
-    const kli_code *own = &p->capture->kernel->code;
+    const kli_code *own = p->capture->code;
     const char *folder = FORMAT("%s/%d", p->folder, (int)getpid());
     p->code = *own;
     p->code.headers = leading_headers(own);

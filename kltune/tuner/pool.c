@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "compile/cache.h"
 #include "compile/image.h"
 #include "folder.h"
@@ -37,7 +38,7 @@ static kl_status compile(kli_arena *arena, const pool *p, const pch *headers, co
         return KL_OK;
     if (!r->must_be_plain && (a->used_pch = pch_compile(arena, headers, r->config, image)))
         return KL_OK;
-    KLI_TRY(capture_program(arena, c, &c->kernel->code, r->config, p->device, &program));
+    KLI_TRY(capture_program(arena, c, c->code, r->config, p->device, &program));
     KLI_TRY(p->backend->compile(arena, &program, p->device, image, &log));
     image->is_fresh = true;
     return KL_OK;
@@ -74,7 +75,7 @@ kl_status pool_open(pool *p) {
     kli_hash identity;
     KLI_TRY(p->backend->identify_compiler(p->device, &identity));
     p->compilers = NEW(compiler, p->size);
-    if (!p->no_pch && !p->device->is_host && pch_may_pay(p->capture))
+    if (!p->no_pch && p->backend->precompiles_headers && pch_may_pay(p->capture))
         p->folder = make_scratch_folder();
     return KL_OK;
 }
@@ -97,7 +98,7 @@ void pool_close(pool *p) {
     EACH (b, p->all)
         free((*b)->image);
     if (p->folder)
-        remove_scratch_folder(p->folder);
+        kli_remove_tree(p->folder);
 }
 
 static void dispatch(pool *p) {
@@ -126,14 +127,12 @@ static void drop_image(pool *p, binary *b) {
 
 kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out) {
     const capture *c = p->capture;
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     kli_program program;
-    binary wanted = {0};
-    kl_status status = capture_program(&arena, c, &c->kernel->code, config, p->device, &program);
-    if (status == KL_OK)
-        status = kli_cache_key(p->backend, p->device, &program, &wanted.key);
-    kli_arena_free(&arena);
-    KLI_TRY(status);
+    kli_hash compiler;
+    KLI_TRY(capture_program(&arena, c, c->code, config, p->device, &program));
+    KLI_TRY(p->backend->identify_compiler(p->device, &compiler));
+    binary wanted = {.key = kli_cache_key(&program, compiler)};
     char name[KLI_HASH_TEXT_SIZE];
     kli_hash_print(wanted.key, name);
     binary *b = table_get(&p->binaries, name);

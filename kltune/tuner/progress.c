@@ -123,7 +123,7 @@ void show_result(const tuner *t, const tune_result *result) {
     else
         printf("%s: {%s} takes %s (noise %.1f%%)%s%s; %zu tried in %.1f s; written to %s\n", label,
                result->config, duration_text(result->time), 100 * result->noise,
-               t->device.is_host ? " on the CPU" : "",
+               kli_equal(t->device.location, "host") ? " on the CPU" : "",
                result->default_time > 0
                    ? FORMAT(", %.2fx as fast as the default", result->default_time / result->time)
                    : "",

@@ -1,9 +1,7 @@
 #include "tuner/tuner.h"
 
-#include "addons/host/host.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "cuda/gpu.h"
 #include "spec/config.h"
 
 bool is_valid_point(const point *p, void *user) {
@@ -113,7 +111,7 @@ static kl_status search_and_decide(tuner *t, tune_result *result) {
         return KL_OK;
     worker_load(&t->worker);
     t->pool = (pool){.capture = c,
-                     .backend = t->device.is_host ? &kli_host_backend : &kli_gpu_backend,
+                     .backend = t->worker.backend,
                      .device = &t->device,
                      .size = t->options->jobs,
                      .no_pch = t->options->no_pch};

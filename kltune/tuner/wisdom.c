@@ -1,20 +1,19 @@
 /* What a tuning takes from wisdom, and what it gives. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "base/settings.h"
 #include "store/wisdom_file.h"
 #include "tuner/tuner.h"
+#include "wisdom/ranking.h"
 
 enum {
     MOST_STARTS = 12
 };
 
 static bool is_this_case(const tuner *t, const wisdom_line *line) {
-    return line->record && line->on_host == t->device.is_host &&
-           kli_equal(line->device_name, t->device_name) &&
-           memcmp(line->problem, t->capture->problem, sizeof line->problem) == 0;
+    return line->record && kli_equal(line->facts.location, t->device.location) &&
+           kli_equal(line->facts.device_name, t->device_name) &&
+           memcmp(line->facts.problem, t->capture->problem, sizeof line->facts.problem) == 0;
 }
 
 static bool point_of_line(tuner *t, const wisdom_line *line, point *p) {
@@ -34,7 +33,7 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
         PUSH(t->earlier_records, json_incref(line->record));
         if (!point_of_line(t, line, &p))
             continue;
-        const char *measured = json_string_at(line->record, "source_hash");
+        const char *measured = line->facts.source_hash;
         *is_tuned |=
             !measured || !t->capture->source_hash || kli_equal(measured, t->capture->source_hash);
         if (kli_equal(t->options->conflict, "combine") && t->earlier_points.count < MOST_STARTS)
@@ -66,17 +65,16 @@ static int nearest_first(const void *a, const void *b) {
 
 /* Another device counts like a size that is some twenty times off. */
 static double distance_to(const tuner *t, const wisdom_line *line) {
-    double distance = kli_equal(line->device_name, t->device_name) ? 0 : 3;
-    for (size_t axis = 0; axis < 3; axis++)
-        distance += fabs(log((double)line->problem[axis] / (double)t->capture->problem[axis]));
-    return distance;
+    kli_size own = kli_size_of(line->facts.problem);
+    kli_size wanted = kli_size_of(t->capture->problem);
+    return kli_size_distance(&own, &wanted) *
+           (kli_equal(line->facts.device_name, t->device_name) ? 1 : 20);
 }
 
 void start_from_wisdom(tuner *t) {
     kli_strings folders = {0};
     LIST(start) starts = {0};
-    PUSH(folders, ".");
-    require((place){0}, kli_setting_list(&heap, KLI_WISDOM, &folders));
+    require((place){0}, kli_wisdom_folders(&heap, &folders));
     for (size_t i = 0; i <= folders.count; i++) {
         wisdom_file f;
         point p;

@@ -7,51 +7,43 @@ static const json_t *environment_of(const wisdom_line *line) {
     return json_object_get(line->record, "environment");
 }
 
-static const char *source_of(const wisdom_line *line) {
-    return json_string_at(line->record, "source_hash");
-}
-
 /* Dates are ISO 8601 in UTC, and so sort as text. */
 static const char *newest_source(const wisdom_file *f) {
     const char *source = NULL, *newest = "";
     EACH (line, f->lines) {
-        const char *date = json_string_at(environment_of(line), "date");
-        if (date && source_of(line) && strcmp(date, newest) >= 0) {
-            source = source_of(line);
+        const char *date = kli_string_at(environment_of(line), "date");
+        if (date && line->facts.source_hash && strcmp(date, newest) >= 0) {
+            source = line->facts.source_hash;
             newest = date;
         }
     }
     return source;
 }
 
-static bool is_current(const record_groups *groups, const wisdom_line *line) {
-    return groups->source_hash && source_of(line) &&
-           kli_equal(source_of(line), groups->source_hash);
-}
-
 bool is_of_older_source(const record_groups *groups, const wisdom_line *line) {
-    return groups->source_hash && source_of(line) && !is_current(groups, line);
+    return groups->source_hash && line->facts.source_hash &&
+           !kli_record_is_current(&line->facts, groups->source_hash);
 }
 
 static bool beats(const record_groups *groups, const wisdom_line *a, const wisdom_line *b,
                   bool older_loses) {
-    if (is_current(groups, a) != is_current(groups, b))
-        return is_current(groups, a);
     if (older_loses && is_of_older_source(groups, a) != is_of_older_source(groups, b))
         return is_of_older_source(groups, b);
-    return a->time < b->time;
+    return kli_compare_records(&a->facts, &b->facts, groups->source_hash) < 0;
 }
 
 /* Devices without a name still differ in their capability. */
 static const char *device_of(const wisdom_line *line) {
-    const char *name = line->device_name;
+    const char *name = line->facts.device_name;
     if (!*name) {
         const json_t *capability = json_object_get(environment_of(line), "compute_capability");
         name = json_is_string(capability) ? FORMAT("capability %s", json_string_value(capability))
                : capability               ? FORMAT("capability %g", json_number_value(capability))
                                           : "unnamed device";
     }
-    return line->on_host && !kli_starts_with(name, "CPU") ? FORMAT("%s (CPU)", name) : name;
+    return kli_equal(line->facts.location, "host") && !kli_starts_with(name, "CPU")
+               ? FORMAT("%s (CPU)", name)
+               : name;
 }
 
 record_groups group_records(const wisdom_file *f, bool older_loses) {
@@ -64,8 +56,8 @@ record_groups group_records(const wisdom_file *f, bool older_loses) {
         const char *device = device_of(line);
         kli_hash *key = NEW(kli_hash, 1);
         kli_hash_add_string(key, device);
-        kli_hash_add_number(key, line->on_host);
-        kli_hash_add(key, line->problem, sizeof line->problem);
+        kli_hash_add_string(key, line->facts.location);
+        kli_hash_add(key, line->facts.problem, sizeof line->facts.problem);
         void **slot = table_at(&known, (const char *)key, sizeof *key);
         if (!*slot)
             PUSH(groups.all, *slot = NEW(record_group, 1));

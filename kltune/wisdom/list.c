@@ -4,14 +4,13 @@
 
 #include "diagnostics.h"
 #include "tuner/tuner.h"
-#include "wisdom/records.h"
 #include "wisdom/wisdom.h"
 
 static int by_device_and_size(const void *left, const void *right) {
     const record_group *a = *(const record_group *const *)left,
                        *b = *(const record_group *const *)right;
     int order = strcmp(a->device, b->device);
-    const int64_t *x = a->best->problem, *y = b->best->problem;
+    const int64_t *x = a->best->facts.problem, *y = b->best->facts.problem;
     for (size_t axis = 0; !order && axis < 3; axis++)
         order = (x[axis] > y[axis]) - (x[axis] < y[axis]);
     return order;
@@ -34,9 +33,9 @@ static const char *config_of(const wisdom_line *line) {
 
 static void print_group(const record_groups *groups, const record_group *group) {
     char size[KLI_SIZE_TEXT];
-    kli_print_size(size, group->best->problem);
+    kli_print_size(size, group->best->facts.problem);
     double gain = json_number_value(json_object_get(group->best->record, "gain"));
-    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(group->best->time),
+    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(group->best->facts.time),
            gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(group->best),
            is_of_older_source(groups, group->best) ? ", older source" : "",
            group->count > 1 ? FORMAT(", best of %zu", group->count) : "");
@@ -44,11 +43,11 @@ static void print_group(const record_groups *groups, const record_group *group) 
 
 static void print_file(const wisdom_file *f) {
     record_groups groups = group_records(f, false);
-    const char *key = json_string_at(f->header, "key");
+    const char *key = kli_string_at(f->header, "key");
     size_t records = 0, unreadable = 0;
     EACH (line, f->lines) {
         records += line->record != NULL;
-        unreadable += wisdom_line_is_unreadable(line);
+        unreadable += line->is_unreadable;
     }
     printf("%s: %s%s in %s\n", printable(key ? key : stem_of(f->path)), counted(records, "record"),
            unreadable ? FORMAT(" and %s", counted(unreadable, "unreadable line")) : "", f->path);

@@ -17,7 +17,7 @@ static bool is_of_chosen_device(pruning *p, const record_group *group) {
     bool is_chosen = false;
     for (size_t i = 0; i < p->devices->count; i++)
         if (kli_equal(p->devices->items[i], group->device) ||
-            kli_equal(p->devices->items[i], group->best->device_name))
+            kli_equal(p->devices->items[i], group->best->facts.device_name))
             is_chosen = p->was_seen[i] = true;
     return is_chosen;
 }
@@ -42,9 +42,9 @@ static void mark(wisdom_file *f, pruning *p) {
         if (!reason)
             continue;
         char size[KLI_SIZE_TEXT];
-        kli_print_size(size, line->problem);
+        kli_print_size(size, line->facts.problem);
         kli_text_format(&p->account, "%s:%zu: %s, size %s, %g ms: %s\n", f->path, line->number,
-                        printable(group->device), size, line->time, reason);
+                        printable(group->device), size, line->facts.time, reason);
         line->is_dropped = true;
         p->dropped++;
     }

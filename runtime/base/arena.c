@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,17 +53,22 @@ char *kli_strdup(kli_arena *arena, const char *text) {
     return kli_strndup(arena, text, strlen(text));
 }
 
-char *kli_format(kli_arena *arena, const char *format, ...) {
+char *kli_format_list(kli_arena *arena, const char *format, va_list values) {
     char *text;
-    va_list values;
-    va_start(values, format);
     int length = vasprintf(&text, format, values);
-    va_end(values);
     if (length < 0)
         return NULL;
     char *copy = kli_strndup(arena, text, (size_t)length);
     free(text);
     return copy;
+}
+
+char *kli_format(kli_arena *arena, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = kli_format_list(arena, format, values);
+    va_end(values);
+    return text;
 }
 
 void kli_arena_free(kli_arena *arena) {

@@ -2,6 +2,7 @@
 #ifndef KLI_ARENA_H
 #define KLI_ARENA_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,7 +18,11 @@ void *kli_alloc(kli_arena *arena, size_t count, size_t size);
 char *kli_strndup(kli_arena *arena, const char *text, size_t length);
 char *kli_strdup(kli_arena *arena, const char *text);
 KLI_PRINTF(2) char *kli_format(kli_arena *arena, const char *format, ...);
+char *kli_format_list(kli_arena *arena, const char *format, va_list values);
 void kli_arena_free(kli_arena *arena);
+
+/* An arena that is freed when the block ends. */
+#define KLI_SCRATCH(name) KLI_AT_BLOCK_END(kli_arena_free) kli_arena name = {0}
 
 #define KLI_NEW(arena, type, count) ((type *)kli_alloc(arena, count, sizeof(type)))
 

@@ -9,6 +9,8 @@
 #define KLI_COLD __attribute__((cold, noinline))
 /* Kept out of the launch path, which is otherwise flattened into one function. */
 #define KLI_APART __attribute__((noinline))
+/* Calls the function with the variable's address, however its block is left. */
+#define KLI_AT_BLOCK_END(function) __attribute__((cleanup(function), unused))
 #define KLI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* The arguments may include kl_last_error(), to add context to it. */

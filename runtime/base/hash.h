@@ -23,16 +23,6 @@ void kli_hash_add_strings(kli_hash *hash, const char *const *strings);
 void kli_hash_add_number(kli_hash *hash, uint64_t number);
 void kli_hash_print(kli_hash hash, char text[KLI_HASH_TEXT_SIZE]);
 
-/* The standard XXH128 of bytes that come in pieces, as xxhsum prints it. */
-typedef struct kli_hasher kli_hasher;
-
-/* NULL if out of memory. Reset it before each use. */
-kli_hasher *kli_hasher_new(kli_arena *arena);
-void kli_hasher_reset(kli_hasher *hasher);
-
-/* Returns the hash of all pieces so far. */
-kli_hash kli_hasher_add(kli_hasher *hasher, const void *bytes, size_t size);
-
 static inline bool kli_hash_equal(kli_hash a, kli_hash b) {
     return a.low == b.low && a.high == b.high;
 }

@@ -119,3 +119,11 @@ kli_token kli_lex(kli_lexer *lexer) {
 bool kli_token_is(kli_token token, const char *text) {
     return strlen(text) == token.length && memcmp(token.start, text, token.length) == 0;
 }
+
+bool kli_mentions(const char *text, const char *name) {
+    kli_lexer lexer = {.at = strstr(text, name) ? text : ""};
+    for (kli_token token; (token = kli_lex(&lexer)).kind != KLI_TOKEN_END;)
+        if (kli_token_is(token, name))
+            return true;
+    return false;
+}

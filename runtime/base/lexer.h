@@ -32,4 +32,7 @@ typedef struct kli_lexer {
 kli_token kli_lex(kli_lexer *lexer);
 bool kli_token_is(kli_token token, const char *text);
 
+/* As a token, and not in a comment or a longer name. */
+bool kli_mentions(const char *text, const char *name);
+
 #endif

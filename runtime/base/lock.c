@@ -1,9 +1,5 @@
 #include "base/lock.h"
 
-#include <stddef.h>
-
-#include "base/error.h"
-
 /* A thread's outermost lock reads this, and a fork writes it. */
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static _Thread_local size_t depth;
@@ -38,23 +34,24 @@ static void leave_gate(void) {
         pthread_rwlock_unlock(&gate);
 }
 
-KLI_APART void kli_lock(pthread_mutex_t *mutex) {
+KLI_APART pthread_mutex_t *kli_lock(pthread_mutex_t *mutex) {
     if (depth++ == 0)
         pthread_rwlock_rdlock(&gate);
     pthread_mutex_lock(mutex);
+    return mutex;
 }
 
-KLI_APART bool kli_try_lock(pthread_mutex_t *mutex) {
+KLI_APART pthread_mutex_t *kli_try_lock(pthread_mutex_t *mutex) {
     if (!depth && pthread_rwlock_tryrdlock(&gate) != 0)
-        return false;
+        return NULL;
     depth++;
     if (pthread_mutex_trylock(mutex) == 0)
-        return true;
+        return mutex;
     leave_gate();
-    return false;
+    return NULL;
 }
 
-KLI_APART void kli_unlock(pthread_mutex_t *mutex) {
-    pthread_mutex_unlock(mutex);
+KLI_APART void kli_unlock(pthread_mutex_t **held) {
+    pthread_mutex_unlock(*held);
     leave_gate();
 }

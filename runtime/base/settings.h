@@ -10,14 +10,14 @@
 /* Its text is never freed. */
 kli_reading kli_setting(kli_variable setting);
 
+/* As if its variable had held the text. */
+kl_status kli_setting_replace(kli_variable setting, const char *text);
+
 /* Adds the folders or the patterns that a setting lists. */
 kl_status kli_setting_list(kli_arena *arena, kli_variable setting, kli_strings *items);
 
 /* Rises when a setting changes or wisdom is to be read again. Never 0. */
 extern _Atomic uint64_t kli_settings_version;
-
-/* Set for good once anything is to be captured or profiled. */
-extern atomic_bool kli_is_watching;
 
 /* Rises when the include folders or the host build change. */
 extern _Atomic uint64_t kli_include_version;

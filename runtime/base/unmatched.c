@@ -20,14 +20,13 @@ static KLI_LIST(tried_pattern) patterns;
 static pid_t owner;
 
 static void warn_of_unmatched(void) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     KLI_EACH (p, patterns)
         if (!p->has_matched && owner == getpid())
             kli_log(KL_LOG_WARNING, "%s: '%s' matched no %s that this program used%s",
                     kli_variable_names(p->setting)[0], p->closest.word,
                     p->setting == KLI_PINS ? "kernel with tunables" : "tuning key",
                     kli_suggestion_text(&p->closest));
-    kli_unlock(&lock);
 }
 
 static tried_pattern *find_or_add(kli_variable setting, const char *pattern) {
@@ -42,12 +41,11 @@ static tried_pattern *find_or_add(kli_variable setting, const char *pattern) {
 }
 
 void kli_note_pattern(kli_variable setting, const char *pattern, const char *name, bool matches) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     tried_pattern *p = find_or_add(setting, kli_intern(&arena, &texts, pattern));
     if (p && !(p->has_matched |= matches) && !kli_equal(name, pattern)) {
         kli_suggest(&p->closest, name);
         if (p->closest.best == name)
             p->closest.best = kli_intern(&arena, &texts, name);
     }
-    kli_unlock(&lock);
 }

@@ -59,13 +59,10 @@ static const char *entry_path(kli_arena *arena, const char *folder, kli_hash key
     return folder ? kli_format(arena, "%s/%s" KLI_CACHE_SUFFIX, folder, name) : NULL;
 }
 
-kl_status kli_cache_key(const kli_backend *backend, const kli_device *device,
-                        const kli_program *program, kli_hash *key) {
-    kli_hash compiler;
-    KLI_TRY(backend->identify_compiler(device, &compiler));
-    *key = kli_program_hash(program);
-    kli_hash_add(key, &compiler, sizeof compiler);
-    return KL_OK;
+kli_hash kli_cache_key(const kli_program *program, kli_hash compiler) {
+    kli_hash key = kli_program_hash(program);
+    kli_hash_add(&key, &compiler, sizeof compiler);
+    return key;
 }
 
 bool kli_cache_load(kli_arena *arena, kli_hash key, kli_image *image) {
@@ -95,9 +92,8 @@ static kl_status store(kli_arena *arena, const char *folder, kli_hash key, const
 }
 
 void kli_cache_store(kli_hash key, const kli_image *image) {
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     const char *folder = cache_folder(&arena);
     if (folder && store(&arena, folder, key, image) != KL_OK)
         warn_once(kl_last_error());
-    kli_arena_free(&arena);
 }

@@ -3,10 +3,10 @@
 #ifndef KLI_CACHE_H
 #define KLI_CACHE_H
 
-#include "cuda/backend.h"
+#include "compile/program.h"
 
-kl_status kli_cache_key(const kli_backend *backend, const kli_device *device,
-                        const kli_program *program, kli_hash *key);
+/* `compiler` is what the backend identifies it as. */
+kli_hash kli_cache_key(const kli_program *program, kli_hash compiler);
 
 /* On a hit, the image lives in `arena`. */
 bool kli_cache_load(kli_arena *arena, kli_hash key, kli_image *image);

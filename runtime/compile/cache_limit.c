@@ -1,5 +1,5 @@
 /* Listing a large cache on every store would be slow. Each store instead appends one byte per KiB
- * to a ledger, whose size is then the cache's; the folder is listed only when that is too large. */
+ * to a tally, whose size is then the cache's; the folder is listed only when that is too large. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static int newest_first(const void *left, const void *right) {
 
 /* Touches only what the cache wrote: the folder may hold other things. Returns the KiB left. */
 static uint64_t trim(DIR *folder, uint64_t target_kib) {
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     KLI_LIST(entry) entries = {0};
     for (const struct dirent *file; (file = readdir(folder));) {
         const char *suffix = file->d_name + strspn(file->d_name, "0123456789abcdef");
@@ -58,15 +58,14 @@ static uint64_t trim(DIR *folder, uint64_t target_kib) {
         if (seen <= target_kib || unlinkat(dirfd(folder), candidate->name, 0) != 0)
             kept += candidate->kib;
     }
-    kli_arena_free(&arena);
     return kept;
 }
 
-static bool append_marks(int ledger, size_t count) {
+static bool append_marks(int tally, size_t count) {
     static const char marks[KIB];
     for (size_t step; count; count -= step) {
         step = count < sizeof marks ? count : sizeof marks;
-        if (write(ledger, marks, step) != (ssize_t)step)
+        if (write(tally, marks, step) != (ssize_t)step)
             return false;
     }
     return true;
@@ -77,17 +76,17 @@ void kli_cache_account(const char *folder, size_t entry_size, uint64_t limit) {
     if (!listing)
         return;
     uint64_t limit_kib = limit / KIB;
-    int ledger =
+    int tally =
         openat(dirfd(listing), "klbin.usage", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     struct stat about;
-    bool fits = ledger >= 0 && append_marks(ledger, (entry_size + KIB - 1) / KIB) &&
-                fstat(ledger, &about) == 0 && (uint64_t)about.st_size <= limit_kib;
+    bool fits = tally >= 0 && append_marks(tally, (entry_size + KIB - 1) / KIB) &&
+                fstat(tally, &about) == 0 && (uint64_t)about.st_size <= limit_kib;
     if (!fits) {
         uint64_t kept = trim(listing, limit_kib - limit_kib / 5);
-        if (ledger >= 0 && ftruncate(ledger, 0) == 0)
-            append_marks(ledger, kept);
+        if (tally >= 0 && ftruncate(tally, 0) == 0)
+            append_marks(tally, kept);
     }
-    if (ledger >= 0)
-        close(ledger);
+    if (tally >= 0)
+        close(tally);
     closedir(listing);
 }

@@ -15,7 +15,4 @@ bool kli_is_library_header(const char *spelling);
 
 bool kli_toolkit_has_header(const char *name);
 
-/* By its name alone. */
-bool kli_is_toolkit_header(const char *spelling);
-
 #endif

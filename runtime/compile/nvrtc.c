@@ -73,9 +73,11 @@ static kl_status open_library(library *nvrtc) {
 }
 
 /* GPUs of different ages may each need their own. */
-static kl_status load_locked(const kli_toolkit *toolkit, library *nvrtc) {
+static kl_status load(const kli_toolkit *toolkit, library *nvrtc) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static kli_arena arena;
     static KLI_LIST(library) loaded;
+    KLI_HOLD(&lock);
     KLI_EACH (known, loaded) {
         *nvrtc = *known;
         if (known->toolkit == toolkit)
@@ -85,14 +87,6 @@ static kl_status load_locked(const kli_toolkit *toolkit, library *nvrtc) {
     KLI_TRY(open_library(nvrtc));
     KLI_NEED(KLI_PUSH(&arena, loaded, *nvrtc));
     return KL_OK;
-}
-
-static kl_status load(const kli_toolkit *toolkit, library *nvrtc) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    kli_lock(&lock);
-    kl_status status = load_locked(toolkit, nvrtc);
-    kli_unlock(&lock);
-    return status;
 }
 
 /* The newest that NVRTC knows and that is not newer; 0 if there is none. */
@@ -196,21 +190,17 @@ static kl_status fetch(kli_arena *arena, const library *nvrtc, nvrtcProgram hand
     return *size ? status_of(nvrtc, get(handle, buffer), "reading NVRTC's output") : KL_OK;
 }
 
-static kl_status explain_failure(kli_arena *arena, const kli_toolkit *toolkit, const char *log) {
+static kl_status explain_failure(const kli_toolkit *toolkit, const char *log) {
     static const char missing[] = "not open source file \"";
     const char *at = strstr(log, missing);
-    if (at && toolkit->missing_header) {
-        at += strlen(missing);
-        const char *header = kli_strndup(arena, at, strcspn(at, "\""));
-        KLI_NEED(header);
-        if (kli_is_toolkit_header(header))
-            return KLI_FAIL(
-                KL_ERROR_NO_COMPILER,
-                "the source includes <%s>, which is not among the headers beside %s; set "
-                "CUDA_HOME to a whole CUDA toolkit",
-                header, toolkit->nvrtc);
-    }
-    return KLI_FAIL(KL_ERROR_COMPILE, "NVRTC rejects the source:\n%s", log);
+    if (!at || !toolkit->missing_header)
+        return KLI_FAIL(KL_ERROR_COMPILE, "NVRTC rejects the source:\n%s", log);
+    at += strlen(missing);
+    return KLI_FAIL(
+        KL_ERROR_NO_COMPILER,
+        "the source includes <%.*s>, which is not among the headers beside %s; if it is "
+        "CUDA's, set CUDA_HOME to a whole toolkit",
+        (int)strcspn(at, "\""), at, toolkit->nvrtc);
 }
 
 /* To NVRTC this is a warning, but the code would silently disagree with the launch. */
@@ -257,7 +247,7 @@ static kl_status compile(kli_arena *arena, const library *nvrtc, nvrtcProgram ha
     KLI_TRY(
         fetch(arena, nvrtc, handle, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, log, &size));
     if (result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INVALID_OPTION)
-        return explain_failure(arena, nvrtc->toolkit, *log);
+        return explain_failure(nvrtc->toolkit, *log);
     if (result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE)
         return KLI_FAIL(KL_ERROR_NO_COMPILER, "%s is not installed whole: %s",
                         nvrtc->toolkit->nvrtc, *log);

@@ -1,35 +1,5 @@
 #include "compile/program.h"
 
-/* The value of an option given as -Xvalue, -X value, --long=value or --long value; else NULL. */
-static const char *option_value(const char *const **at, const char *brief, const char *full) {
-    const char *option = **at;
-    if (kli_equal(option, brief) || kli_equal(option, full))
-        return (*at)[1] ? *++*at : "";
-    if (kli_starts_with(option, full))
-        return kli_skip_space(option + strlen(full) + 1);
-    return kli_starts_with(option, brief) ? kli_skip_space(option + strlen(brief)) : NULL;
-}
-
-kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options) {
-    for (const char *const *at = options; at && *at; at++) {
-        const char *value;
-        if ((value = option_value(&at, "-D", "--define-macro"))) {
-            if (!kli_is_name_start(*value) || strchr(value, '\n'))
-                return KLI_FAIL(KL_ERROR_SPEC, "'%s' must give NAME or NAME=VALUE, on one line",
-                                *at);
-            KLI_NEED(KLI_PUSH(arena, code->defines, value));
-        } else if ((value = option_value(&at, "-I", "--include-path"))) {
-            KLI_NEED(KLI_PUSH(arena, code->folders, value));
-        } else if (option_value(&at, "-include", "--pre-include")) {
-            return KLI_FAIL(KL_ERROR_SPEC, "a header to include first goes in 'headers', not in "
-                                           "the options, so that it is embedded");
-        } else {
-            KLI_NEED(KLI_PUSH(arena, code->options, *at));
-        }
-    }
-    return KL_OK;
-}
-
 /* The comment keeps a value that ends in a backslash from taking the next line. */
 static void end_macro(kli_text *text) {
     kli_text_add(text, text->length && text->bytes[text->length - 1] == '\\' ? "/**/\n" : "\n");

@@ -2,20 +2,9 @@
 #ifndef KLI_PROGRAM_H
 #define KLI_PROGRAM_H
 
+#include "compile/code.h"
 #include "compile/sources.h"
 #include "spec/model.h"
-
-/* The part that all configurations share. */
-typedef struct kli_code {
-    const kl_source *sources;
-    kli_strings headers; /* embedded names, or <library.h> */
-    kli_strings options; /* without -D and -I */
-    kli_strings defines; /* from -D: NAME or NAME=VALUE */
-    kli_strings folders; /* from -I */
-} kli_code;
-
-/* Sorts NVRTC options into `options`, `defines` and `folders`. Keeps pointers to them. */
-kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options);
 
 typedef struct kli_program {
     const kl_source *sources;
@@ -31,11 +20,6 @@ kli_hash kli_program_hash(const kli_program *program);
 
 /* The file name under which the compiler reports errors in `text`. */
 #define KLI_PROGRAM_NAME "<spec>"
-
-/* What a thread that compiles needs: NVRTC recurses deeply. */
-enum {
-    KLI_COMPILER_STACK = 64 << 20
-};
 
 typedef struct kli_image {
     const void *bytes; /* a cubin, or PTX with its NUL */

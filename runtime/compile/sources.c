@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/lexer.h"
+#include "compile/headers.h"
 
 const char *kli_source_label(const char *name) {
     return kli_starts_with(name, KLI_EMBEDDED) ? name + strlen(KLI_EMBEDDED) : name;
@@ -122,7 +123,7 @@ static kl_status look_everywhere(kli_sources *sources, const char *spelling, con
     if (kli_starts_with(spelling, KLI_EMBEDDED))
         return KL_OK;
     KLI_TRY(look_in_memory(sources, spelling, name));
-    if (sources->is_library && sources->is_library(spelling))
+    if (kli_is_library_header(spelling))
         return KL_OK;
     KLI_EACH (folder, sources->folders)
         KLI_TRY(look_in_folder(sources, *folder, spelling, spelling, name));
@@ -229,18 +230,6 @@ const kl_source *kli_sources_list(const kli_sources *sources) {
     for (size_t i = 0; list && i < sources->files.count; i++)
         list[i] = (kl_source){sources->files.items[i].name, sources->files.items[i].text};
     return list;
-}
-
-bool kli_sources_mention(const kl_source *files, const char *name) {
-    for (; files->name; files++) {
-        if (!strstr(files->text, name))
-            continue;
-        kli_lexer lexer = {.at = files->text};
-        for (kli_token token; (token = kli_lex(&lexer)).kind != KLI_TOKEN_END;)
-            if (kli_token_is(token, name))
-                return true;
-    }
-    return false;
 }
 
 kli_hash kli_sources_code_hash(const kl_source *files) {

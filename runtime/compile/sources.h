@@ -27,13 +27,12 @@ typedef struct kli_source_file {
 
 typedef struct kli_sources {
     kli_arena *arena;
-    /* Where an #include is looked up after the including file's folder, in this order. */
+    /* Where an #include is looked up after the including file's folder, in this order. The
+     * toolkit's headers and our stand-ins are not looked for in `folders`. */
     const kl_source *in_memory;
     kl_source_callback callback;
     void *user;
     kli_strings folders;
-    /* Headers that are not to be embedded, wherever they are found; may be NULL. */
-    bool (*is_library)(const char *spelling);
 
     KLI_LIST(kli_source_file) files;
     size_t scanned;
@@ -60,8 +59,6 @@ const kl_source *kli_sources_list(const kli_sources *sources);
 
 /* The name without "embedded:". */
 const char *kli_source_label(const char *name);
-
-bool kli_sources_mention(const kl_source *files, const char *name);
 
 /* Of the tokens alone: comments, layout and file names do not change it. */
 kli_hash kli_sources_code_hash(const kl_source *files);

@@ -38,10 +38,11 @@ kli_cuda_versions kli_cuda_versions_for(const char *architecture) {
 }
 
 typedef struct search {
+    struct search *next;
     kli_toolkit_use use;
-    char architecture[8];
+    const char *architecture;
     int newest_major;
-    kli_arena arena;
+    kli_arena *arena, kept;
     kli_toolkit best;
     int best_rank;       /* 0 while there is none */
     bool is_over;        /* none could be better */
@@ -116,7 +117,8 @@ void kli_builtins_path(char *path, size_t size, const char *nvrtc, int major, in
 }
 
 static kl_status consider(search *s, const char *folder, int major, bool is_named) {
-    kli_toolkit toolkit = {.nvrtc = kli_format(&s->arena, "%s/libnvrtc.so.%d", folder, major)};
+    kli_toolkit toolkit = {.nvrtc = kli_format(s->arena, "%s/libnvrtc.so.%d", folder, major),
+                           .major = major};
     KLI_NEED(toolkit.nvrtc);
     if (!identify(toolkit.nvrtc, &toolkit.identity))
         return KL_OK;
@@ -126,9 +128,9 @@ static kl_status consider(search *s, const char *folder, int major, bool is_name
         return KL_OK;
     }
     char real[PATH_MAX];
-    KLI_TRY(find_headers(&s->arena, folder, &toolkit));
+    KLI_TRY(find_headers(s->arena, folder, &toolkit));
     if (!toolkit.includes.count && realpath(toolkit.nvrtc, real))
-        KLI_TRY(find_headers(&s->arena, kli_path_folder(&s->arena, real), &toolkit));
+        KLI_TRY(find_headers(s->arena, kli_path_folder(s->arena, real), &toolkit));
     int lacking = 0;
     for (size_t i = KLI_COUNT(marker_headers); i--;) {
         if (!kli_toolkit_includes(&toolkit, marker_headers[i])) {
@@ -156,12 +158,12 @@ static kl_status consider(search *s, const char *folder, int major, bool is_name
 static kl_status look_in(search *s, const char *folders, const char *inside, bool is_named) {
     kli_strings roots = {0};
     kli_strings places = {0};
-    KLI_TRY(kli_split(&s->arena, s->is_over ? NULL : folders, is_named ? "" : ":", &roots));
-    KLI_TRY(kli_split(&s->arena, inside, " ", &places));
+    KLI_TRY(kli_split(s->arena, s->is_over ? NULL : folders, is_named ? "" : ":", &roots));
+    KLI_TRY(kli_split(s->arena, inside, " ", &places));
     KLI_EACH (root, roots) {
         KLI_EACH (place, places) {
             const char *folder =
-                kli_equal(*place, ".") ? *root : kli_path_join(&s->arena, *root, *place);
+                kli_equal(*place, ".") ? *root : kli_path_join(s->arena, *root, *place);
             KLI_NEED(folder);
             for (int major = KLI_ANY_CUDA; major >= OLDEST_MAJOR && !s->is_over; major--)
                 KLI_TRY(consider(s, folder, major, is_named));
@@ -188,12 +190,12 @@ static kl_status explain_absence(const search *s) {
 
 static kl_status run_search(search *s) {
     static const char in_root[] = "lib64 lib";
-    KLI_TRY(look_in(s, kli_variable_read(&s->arena, KLI_CUDA_HOME).text, in_root, true));
-    KLI_TRY(look_in(s, kli_variable_read(&s->arena, KLI_CUDA_PATH).text, in_root, true));
-    KLI_TRY(look_in(s, kli_variable_read(&s->arena, KLI_LIBRARY_PATH).text, ".", false));
+    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_CUDA_HOME).text, in_root, true));
+    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_CUDA_PATH).text, in_root, true));
+    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_LIBRARY_PATH).text, ".", false));
     KLI_TRY(look_in(s, KLI_BUILD_TOOLKIT ":/usr/local/cuda:/usr/local/cuda-12", in_root, false));
     KLI_TRY(look_in(s, "/usr/lib/" KLI_LIBRARY_ARCHITECTURE ":/usr/lib64", ".", false));
-    KLI_TRY(look_in(s, kli_variable_read(&s->arena, KLI_PATH).text, "../lib64 ../lib", false));
+    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_PATH).text, "../lib64 ../lib", false));
     if (!s->best_rank)
         return explain_absence(s);
     for (const kl_source *shim = kli_shims; shim->name; shim++)
@@ -201,34 +203,24 @@ static kl_status run_search(search *s) {
     return KL_OK;
 }
 
-static kl_status find_locked(search wanted, const kli_toolkit **toolkit) {
-    static kli_arena arena;
-    static KLI_LIST(search *) done;
-    KLI_EACH (s, done) {
-        *toolkit = &(*s)->best;
-        if ((*s)->use == wanted.use && (*s)->newest_major == wanted.newest_major &&
-            kli_equal((*s)->architecture, wanted.architecture))
-            return KL_OK;
-    }
-    search *kept = KLI_NEW(&wanted.arena, search, 1);
-    KLI_NEED(kept);
-    kl_status status = run_search(&wanted);
-    if (status == KL_OK && KLI_PUSH(&arena, done, kept)) {
-        *kept = wanted;
-        *toolkit = &kept->best;
-        return KL_OK;
-    }
-    kli_arena_free(&wanted.arena);
-    return status == KL_OK ? KLI_NO_MEMORY() : status;
-}
-
 kl_status kli_toolkit_find(kli_toolkit_use use, const char *architecture, int newest_major,
                            const kli_toolkit **toolkit) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    search wanted = {.use = use, .newest_major = newest_major};
-    snprintf(wanted.architecture, sizeof wanted.architecture, "%s", architecture);
-    kli_lock(&lock);
-    kl_status status = find_locked(wanted, toolkit);
-    kli_unlock(&lock);
-    return status;
+    static search *done;
+    KLI_HOLD(&lock);
+    for (const search *s = done; s; s = s->next) {
+        *toolkit = &s->best;
+        if (s->use == use && s->newest_major == newest_major &&
+            kli_equal(s->architecture, architecture))
+            return KL_OK;
+    }
+    KLI_SCRATCH(arena);
+    search *s = KLI_NEW(&arena, search, 1);
+    KLI_NEED(s && (architecture = kli_strdup(&arena, architecture)));
+    *s = (search){done, use, architecture, newest_major, .arena = &arena};
+    KLI_TRY(run_search(s));
+    s->kept = arena;
+    arena = (kli_arena){0};
+    *toolkit = &(done = s)->best;
+    return KL_OK;
 }

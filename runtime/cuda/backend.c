@@ -34,4 +34,7 @@ kl_status kli_gpu_compile(kli_arena *arena, const kli_program *program, const kl
 }
 
 #define MEMBER(name) .name = kli_gpu_##name,
-const kli_backend kli_gpu_backend = {KLI_GPU_FUNCTIONS(MEMBER)};
+const kli_backend kli_gpu_backend = {.loads_cubins = true,
+                                     .queues_launches = true,
+                                     .precompiles_headers = true,
+                                     KLI_GPU_FUNCTIONS(MEMBER)};

@@ -1,34 +1,33 @@
-/* The seam: all that libkl and kltune ask of a location. cuda/ and host/ each fill in one table. */
+/* All that libkl and kltune ask of a location. This room fills in the table for GPUs, and an add-on
+ * may fill in another. */
 #ifndef KLI_BACKEND_H
 #define KLI_BACKEND_H
 
 #include "compile/program.h"
 #include "kl/kernel.h"
 
-/* Where a call runs: a backend, and one of its contexts. */
-typedef struct kli_site {
+/* Names the context that a call runs in. */
+typedef struct kli_context_ref {
     const struct kli_backend *backend;
     void *handle;
     uint64_t id;      /* never reused, unlike the handle */
     bool must_enter;  /* a launch on the stream needs it made current first */
-    kl_stream stream; /* that it was found by, if that is no default stream and the call lasts */
+    kl_stream stream; /* that it was found by, unless that is a default stream */
     /* The context that holds its code and memory: itself, or the primary one behind a green one.
-     * Unset until the site is settled. */
+     * Unset until `settle`. */
     void *home;
     uint64_t home_id;
-} kli_site;
-
-/* The driver counts its contexts up from 1. */
-#define KLI_HOST_SITE_ID UINT64_MAX
+} kli_context_ref;
 
 enum {
     KLI_ANY_DEVICE = INT32_MIN
 };
 
-typedef struct kli_visit {
+/* What leaving a context must restore. */
+typedef struct kli_entered {
     const struct kli_backend *backend;
     int capture_mode;
-} kli_visit;
+} kli_entered;
 
 typedef struct kli_launch_extras {
     int priority;
@@ -39,39 +38,46 @@ typedef void *kli_module;
 typedef void *kli_event;
 
 typedef struct kli_backend {
-    /* These two need no site, and do not start the driver. The image and the log live in `arena`;
-     * on KL_ERROR_COMPILE the error's message holds the log too. */
+    bool loads_cubins;        /* such as a stub embeds */
+    bool queues_launches;     /* they return before they have run */
+    bool precompiles_headers; /* its compiler takes NVRTC's options for that */
+
+    /* These two need no context, and do not start the driver. The image and the log live in
+     * `arena`; on KL_ERROR_COMPILE the error's message holds the log too. */
     kl_status (*identify_compiler)(const kli_device *device, kli_hash *identity);
     kl_status (*compile)(kli_arena *arena, const kli_program *program, const kli_device *device,
                          kli_image *image, const char **log);
 
+    /* Starts the driver, as finding a context does. Fails if there are none. */
+    kl_status (*count_devices)(int *count);
+
     /* The stream's; on a default stream the device's, else the current one, else device 0's. */
-    kl_status (*find_site)(kl_stream stream, int device, kli_site *site);
+    kl_status (*find_context)(kl_stream stream, int device, kli_context_ref *ref);
 
-    /* Sets the home of a site that was just found, and drops its stream, so that it can be kept. */
-    void (*settle)(kli_site *site);
+    /* Sets the home of one that was just found and drops its stream, so that it can be kept. */
+    void (*settle)(kli_context_ref *ref);
 
-    /* False once its context is destroyed or reset. */
-    bool (*is_alive)(const kli_site *site);
+    /* False once the context is destroyed or reset. */
+    bool (*is_alive)(void *handle, uint64_t id);
+
+    /* Of this thread's context; 0 if it has none. */
+    uint64_t (*current_id)(void);
 
     /* The shape is complete and checked. `extras` is NULL for a plain launch, which also has no
      * cluster and is not cooperative. */
-    kl_status (*launch)(const kli_site *site, kl_function function, const kl_shape *shape,
+    kl_status (*launch)(const kli_context_ref *ref, kl_function function, const kl_shape *shape,
                         const kli_launch_extras *extras, kl_stream stream, const void *const *args);
 
-    /* Whether a graph is being captured; also true where the driver cannot tell. */
-    bool (*is_capturing)(kl_stream stream);
+    /* Tells one graph capture from another; 0 outside any, but not where the driver cannot tell. */
+    uint64_t (*graph_capture)(kl_stream stream);
 
-    /* Tells one graph capture from another; 0 outside any. */
-    uint64_t (*capture_id)(kl_stream stream);
+    /* Makes the context current, and allows calls that would otherwise break a graph capture in
+     * progress. All calls below need that: see KLI_ENTER. */
+    kl_status (*enter)(const kli_context_ref *ref, kli_entered *entered);
+    void (*leave)(kli_entered entered);
 
-    /* Makes the site current, and allows calls that would otherwise break a graph capture in
-     * progress. All calls below run between the two. */
-    kl_status (*enter)(const kli_site *site, kli_visit *visit);
-    void (*leave)(kli_visit visit);
-
-    /* With the multiprocessors that the site may use, which in a green context are not all. */
-    kl_status (*describe)(const kli_site *site, kli_device *device);
+    /* With the multiprocessors that the context may use, which in a green context are not all. */
+    kl_status (*describe)(const kli_context_ref *ref, kli_device *device);
 
     kl_status (*load)(const kli_image *image, kli_module *module, kl_function *function);
 
@@ -119,14 +125,16 @@ typedef struct kli_backend {
     void (*drop_event)(kli_event event);
 } kli_backend;
 
-/* A successful enter is paired with a leave. */
-static inline kl_status kli_enter(const kli_site *site, kli_visit *visit) {
-    visit->backend = site->backend;
-    return site->backend->enter(site, visit);
+extern const kli_backend kli_gpu_backend;
+
+static inline void kli_leave(const kli_entered *entered) {
+    if (entered->backend)
+        entered->backend->leave(*entered);
 }
 
-static inline void kli_leave(kli_visit visit) {
-    visit.backend->leave(visit);
-}
+/* Enters the context until the block ends, or returns the failure. */
+#define KLI_ENTER(ref)                                                                             \
+    KLI_AT_BLOCK_END(kli_leave) kli_entered entered_ = {0};                                        \
+    KLI_TRY((ref)->backend->enter(ref, &entered_))
 
 #endif

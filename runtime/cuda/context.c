@@ -11,7 +11,7 @@ static bool is_default(kl_stream stream) {
     return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
-KLI_APART static kl_status find_primary(int device, kli_site *site) {
+KLI_APART static kl_status find_primary(int device, kli_context_ref *ref) {
     if (device < 0 || device >= kli_cu.device_count || device >= MOST_DEVICES)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "there is no device %d; the driver sees %d", device,
                         kli_cu.device_count);
@@ -23,41 +23,51 @@ KLI_APART static kl_status find_primary(int device, kli_site *site) {
         primary_contexts[device] = primary;
         KLI_TRY(KLI_CU(CtxGetId, primary, &id));
     }
-    *site = (kli_site){.backend = &kli_gpu_backend, .handle = primary, .id = id};
+    *ref = (kli_context_ref){.backend = &kli_gpu_backend, .handle = primary, .id = id};
     return KL_OK;
 }
 
 /* The thread has no context, or one that was reset. */
-KLI_COLD static kl_status revive_current(kli_site *site) {
+KLI_COLD static kl_status revive_current(kli_context_ref *ref) {
     CUcontext current;
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
     if (!current) {
-        KLI_TRY(find_primary(0, site));
-        return KLI_CU(CtxSetCurrent, site->handle);
+        KLI_TRY(find_primary(0, ref));
+        return KLI_CU(CtxSetCurrent, ref->handle);
     }
     CUdevice device = 0;
     if (kli_cu.CtxGetDevice(&device) != CUDA_SUCCESS)
         for (int i = 0; i < MOST_DEVICES; i++)
             device = primary_contexts[i] == current ? i : device;
-    KLI_TRY(find_primary(device, site));
-    if (site->handle != current)
+    KLI_TRY(find_primary(device, ref));
+    if (ref->handle != current)
         return KLI_FAIL(KL_ERROR_DRIVER, "this thread's current context was destroyed");
     return KL_OK;
 }
 
-bool kli_gpu_current_site(kli_site *site) {
+static bool find_current(kli_context_ref *ref) {
     unsigned long long id;
     CUcontext current;
-    if (!kli_driver_ready || kli_cu.CtxGetCurrent(&current) != CUDA_SUCCESS || !current ||
+    if (kli_cu.CtxGetCurrent(&current) != CUDA_SUCCESS || !current ||
         kli_cu.CtxGetId(current, &id) != CUDA_SUCCESS)
         return false;
-    *site = (kli_site){.backend = &kli_gpu_backend, .handle = current, .id = id};
+    *ref = (kli_context_ref){.backend = &kli_gpu_backend, .handle = current, .id = id};
     return true;
 }
 
-bool kli_gpu_is_alive(const kli_site *site) {
-    unsigned long long id;
-    return kli_cu.CtxGetId(site->handle, &id) == CUDA_SUCCESS && id == site->id;
+uint64_t kli_gpu_current_id(void) {
+    kli_context_ref ref;
+    return find_current(&ref) ? ref.id : 0;
+}
+
+/* The driver checks the handle, so one that is stale does no harm. */
+bool kli_gpu_is_alive(void *handle, uint64_t id) {
+    unsigned long long own;
+    CUresult result = kli_cu.CtxGetId(handle, &own);
+    if (result == CUDA_SUCCESS)
+        return own == id;
+    return result != CUDA_ERROR_CONTEXT_IS_DESTROYED && result != CUDA_ERROR_INVALID_CONTEXT &&
+           result != CUDA_ERROR_DEINITIALIZED;
 }
 
 /* The primary context of the stream's green context; NULL if that is not a green one. */
@@ -78,7 +88,7 @@ KLI_APART static kl_status find_green_context(kl_stream stream, CUresult refusal
     return KLI_CU(CtxFromGreenCtx, context, green);
 }
 
-kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
+kl_status kli_gpu_find_context(kl_stream stream, int device, kli_context_ref *ref) {
     KLI_TRY(kli_driver_load());
     if (!is_default(stream)) {
         /* The driver takes a launch on such a stream whichever context is current.
@@ -89,57 +99,57 @@ kl_status kli_gpu_find_site(kl_stream stream, int device, kli_site *site) {
         if (!KLI_LIKELY(result == CUDA_SUCCESS))
             KLI_TRY(find_green_context(stream, result, &context));
         KLI_TRY(KLI_CU(CtxGetId, context, &id));
-        *site =
-            (kli_site){.backend = &kli_gpu_backend, .handle = context, .id = id, .stream = stream};
+        *ref = (kli_context_ref){
+            .backend = &kli_gpu_backend, .handle = context, .id = id, .stream = stream};
         return KL_OK;
     }
     if (device == KLI_ANY_DEVICE)
-        return kli_gpu_current_site(site) ? KL_OK : revive_current(site);
+        return find_current(ref) ? KL_OK : revive_current(ref);
     CUcontext current;
-    KLI_TRY(find_primary(device, site));
+    KLI_TRY(find_primary(device, ref));
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
-    site->must_enter = current != site->handle;
+    ref->must_enter = current != ref->handle;
     return KL_OK;
 }
 
-static CUcontext home_of(const kli_site *site) {
+static CUcontext home_of(const kli_context_ref *ref) {
     void *green;
-    CUcontext home =
-        site->home || site->must_enter ? site->home : primary_behind(site->stream, &green);
-    return home ? home : site->handle;
+    CUcontext home = ref->home || ref->must_enter ? ref->home : primary_behind(ref->stream, &green);
+    return home ? home : ref->handle;
 }
 
-void kli_gpu_settle(kli_site *site) {
-    unsigned long long id = site->id;
-    site->home = home_of(site);
-    if (site->home != site->handle)
-        kli_cu.CtxGetId(site->home, &id);
-    site->home_id = id;
-    site->stream = NULL;
+void kli_gpu_settle(kli_context_ref *ref) {
+    unsigned long long id = ref->id;
+    ref->home = home_of(ref);
+    if (ref->home != ref->handle)
+        kli_cu.CtxGetId(ref->home, &id);
+    ref->home_id = id;
+    ref->stream = NULL;
 }
 
 /* Only one thread at a time may have a green context current, and that is for the program to
  * arrange. Any other thread enters the primary context, whose code and memory it shares. */
-kl_status kli_gpu_enter(const kli_site *site, kli_visit *visit) {
+kl_status kli_gpu_enter(const kli_context_ref *ref, kli_entered *entered) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUcontext current;
     KLI_TRY(KLI_CU(CtxGetCurrent, &current));
     KLI_TRY(KLI_CU(ThreadExchangeStreamCaptureMode, &mode));
-    visit->capture_mode = (int)mode;
-    kl_status status = KLI_CU(CtxPushCurrent, current == site->handle ? current : home_of(site));
-    if (status != KL_OK)
+    kl_status status = KLI_CU(CtxPushCurrent, current == ref->handle ? current : home_of(ref));
+    if (status == KL_OK)
+        *entered = (kli_entered){&kli_gpu_backend, (int)mode};
+    else
         kli_cu.ThreadExchangeStreamCaptureMode(&mode);
     return status;
 }
 
-void kli_gpu_leave(kli_visit visit) {
+void kli_gpu_leave(kli_entered entered) {
     CUcontext left;
-    CUstreamCaptureMode mode = (CUstreamCaptureMode)visit.capture_mode;
+    CUstreamCaptureMode mode = (CUstreamCaptureMode)entered.capture_mode;
     kli_cu.CtxPopCurrent(&left);
     kli_cu.ThreadExchangeStreamCaptureMode(&mode);
 }
 
-static void take_share(const kli_site *site, int64_t *multiprocessors) {
+static void take_share(const kli_context_ref *ref, int64_t *multiprocessors) {
     /* CUdevResource, which cuda.h lacks before 12.4. */
     struct {
         char head[96];
@@ -150,16 +160,16 @@ static void take_share(const kli_site *site, int64_t *multiprocessors) {
         OF_MULTIPROCESSORS = 1
     };
     if (kli_cu.CtxGetDevResource &&
-        kli_cu.CtxGetDevResource(site->handle, &share, OF_MULTIPROCESSORS) == CUDA_SUCCESS &&
+        kli_cu.CtxGetDevResource(ref->handle, &share, OF_MULTIPROCESSORS) == CUDA_SUCCESS &&
         share.multiprocessors && share.multiprocessors < *multiprocessors)
         *multiprocessors = share.multiprocessors;
 }
 
-kl_status kli_gpu_describe(const kli_site *site, kli_device *device) {
+kl_status kli_gpu_describe(const kli_context_ref *ref, kli_device *device) {
 #define DRIVER_NAME(upper, lower) [KLI_##upper] = CU_DEVICE_ATTRIBUTE_##upper,
     static const CUdevice_attribute names[] = {KLI_DEVICE_ATTRIBUTES(DRIVER_NAME)};
     CUdevice ordinal;
-    *device = (kli_device){.driver_version = kli_cu.version};
+    *device = (kli_device){.driver_version = kli_cu.version, .location = "device"};
     KLI_TRY(KLI_CU(CtxGetDevice, &ordinal));
     KLI_TRY(KLI_CU(DeviceGetName, device->name, (int)sizeof device->name, ordinal));
     KLI_TRY(KLI_CU(DeviceGetUuid, device->uuid, ordinal));
@@ -171,21 +181,16 @@ kl_status kli_gpu_describe(const kli_site *site, kli_device *device) {
     device->attributes[KLI_COMPUTE_CAPABILITY] =
         10 * device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR] +
         device->attributes[KLI_COMPUTE_CAPABILITY_MINOR];
-    take_share(site, &device->attributes[KLI_MULTIPROCESSOR_COUNT]);
+    take_share(ref, &device->attributes[KLI_MULTIPROCESSOR_COUNT]);
     return KL_OK;
 }
 
-bool kli_gpu_is_capturing(kl_stream stream) {
-    CUstreamCaptureStatus status;
-    return stream && stream != CU_STREAM_LEGACY &&
-           (kli_cu.StreamIsCapturing(stream, &status) != CUDA_SUCCESS ||
-            status != CU_STREAM_CAPTURE_STATUS_NONE);
-}
-
-uint64_t kli_gpu_capture_id(kl_stream stream) {
+uint64_t kli_gpu_graph_capture(kl_stream stream) {
     CUstreamCaptureStatus status;
     cuuint64_t id = 0;
-    if (!kli_gpu_is_capturing(stream))
+    if (!stream || stream == CU_STREAM_LEGACY ||
+        (kli_cu.StreamIsCapturing(stream, &status) == CUDA_SUCCESS &&
+         status == CU_STREAM_CAPTURE_STATUS_NONE))
         return 0;
     kli_cu.StreamGetCaptureInfo(stream, &status, &id, NULL, NULL, NULL);
     return id + 1;

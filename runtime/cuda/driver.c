@@ -1,11 +1,9 @@
-#include "cuda/driver.h"
-
 #include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
 
 #include "base/lock.h"
-#include "cuda/gpu.h"
+#include "cuda/functions.h"
 
 kli_driver kli_cu;
 atomic_bool kli_driver_ready;
@@ -74,16 +72,12 @@ static kl_status start_driver(void) {
 
 KLI_COLD kl_status kli_driver_open(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    kli_lock(&lock);
-    kl_status status = kli_driver_ready ? KL_OK : start_driver();
-    kli_unlock(&lock);
-    return status;
+    KLI_HOLD(&lock);
+    return kli_driver_ready ? KL_OK : start_driver();
 }
 
-kl_status kli_gpu_start(void) {
-    return kli_driver_load();
-}
-
-int kli_gpu_count(void) {
-    return kli_cu.device_count;
+kl_status kli_gpu_count_devices(int *count) {
+    KLI_TRY(kli_driver_load());
+    *count = kli_cu.device_count;
+    return KL_OK;
 }

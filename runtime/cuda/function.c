@@ -48,7 +48,7 @@ kl_status kli_gpu_attributes(kl_function function, kl_attributes *attributes) {
     int v[KLI_COUNT(names)];
     KLI_TRY(get_all(function, names, KLI_COUNT(names), v));
     *attributes = (kl_attributes){v[0],         v[1], (size_t)v[2], (size_t)v[3], (size_t)v[4],
-                                  (size_t)v[5], v[6], v[7],         v[8],         {0}};
+                                  (size_t)v[5], v[6], v[7],         v[8]};
     return KL_OK;
 }
 
@@ -140,7 +140,7 @@ kl_status kli_gpu_active_clusters(kl_function function, const kl_shape *shape, k
     return KLI_CU(OccupancyMaxActiveClusters, clusters, function, &config);
 }
 
-kl_status kli_gpu_launch(const kli_site *site, kl_function function, const kl_shape *shape,
+kl_status kli_gpu_launch(const kli_context_ref *ref, kl_function function, const kl_shape *shape,
                          const kli_launch_extras *extras, kl_stream stream,
                          const void *const *args) {
     CUlaunchAttribute attributes[MOST_LAUNCH_ATTRIBUTES];
@@ -157,10 +157,10 @@ kl_status kli_gpu_launch(const kli_site *site, kl_function function, const kl_sh
             add_attribute(&config, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
                 ->programmaticStreamSerializationAllowed = 1;
     }
-    if (KLI_LIKELY(!site->must_enter))
+    if (KLI_LIKELY(!ref->must_enter))
         return KLI_CU(LaunchKernelEx, &config, function, (void **)args, NULL);
     CUcontext left;
-    KLI_TRY(KLI_CU(CtxPushCurrent, site->handle));
+    KLI_TRY(KLI_CU(CtxPushCurrent, ref->handle));
     kl_status status = KLI_CU(LaunchKernelEx, &config, function, (void **)args, NULL);
     kli_cu.CtxPopCurrent(&left);
     return status;

@@ -1,16 +1,11 @@
 /* The public shape builder. */
 #include <inttypes.h>
 
-#include "launch/kernel.h"
-#include "launch/policy.h"
-#include "spec/limits.h"
+#include "launch/addons.h"
+#include "launch/call_shape.h"
+#include "launch/query.h"
 
 #define BAD_REQUEST(...) KLI_FAIL(KL_ERROR_SHAPE, __VA_ARGS__)
-
-typedef struct job {
-    kl_shape_request request;
-    kl_shape *shape;
-} job;
 
 static kl_status check_request(const kl_shape_request *r) {
     bool has_block = kli_dim3_given(r->block);
@@ -81,63 +76,49 @@ static kl_status find_grid(const kl_shape_request *r, const int64_t overall[3],
     return KL_OK;
 }
 
-static kl_status build(const job *j, kli_shaper *shaper) {
+static kl_status build(const kl_shape_request *r, kli_shaper *shaper, kl_shape *shape) {
     int64_t overall[3];
-    kli_dim3_read(j->request.overall, overall);
-    KLI_TRY(find_block(&j->request, overall, shaper));
+    kli_dim3_read(r->overall, overall);
+    KLI_TRY(find_block(r, overall, shaper));
     KLI_TRY(kli_shape_accept_block(shaper));
-    KLI_TRY(find_grid(&j->request, overall, shaper));
-    return kli_shape_finish(shaper, j->shape);
+    KLI_TRY(find_grid(r, overall, shaper));
+    return kli_shape_finish(shaper, shape);
 }
 
-static kl_status build_for_kernel(kli_call *call, void *user) {
-    const job *j = user;
-    kli_shaper shaper = start_shaper(&j->request);
-    KLI_TRY(kli_call_fill_shaper(call, &shaper));
-    return build(j, &shaper);
-}
-
-static kl_status build_for_device(const job *j) {
-    const kl_policy *policy = j->request.policy;
-    kl_policy copy;
-    kli_site site;
+static kl_status build_for_device(const kl_shape_request *r, kli_shaper shaper, kl_shape *shape) {
+    const kl_policy *policy = r->policy ? r->policy : &kli_default_policy;
+    kli_context_ref ref;
     kli_context *context;
-    KLI_TRY(kli_policy_read(&policy, &copy));
-    KLI_TRY(kli_policy_site(policy, &site));
-    KLI_TRY(kli_context_get(&site, &context));
-    kli_shaper shaper = start_shaper(&j->request);
-    shaper.context = context;
-    shaper.stream = site.stream;
     kli_function function = {0};
-    if (j->request.function) {
-        kli_visit visit;
-        KLI_TRY(kli_enter(&site, &visit));
-        kl_status status = kli_function_describe(context, j->request.function, &function);
-        kli_leave(visit);
-        KLI_TRY(status);
-        shaper.function = &function;
+    KLI_TRY(kli_find_context(policy, policy->stream, &ref));
+    KLI_TRY(kli_context_get(&ref, &context));
+    shaper.context = context;
+    shaper.stream = ref.stream;
+    if (r->function) {
+        KLI_ENTER(&context->ref);
+        KLI_TRY(kli_function_describe(context, r->function, shaper.function = &function));
     }
-    return build(j, &shaper);
+    return build(r, &shaper, shape);
 }
 
 kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape) {
-    job j = {.shape = shape};
-    if (!shape)
-        return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_shape_build has nowhere to store the shape");
-    KLI_TRY(kli_read_struct("kl_shape_request", request,
-                            KLI_SIZE_THROUGH(kl_shape_request, cluster), &j.request,
-                            sizeof j.request));
-    KLI_TRY(check_request(&j.request));
-    if (!j.request.kernel)
-        return build_for_device(&j);
-    kli_typed_args typed = {j.request.args, j.request.arg_count};
-    return kli_with_call(j.request.kernel, j.request.policy, typed, false, build_for_kernel, &j);
+    if (!request || !shape)
+        return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_shape_build is given NULL");
+    KLI_TRY(check_request(request));
+    kli_shaper shaper = start_shaper(request);
+    if (!request->kernel)
+        return build_for_device(request, shaper, shape);
+    KLI_QUERY(q);
+    kli_typed_args typed = {request->args, request->arg_count};
+    KLI_TRY(kli_query_select(&q, request->kernel, request->policy, typed, false));
+    kl_status status = kli_call_fill_shaper(&q.call, &shaper);
+    return kli_kernel_error(request->kernel,
+                            status == KL_OK ? build(request, &shaper, shape) : status);
 }
 
 kl_status kl_shape_for_items(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
                              size_t count, int64_t items, kl_shape *shape) {
-    kl_shape_request request = {.size = sizeof request,
-                                .policy = policy,
+    kl_shape_request request = {.policy = policy,
                                 .kernel = kernel,
                                 .args = args,
                                 .arg_count = count,

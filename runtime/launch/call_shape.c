@@ -1,8 +1,6 @@
-/* The shape of one call, from its spec and its policy. */
-#include <inttypes.h>
+#include "launch/call_shape.h"
 
-#include "launch/kernel.h"
-#include "spec/limits.h"
+#include <inttypes.h>
 
 static kl_status spec_shared_memory(const kli_shaper *shaper, const int64_t block[3],
                                     int64_t *bytes) {
@@ -21,8 +19,8 @@ kl_status kli_call_fill_shaper(const kli_call *call, kli_shaper *shaper) {
     if (!call->env.args && (reads & KLI_READS_LAUNCH))
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "the spec's shared_memory or cluster_size needs a launch's arguments");
-    shaper->context = call->resident->context;
-    shaper->stream = call->site.stream;
+    shaper->context = call->state->context;
+    shaper->stream = call->ref.stream;
     shaper->function = call->binary->function;
     shaper->cooperative |= model->spec.cooperative;
     if (needs_shared) {
@@ -38,27 +36,21 @@ static kl_status hash_launch_values(const kli_expr *expr, const kli_env *env, kl
         return KL_OK;
     for (size_t i = 0; i < expr->operand_count; i++)
         KLI_TRY(hash_launch_values(expr->operands[i], env, hash));
-    if (!expr->operand_count) {
-        kli_scratch scratch;
-        kli_value value;
-        KLI_TRY(kli_eval(expr, env, &scratch, &value));
-        kli_value_hash(value, hash);
-    }
-    return KL_OK;
+    return expr->operand_count ? KL_OK : kli_eval_hash(expr, env, hash);
 }
 
 static kl_status spec_block(const kli_call *call, kli_shaper *shaper) {
     const kli_model *model = &call->kernel->model;
     if (model->block.axes[0])
         return kli_eval_size(&model->block, &call->env, shaper->block);
-    if (model->block_rule == KL_BLOCK_GIVEN)
+    if (model->block.rule == KL_BLOCK_GIVEN)
         return KLI_FAIL(KL_ERROR_SHAPE,
                         "there is no block size: give the spec's block_size, or the "
                         "policy's block_size or shape");
-    kli_hash about = call->variant->hash;
+    kli_hash about = call->variant->key;
     if (model->shared_memory)
         KLI_TRY(hash_launch_values(model->shared_memory, &call->env, &about));
-    return kli_shape_choose_block(shaper, model->block_rule, &about);
+    return kli_shape_choose_block(shaper, model->block.rule, &about);
 }
 
 static bool shares_arguments(const kli_expr *a, const kli_expr *b) {
@@ -123,17 +115,16 @@ static bool only_grid_varies(const kli_call *call, const kli_shaper *shaper) {
 
 /* Once for each variant: after a change of settings, its launches take the general way. */
 static void remember_tiling(const kli_call *call, const kli_shaper *shaper, const int64_t tile[3]) {
-    kli_lock(&call->kernel->lock);
+    KLI_HOLD(&call->kernel->lock);
     kli_tiling *tiling =
-        call->variant->tiling ? NULL : KLI_NEW(&call->kernel->arena, kli_tiling, 1);
-    if (tiling) {
-        *tiling = (kli_tiling){shaper->function->serial,
-                               kli_dim3_of(shaper->block),
-                               (size_t)shaper->shared,
-                               {tile[0], tile[1], tile[2]}};
-        call->variant->tiling = tiling;
-    }
-    kli_unlock(&call->kernel->lock);
+        call->variant->tiling ? NULL : KLI_NEW(&call->state->retired.arena, kli_tiling, 1);
+    if (!tiling)
+        return;
+    *tiling = (kli_tiling){.serial = shaper->function->serial,
+                           .block = kli_dim3_of(shaper->block),
+                           .shared_memory = (size_t)shaper->shared,
+                           .tile = {tile[0], tile[1], tile[2]}};
+    call->variant->tiling = tiling;
 }
 
 static kl_status apply_tiling(kli_call *call, const kli_tiling *tiling) {
@@ -152,7 +143,7 @@ static kl_status spec_grid(const kli_call *call, kli_shaper *shaper) {
     const kli_model *model = &call->kernel->model;
     kli_env env = call->env;
     env.block = shaper->block;
-    if (model->grid_rule == KL_GRID_SATURATE)
+    if (model->grid.rule == KL_GRID_SATURATE)
         return kli_shape_saturate(shaper);
     if (model->grid.axes[0])
         return kli_eval_size(&model->grid, &env, shaper->grid);
@@ -197,8 +188,8 @@ KLI_APART static kl_status work_out_shape(kli_call *call) {
 
 kl_status kli_call_shape(kli_call *call) {
     const kli_tiling *tiling = call->variant->tiling;
-    bool is_overridden = call->policy->shape || kli_dim3_given(call->policy->block_size);
-    if (KLI_LIKELY(tiling && !is_overridden && tiling->serial == call->binary->function->serial))
+    if (KLI_LIKELY(tiling && !kli_policy_gives_block(call->policy) &&
+                   tiling->serial == call->binary->function->serial))
         return apply_tiling(call, tiling);
     return work_out_shape(call);
 }

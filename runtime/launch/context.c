@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "base/lock.h"
 
 struct kli_discarded {
@@ -10,37 +9,62 @@ struct kli_discarded {
     struct kli_discarded *next;
 };
 
-static _Atomic(kli_context *) contexts;
+static kli_context *contexts;
 
-static kli_context *find(uint64_t id) {
-    kli_context *context = contexts;
-    while (context && context->site.id != id)
-        context = context->next;
-    return context;
+static void empty_discarded(kli_context *context) {
+    struct kli_discarded *entry = atomic_exchange(&context->discarded, NULL);
+    for (struct kli_discarded *next; entry; entry = next) {
+        next = entry->next;
+        if (!context->is_dead)
+            context->ref.backend->unload(entry->module);
+        free(entry);
+    }
 }
 
-static kl_status add(const kli_site *site, kli_context **context) {
-    kli_device device;
-    kli_visit visit;
-    KLI_TRY(kli_enter(site, &visit));
-    kl_status status = site->backend->describe(site, &device);
-    kli_leave(visit);
-    KLI_TRY(status);
-    KLI_NEED(*context = malloc(sizeof **context));
-    **context = (kli_context){.site = *site, .device = device, .next = contexts};
-    site->backend->settle(&(*context)->site);
-    contexts = *context;
-    return KL_OK;
+static void free_the_dead(void) {
+    for (kli_context **link = &contexts, *known; (known = *link);) {
+        if (!known->ref.backend->is_alive(known->ref.home, known->ref.home_id))
+            known->is_dead = true;
+        if (!known->is_dead || known->users) {
+            link = &known->next;
+            continue;
+        }
+        *link = known->next;
+        empty_discarded(known);
+        free(known);
+    }
 }
 
-kl_status kli_context_get(const kli_site *site, kli_context **context) {
+/* Both are green. */
+static bool can_take_over(const kli_context *fresh, const kli_context *known) {
+    return known->ref.home_id == fresh->ref.home_id && known->id != known->ref.home_id &&
+           fresh->id != fresh->ref.home_id &&
+           known->device.attributes[KLI_MULTIPROCESSOR_COUNT] ==
+               fresh->device.attributes[KLI_MULTIPROCESSOR_COUNT] &&
+           !known->ref.backend->is_alive(known->ref.handle, known->id);
+}
+
+kl_status kli_context_get(const kli_context_ref *ref, kli_context **context) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if ((*context = find(site->id)))
-        return KL_OK;
-    kli_lock(&lock);
-    kl_status status = (*context = find(site->id)) ? KL_OK : add(site, context);
-    kli_unlock(&lock);
-    return status;
+    KLI_HOLD(&lock);
+    for (*context = contexts; *context; *context = (*context)->next)
+        if ((*context)->id == ref->id)
+            return KL_OK;
+    free_the_dead();
+    kli_context fresh = {.id = ref->id, .ref = *ref, .next = contexts};
+    ref->backend->settle(&fresh.ref);
+    KLI_ENTER(&fresh.ref);
+    KLI_TRY(ref->backend->describe(ref, &fresh.device));
+    for (*context = contexts; *context; *context = (*context)->next) {
+        if (can_take_over(&fresh, *context)) {
+            (*context)->ref.handle = ref->handle;
+            (*context)->id = (*context)->ref.id = ref->id;
+            return KL_OK;
+        }
+    }
+    KLI_NEED(*context = malloc(sizeof fresh));
+    contexts = memcpy(*context, &fresh, sizeof fresh);
+    return KL_OK;
 }
 
 void kli_context_discard(kli_context *context, kli_module module) {
@@ -52,15 +76,10 @@ void kli_context_discard(kli_context *context, kli_module module) {
         continue;
 }
 
-KLI_COLD void kli_context_sweep(kli_context *context) {
-    kli_visit visit;
-    if (!context->discarded || kli_enter(&context->site, &visit) != KL_OK)
-        return;
-    struct kli_discarded *entry = atomic_exchange(&context->discarded, NULL);
-    for (struct kli_discarded *next; entry; entry = next) {
-        next = entry->next;
-        context->site.backend->unload(entry->module);
-        free(entry);
-    }
-    kli_leave(visit);
+KLI_COLD kl_status kli_context_sweep(kli_context *context) {
+    if (!context->discarded)
+        return KL_OK;
+    KLI_ENTER(&context->ref);
+    empty_discarded(context);
+    return KL_OK;
 }

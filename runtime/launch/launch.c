@@ -1,15 +1,17 @@
-/* The launch path. Each thread remembers its recent launches of each kernel, keyed on all that
- * selection reads, so that a repeat is a comparison and a driver call. */
+#include "launch/launch.h"
+
 #include <stdlib.h>
 
-#include "addons/record/watch.h"
 #include "base/settings.h"
-#include "launch/policy.h"
+#include "launch/addons.h"
+#include "launch/binary.h"
+#include "launch/select.h"
+#include "launch/symbols.h"
 
 enum {
     KEY_WORDS = 8,
     PLAN_BITS = 4,
-    FREELY_KEPT_VALUES = 8
+    PERMANENT_VALUES = 8
 };
 
 typedef struct key {
@@ -27,7 +29,7 @@ typedef struct plan {
     bool may_be_freed;    /* so the binary is used only inside a read section */
     kl_shape shape;
     kli_binary *binary;
-    kli_resident *resident;
+    kli_state *state;
 } plan;
 
 struct kli_memo {
@@ -36,11 +38,12 @@ struct kli_memo {
 };
 
 KLI_APART static uint64_t hash_policy(const kl_policy *policy) {
-    kli_hash hash = kli_policy_code_hash(policy);
+    kli_hash hash = {0};
+    kli_hash_policy_code(policy, &hash);
     if (policy->config)
         kli_hash_add_string(&hash, policy->config);
     if (policy->shape)
-        kli_hash_add(&hash, policy->shape, KLI_SIZE_THROUGH(kl_shape, cooperative));
+        kli_hash_add(&hash, policy->shape, offsetof(kl_shape, cooperative) + sizeof(bool));
     if (kli_dim3_given(policy->block_size))
         kli_hash_add(&hash, &policy->block_size, sizeof policy->block_size);
     return hash.low;
@@ -121,99 +124,59 @@ static inline struct kli_memo *memo_of(const kli_thread *thread, const kl_kernel
     return kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
 }
 
-/* The call's kernel, policy and context are set. */
-static kl_status begin(kli_call *call, kli_thread *thread, const void *const *args) {
-    kli_read_begin(thread);
-    kli_resident *resident;
-    kl_status status = kli_resident_get(call->kernel, &call->site, &resident);
-    if (status != KL_OK) {
-        kli_read_end(thread);
-        return kli_kernel_error(call->kernel, status);
-    }
-    call->resident = resident;
-    call->env =
-        (kli_env){.device = &resident->context->device, .args = args, .problem = call->problem};
-    call->binary = NULL;
-    call->unfit = 0;
-    return KL_OK;
-}
-
-kl_status kli_call_begin(kli_call *call, kl_kernel *kernel, const kl_policy *policy,
-                         const kli_site *site, const void *const *args) {
-    kli_thread *thread = kli_thread_get();
-    KLI_NEED(thread);
-    *call = (kli_call){.kernel = kernel, .policy = policy};
-    if (site)
-        call->site = *site;
-    else
-        KLI_TRY(kli_kernel_error(kernel, kli_policy_site(policy, &call->site)));
-    return begin(call, thread, args);
-}
-
-kl_status kli_call_end(kli_call *call, kl_status status) {
-    kl_kernel *kernel = call->kernel;
-    kli_read_end(kli_this_thread);
-    if (kernel->retired && kli_try_lock(&kernel->lock)) {
-        kli_reclaim(&kernel->retired, KLI_EVERY_THREAD);
-        kli_unlock(&kernel->lock);
-    }
-
-    return status == KL_OK ? KL_OK : kli_kernel_error(kernel, status);
-}
-
 typedef struct request {
     kl_kernel *kernel;
     const kl_policy *policy;
     kl_stream stream;
     const void *const *args;
     const kli_typed_args *typed;
-    kli_site site;
+    kli_context_ref ref;
 } request;
 
 static inline kl_status follow(const request *r, const plan *p) {
     if (!p->function)
         return KL_OK;
     if (r->typed)
-        KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
+        KLI_TRY(kli_check_arg_sizes(r->typed, p->binary));
     if (p->may_be_freed) {
-        kli_binary_touch(p->resident, p->binary);
-        if (r->site.backend->is_capturing(r->stream))
+        kli_binary_touch(p->state, p->binary);
+        if (r->ref.backend->graph_capture(r->stream))
             kli_binary_keep(p->binary);
     }
     kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
     bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
-    return r->site.backend->launch(&r->site, p->function, &p->shape, is_plain ? NULL : &extras,
-                                   r->stream, r->args + r->kernel->model.first_argument);
+    return r->ref.backend->launch(&r->ref, p->function, &p->shape, is_plain ? NULL : &extras,
+                                  r->stream, r->args + r->kernel->model.first_argument);
 }
 
 /* A binary that may be freed costs each launch the question whether a graph takes it. Without a
  * limit in the policy, that is spared by keeping a kernel's configurations, and its first few baked
  * values, for good. A kernel that can be destroyed always pays. */
-static bool is_kept_freely(const kli_call *call) {
+static bool may_stay_for_good(const kli_call *call) {
     const kl_kernel *kernel = call->kernel;
     if (call->policy->max_binaries || kernel->origin == KLI_CREATED)
         return false;
-    return !kernel->model.baked.count || (call->resident->kept_freely < FREELY_KEPT_VALUES &&
-                                          call->resident->kept_freely++ < FREELY_KEPT_VALUES);
+    return !kernel->model.baked.count || (call->state->permanent_count < PERMANENT_VALUES &&
+                                          call->state->permanent_count++ < PERMANENT_VALUES);
 }
 
 static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     KLI_TRY(kli_select(call, true));
-    p->backend = call->site.backend;
+    p->backend = call->ref.backend;
     p->function = NULL;
     p->may_be_freed = false;
     if (!call->binary || !call->shape.grid.x || !call->shape.grid.y || !call->shape.grid.z)
         return KL_OK;
     if (call->kernel->model.symbol_count)
         KLI_TRY(kli_symbols_before_launch(call, stream));
-    if (!call->binary->fate && is_kept_freely(call))
+    if (!call->binary->flags && may_stay_for_good(call))
         kli_binary_keep(call->binary);
-    p->may_be_freed = call->binary->fate != KLI_KEPT;
+    p->may_be_freed = call->binary->flags != KLI_STAYS_LOADED;
     p->function = call->binary->function->handle;
     p->shape = call->shape;
     p->is_plain = !call->shape.cooperative && !call->shape.cluster.x;
     p->binary = call->binary;
-    p->resident = call->resident;
+    p->state = call->state;
     return KL_OK;
 }
 
@@ -227,35 +190,37 @@ static kl_status follow_planned(const kli_watched *launch) {
     return follow(both->request, both->plan);
 }
 
-KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call, plan *p) {
+KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
+                                         const kli_addon *watcher, plan *p) {
     if (r->typed)
-        KLI_TRY(kli_args_check_sizes(r->typed, p->binary));
+        KLI_TRY(kli_check_arg_sizes(r->typed, p->binary));
     bool is_settled;
     kli_watched launch = {call, r->stream, r->typed, follow_planned, &(planned){r, p}};
-    kl_status status = kli_watch(&launch, &is_settled);
+    kl_status status = watcher->watch(&launch, &is_settled);
     if (!is_settled)
         p->generation = 0;
     return status;
 }
 
-static __attribute__((noinline, flatten)) kl_status plan_and_follow(const request *r,
-                                                                    kli_thread *thread,
-                                                                    const key *k, plan *p) {
+__attribute__((noinline, flatten)) static kl_status plan_and_follow(const request *r, const key *k,
+                                                                    plan *p) {
     kli_call call;
     call.kernel = r->kernel;
     call.policy = r->policy;
-    call.site = r->site;
+    call.ref = r->ref;
 
     p->generation = 0;
-    KLI_TRY(begin(&call, thread, r->args));
+    KLI_TRY(kli_call_begin(&call, r->args));
     uint64_t generation = kli_generation;
-    kl_status status = make_plan(&call, r->stream, p);
-    if (status == KL_OK) {
+    const kli_addon *watcher;
+    kl_status status = kli_find_watcher(r->kernel, &watcher);
+    if (status == KL_OK && (status = make_plan(&call, r->stream, p)) == KL_OK) {
         memcpy(p->words, k->words, sizeof p->words);
         p->generation = generation;
-        status = kli_is_watching && p->function ? follow_watched(r, &call, p) : follow(r, p);
+        status = watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
     }
-    return kli_call_end(&call, status);
+    kli_call_end(&call);
+    return kli_kernel_error(r->kernel, status);
 }
 
 /* The section begins first: whoever frees a binary raises the generation before looking at it. */
@@ -271,17 +236,14 @@ static inline bool hold(kli_thread *thread, const plan *p) {
 static inline kl_status follow_held(const request *r, kli_thread *thread, const plan *p) {
     kl_status status = follow(r, p);
     kli_read_end(thread);
-    return KLI_LIKELY(status == KL_OK) ? KL_OK : kli_kernel_error(r->kernel, status);
+    return kli_kernel_error(r->kernel, status);
 }
 
 __attribute__((noinline, flatten)) static kl_status
 look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
         const kli_typed_args *typed) {
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
-    kl_status status =
-        kli_backend_at(r.policy->location)->find_site(stream, kli_policy_device(r.policy), &r.site);
-    if (!KLI_LIKELY(status == KL_OK))
-        return kli_kernel_error(kernel, status);
+    KLI_TRY(kli_kernel_error(kernel, kli_find_context(r.policy, stream, &r.ref)));
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     struct kli_memo *memo = memo_of(thread, kernel);
@@ -289,11 +251,11 @@ look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void
         KLI_NEED(memo = add_memo(thread, kernel->slot));
 
     key k;
-    make_key(kernel, r.site.id, policy ? policy_word(policy) : 0, args, &k);
+    make_key(kernel, r.ref.id, policy ? policy_word(policy) : 0, args, &k);
     plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
     if (!matches(p, &k) || !hold(thread, p)) {
         memo->repeated = NULL;
-        return plan_and_follow(&r, thread, &k, p);
+        return plan_and_follow(&r, &k, p);
     }
     memo->repeated = p == memo->previous && kernel->model.fields.count <= KEY_WORDS - 2 ? p : NULL;
     memo->previous = p;
@@ -313,9 +275,9 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
         difference |= p->words[2 + i] ^ field_word(&kernel->model.fields.items[i], args);
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (difference ||
-        p->backend->find_site(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE,
-                              &r.site) != KL_OK ||
-        r.site.id != p->words[0] || !hold(thread, p))
+        p->backend->find_context(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE,
+                                 &r.ref) != KL_OK ||
+        r.ref.id != p->words[0] || !hold(thread, p))
         return look_up(kernel, policy, stream, args, typed);
     return follow_held(&r, thread, p);
 }
@@ -323,7 +285,7 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
 __attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,
                                               const void *const *args,
                                               const kli_typed_args *typed) {
-    return launch(kernel, policy, policy->stream, args, typed);
+    return launch(kernel, policy, policy ? policy->stream : NULL, args, typed);
 }
 
 __attribute__((flatten)) kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream,

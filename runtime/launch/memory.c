@@ -1,66 +1,56 @@
 #include "kl/memory.h"
 
-#include "launch/policy.h"
+#include "launch/addons.h"
 
-typedef struct operation {
-    enum {
-        ALLOCATE,
-        FREE,
-        COPY,
-        WAIT
-    } kind;
-    void *pointer;
-    const void *source;
-    size_t size;
-} operation;
-
-static kl_status run_on(const kli_backend *backend, operation *op, kl_stream stream) {
-    if (op->kind == ALLOCATE)
-        return backend->allocate(&op->pointer, op->size);
-    if (op->kind == FREE)
-        return backend->release(op->pointer);
-    if (backend->is_capturing(stream))
-        return KLI_FAIL(KL_ERROR_ARGUMENT,
-                        "cannot wait for a stream that is being captured into a graph");
-    if (op->kind == COPY)
-        KLI_TRY(backend->copy(op->pointer, op->source, op->size, stream));
-    return backend->wait(stream);
-}
-
-static kl_status run(const kl_policy *policy, operation *op) {
-    kl_policy copy;
-    KLI_TRY(kli_policy_read(&policy, &copy));
-    kli_site site;
-    kli_visit visit;
-    KLI_TRY(kli_policy_site(policy, &site));
-    KLI_TRY(kli_enter(&site, &visit));
-    kl_status status = run_on(site.backend, op, policy->stream);
-    kli_leave(visit);
-    return status;
+static kl_status find_context(const kl_policy *policy, kli_context_ref *ref) {
+    policy = policy ? policy : &kli_default_policy;
+    return kli_find_context(policy, policy->stream, ref);
 }
 
 kl_status kl_malloc_with(const kl_policy *policy, void **pointer, size_t size) {
     if (!pointer)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_malloc has nowhere to store the pointer");
-    operation op = {.kind = ALLOCATE, .size = size};
-    kl_status status = size ? run(policy, &op) : KL_OK;
-    *pointer = op.pointer;
-    return status;
+    *pointer = NULL;
+    if (!size)
+        return KL_OK;
+    kli_context_ref ref;
+    KLI_TRY(find_context(policy, &ref));
+    KLI_ENTER(&ref);
+    return ref.backend->allocate(pointer, size);
 }
 
 kl_status kl_free_with(const kl_policy *policy, void *pointer) {
-    return pointer ? run(policy, &(operation){.kind = FREE, .pointer = pointer}) : KL_OK;
+    if (!pointer)
+        return KL_OK;
+    kli_context_ref ref;
+    KLI_TRY(find_context(policy, &ref));
+    KLI_ENTER(&ref);
+    return ref.backend->release(pointer);
+}
+
+static kl_status copy_and_wait(const kl_policy *policy, void *destination, const void *source,
+                               size_t size) {
+    kl_stream stream = policy ? policy->stream : NULL;
+    kli_context_ref ref;
+    KLI_TRY(find_context(policy, &ref));
+    KLI_ENTER(&ref);
+    if (ref.backend->graph_capture(stream))
+        return KLI_FAIL(KL_ERROR_ARGUMENT,
+                        "cannot wait for a stream that is being captured into a graph");
+    if (size)
+        KLI_TRY(ref.backend->copy(destination, source, size, stream));
+    return ref.backend->wait(stream);
 }
 
 kl_status kl_memcpy_with(const kl_policy *policy, void *destination, const void *source,
                          size_t size) {
     if (size && (!destination || !source))
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_memcpy is given a NULL pointer");
-    return size ? run(policy, &(operation){COPY, destination, source, size}) : KL_OK;
+    return size ? copy_and_wait(policy, destination, source, size) : KL_OK;
 }
 
 kl_status kl_synchronize_with(const kl_policy *policy) {
-    return run(policy, &(operation){.kind = WAIT});
+    return copy_and_wait(policy, NULL, NULL, 0);
 }
 
 kl_status kl_malloc(void **pointer, size_t size) {
@@ -76,5 +66,5 @@ kl_status kl_memcpy(void *destination, const void *source, size_t size) {
 }
 
 kl_status kl_synchronize(kl_stream stream) {
-    return kl_synchronize_with(&(kl_policy){.size = sizeof(kl_policy), .stream = stream});
+    return kl_synchronize_with(&(kl_policy){.stream = stream});
 }

@@ -1,21 +1,21 @@
-/* Preparing many kernels at once, on threads of our own. */
-#include <sched.h>
-#include <signal.h>
+/* Compiling and loading ahead of a launch. */
 #include <stdlib.h>
 
-#include "launch/kernel.h"
-#include "launch/policy.h"
+#include "base/threads.h"
+#include "launch/addons.h"
+#include "launch/query.h"
+#include "launch/select.h"
 
-enum {
-    MOST_THREADS = 16
-};
+kl_status kl_kernel_prepare(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
+                            size_t count) {
+    KLI_QUERY(q);
+    return kli_query_select(&q, kernel, policy, (kli_typed_args){args, count}, true);
+}
 
 typedef struct batch {
     const kl_preparation *items;
-    size_t count;
     const kl_policy *policy;
-    kli_site site; /* the caller's */
-    atomic_size_t next;
+    kli_context_ref ref; /* the caller's */
 
     pthread_mutex_t lock; /* of the earliest failure in the list: */
     size_t failed;
@@ -23,49 +23,22 @@ typedef struct batch {
     char *message;
 } batch;
 
-static kl_status prepare_wisdom(kli_call *call, void *user) {
-    (void)user;
-    return call->env.args || call->match == KL_MATCH_PINNED ? KL_OK : kli_select_all(call);
-}
-
-static void *work(void *data) {
-    batch *b = data;
-    for (size_t i; (i = b->next++) < b->count;) {
-        const kl_preparation *item = &b->items[i];
-        kl_status status =
-            kli_with_call_at(&b->site, item->kernel, b->policy,
-                             (kli_typed_args){item->args, item->count}, true, prepare_wisdom, NULL);
-        pthread_mutex_lock(&b->lock);
-        if (status != KL_OK && i < b->failed) {
-            free(b->message);
-            b->message = strdup(kl_last_error());
-            b->failed = i;
-            b->status = status;
-        }
-        pthread_mutex_unlock(&b->lock);
+static void prepare_item(size_t index, void *user) {
+    batch *b = user;
+    const kl_preparation *item = &b->items[index];
+    KLI_QUERY(q);
+    q.call.ref = b->ref;
+    kl_status status = kli_query_select(&q, item->kernel, b->policy,
+                                        (kli_typed_args){item->args, item->count}, true);
+    if (status == KL_OK && !q.call.env.args && q.call.match != KL_MATCH_PINNED)
+        status = kli_kernel_error(item->kernel, kli_select_all(&q.call));
+    KLI_HOLD(&b->lock);
+    if (status != KL_OK && index < b->failed) {
+        free(b->message);
+        b->message = strdup(kl_last_error());
+        b->failed = index;
+        b->status = status;
     }
-    return NULL;
-}
-
-/* They take none of the program's signals. Returns how many have started. */
-static size_t start_threads(batch *b, pthread_t threads[MOST_THREADS]) {
-    cpu_set_t cores;
-    size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return 0;
-    pthread_attr_setstacksize(&attributes, KLI_COMPILER_STACK);
-    sigset_t all;
-    sigset_t callers;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &callers);
-    size_t started = 0;
-    while (started < wanted && started < b->count && started < MOST_THREADS &&
-           pthread_create(&threads[started], &attributes, work, b) == 0)
-        started++;
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *items,
@@ -74,20 +47,12 @@ kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *
         return KL_OK;
     if (!items)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_prepare_many is given NULL");
-    kl_policy copy;
-    KLI_TRY(kli_policy_read(&policy, &copy));
-    batch b = {.items = items, .count = count, .policy = policy, .failed = count};
-    KLI_TRY(kli_policy_site(policy, &b.site));
-    b.site.backend->settle(&b.site);
-
-    pthread_mutex_init(&b.lock, NULL);
-    pthread_t threads[MOST_THREADS];
-    size_t started = start_threads(&b, threads);
-    if (!started)
-        work(&b);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    pthread_mutex_destroy(&b.lock);
+    policy = policy ? policy : &kli_default_policy;
+    batch b = {
+        .items = items, .policy = policy, .lock = PTHREAD_MUTEX_INITIALIZER, .failed = count};
+    KLI_TRY(kli_find_context(policy, policy->stream, &b.ref));
+    b.ref.backend->settle(&b.ref);
+    kli_for_each_in_parallel(count, prepare_item, &b);
     if (b.status != KL_OK)
         kli_set_error("%s", b.message ? b.message : "out of host memory");
     free(b.message);

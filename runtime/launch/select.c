@@ -1,10 +1,12 @@
-/* Which configuration a call gets: the pinned one, else the best record that works, else the
- * default. */
+#include "launch/select.h"
+
 #include "base/log.h"
 #include "base/settings.h"
-#include "launch/kernel.h"
+#include "launch/binary.h"
+#include "launch/call_shape.h"
+#include "launch/choices.h"
+#include "launch/embedded.h"
 #include "spec/config.h"
-#include "spec/limits.h"
 
 /* If this many configurations fail, the source or the call is at fault and the rest would too. */
 enum {
@@ -36,13 +38,13 @@ KLI_APART static kl_status use_last_resort(kli_call *call, kli_variant *variant,
             KL_ERROR_CONFIG,
             "with these arguments, the %s configuration {%s} breaks the restriction '%s'", role,
             variant->text, broken->source);
-    if (match == KL_MATCH_DEFAULT && !call->resident->default_checked) {
+    if (match == KL_MATCH_DEFAULT && !call->state->default_checked) {
         kl_status status =
             kli_config_check(&call->kernel->model, variant->config, call->env.device);
         if (status != KL_OK)
             return KLI_FAIL(status, "the default configuration {%s}: %s", variant->text,
                             kl_last_error());
-        call->resident->default_checked = true;
+        call->state->default_checked = true;
     }
     return use(call, variant, with_shape);
 }
@@ -62,6 +64,12 @@ KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *varia
     return KL_OK;
 }
 
+KLI_COLD static kl_status find_variant(const kli_call *call, const kli_record *record,
+                                       kli_variant **variant) {
+    KLI_HOLD(&call->kernel->lock);
+    return kli_variant_get(call->kernel, call->state, record->config, variant);
+}
+
 static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape) {
     kli_rank rank = {0};
     const kli_variant *failed[MOST_FAILURES];
@@ -75,8 +83,7 @@ static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape)
             &ranked->variants[rank.candidate - ranked->ranking.candidates];
         kli_variant *variant = *known;
         kl_status status = KL_OK;
-        if (!variant && (status = kli_variant_get(call->kernel, call->resident,
-                                                  call->record->config, &variant)) == KL_OK)
+        if (!variant && (status = find_variant(call, call->record, &variant)) == KL_OK)
             *known = variant;
         bool has_failed = false;
         for (size_t i = 0; i < failures; i++)
@@ -91,7 +98,7 @@ static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape)
         call->unfit += status == KL_ERROR_SHAPE;
         KLI_TRY(note_fallback(call, variant));
     }
-    return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+    return use_last_resort(call, call->state->default_variant, KL_MATCH_DEFAULT, with_shape);
 }
 
 /* The call's record needs a compiler, and there is none: selects again among what is embedded. */
@@ -101,19 +108,22 @@ KLI_COLD static kl_status use_embedded(kli_call *call, kli_choices *choices, boo
     if (kli_setting(KLI_STRICT).is_on)
         return note_fallback(call, call->variant);
     kli_call wanted = *call;
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     const char *cause = kli_strdup(&arena, kl_last_error());
     KLI_NEED(cause);
-    kli_ranked *ranked;
-    kl_status status = kli_choices_embedded(call->kernel, call->resident, choices, &ranked);
-    if (status == KL_OK)
-        status = use_wisdom(call, ranked, with_shape);
-    if (status == KL_OK) {
-        kli_set_error("%s; using the embedded {%s}", cause, call->variant->text);
-        status = note_fallback(&wanted, wanted.variant);
+    KLI_TRY(kli_choices_rank_embedded(call->kernel, call->state, choices));
+    KLI_TRY(use_wisdom(call, &choices->embedded, with_shape));
+    kli_set_error("%s; using the embedded {%s}", cause, call->variant->text);
+    return note_fallback(&wanted, wanted.variant);
+}
+
+KLI_APART static kl_status use_policys_pin(kli_call *call, bool with_shape) {
+    kli_variant *pinned = kli_variant_pinned(call->state, call->policy->config);
+    if (!pinned) {
+        KLI_HOLD(&call->kernel->lock);
+        KLI_TRY(kli_variant_pin(call->kernel, call->state, call->policy->config, &pinned));
     }
-    kli_arena_free(&arena);
-    return status;
+    return use_last_resort(call, pinned, KL_MATCH_PINNED, with_shape);
 }
 
 /* No configuration could mend this, so none is compiled to find out. */
@@ -135,21 +145,17 @@ kl_status kli_select(kli_call *call, bool with_shape) {
     if (empty && with_shape)
         return KL_OK;
 
-    if (with_shape && (call->policy->shape || kli_dim3_given(call->policy->block_size)))
+    if (with_shape && kli_policy_gives_block(call->policy))
         KLI_TRY(check_policy_block(call));
 
-    kli_variant *pinned = NULL;
-    kli_choices *choices = NULL;
-    if (call->policy->config) {
-        KLI_TRY(kli_variant_pinned(kernel, call->resident, call->policy->config, &pinned));
-    } else {
-        KLI_TRY(kli_choices_get(kernel, call->resident, &choices));
-        pinned = choices->pinned;
-    }
-    if (pinned)
-        return use_last_resort(call, pinned, KL_MATCH_PINNED, with_shape);
-    if (!call->env.args || empty || !choices)
-        return use_last_resort(call, call->resident->default_variant, KL_MATCH_DEFAULT, with_shape);
+    if (call->policy->config)
+        return use_policys_pin(call, with_shape);
+    kli_choices *choices;
+    KLI_TRY(kli_choices_get(kernel, call->state, &choices));
+    if (choices->pinned)
+        return use_last_resort(call, choices->pinned, KL_MATCH_PINNED, with_shape);
+    if (!call->env.args || empty)
+        return use_last_resort(call, call->state->default_variant, KL_MATCH_DEFAULT, with_shape);
     kl_status status = use_wisdom(call, &choices->all, with_shape);
     return KLI_LIKELY(status != KL_ERROR_NO_COMPILER) ? status
                                                       : use_embedded(call, choices, with_shape);
@@ -158,14 +164,13 @@ kl_status kli_select(kli_call *call, bool with_shape) {
 /* What a launch would fall back from is left for that launch to report. */
 kl_status kli_select_all(kli_call *call) {
     kli_choices *choices;
-    KLI_TRY(kli_choices_get(call->kernel, call->resident, &choices));
+    KLI_TRY(kli_choices_get(call->kernel, call->state, &choices));
     const kli_ranking *ranking = &choices->all.ranking;
     for (size_t i = 0; i < ranking->count; i++) {
         if (!kli_ranking_can_select(ranking, &call->kernel->model, i))
             continue;
         kli_variant *variant;
-        kl_status status = kli_variant_get(call->kernel, call->resident,
-                                           ranking->candidates[i].record->config, &variant);
+        kl_status status = find_variant(call, ranking->candidates[i].record, &variant);
         if (status == KL_OK)
             status = use(call, variant, false);
         bool has_fallback =

@@ -1,10 +1,8 @@
 #include "launch/shape.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "launch/thread.h"
-#include "spec/limits.h"
 
 enum {
     PORTABLE_CLUSTER = 8,
@@ -23,21 +21,21 @@ static int64_t device_attribute(const kli_shaper *shaper, kli_device_attribute a
 }
 
 static const kli_backend *backend_of(const kli_shaper *shaper) {
-    return shaper->context->site.backend;
+    return shaper->context->ref.backend;
 }
 
 kl_status kli_function_describe(const kli_context *context, kl_function handle,
                                 kli_function *function) {
     kl_attributes attributes;
-    KLI_TRY(context->site.backend->attributes(handle, &attributes));
+    KLI_TRY(context->ref.backend->attributes(handle, &attributes));
     function->handle = handle;
     function->max_threads = attributes.max_threads;
     function->static_shared = (int64_t)attributes.static_shared_memory;
     function->dynamic_limit = (int64_t)attributes.max_dynamic_shared_memory;
     if (attributes.binary_version < FIRST_WITH_CLUSTERS)
         return KL_OK;
-    return context->site.backend->cluster_needs(handle, function->cluster,
-                                                &function->large_clusters);
+    return context->ref.backend->cluster_needs(handle, function->cluster,
+                                               &function->large_clusters);
 }
 
 static int64_t most_dynamic_shared(const kli_context *context, const kli_function *function) {
@@ -61,14 +59,11 @@ kl_status kli_function_allow_shared(const kli_context *context, kli_function *fu
         return BAD_SHAPE("shared_memory is %" PRId64 " bytes, past the kernel's attribute "
                          "max_dynamic_shared_memory (%" PRId64 ")",
                          bytes, most);
-    kli_visit visit;
-    KLI_TRY(kli_enter(&context->site, &visit));
-    kl_status status = context->site.backend->set_attribute(
-        function->handle, KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY, (int)most);
-    kli_leave(visit);
-    if (status == KL_OK)
-        function->dynamic_limit = most;
-    return status;
+    KLI_ENTER(&context->ref);
+    KLI_TRY(context->ref.backend->set_attribute(function->handle,
+                                                KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY, (int)most));
+    function->dynamic_limit = most;
+    return KL_OK;
 }
 
 typedef kl_status (*question)(const kli_shaper *shaper, int detail, int *answer);
@@ -87,13 +82,11 @@ static kl_status ask(const kli_shaper *shaper, question asker, int detail, const
             return KL_OK;
         }
     }
-    kli_visit visit;
-    KLI_TRY(kli_enter(&shaper->context->site, &visit));
-    kl_status status = asker(shaper, detail, answer);
-    kli_leave(visit);
-    if (status == KL_OK && slot)
+    KLI_ENTER(&shaper->context->ref);
+    KLI_TRY(asker(shaper, detail, answer));
+    if (slot)
         *slot = (kli_answer){key, *answer};
-    return status;
+    return KL_OK;
 }
 
 static kl_status shared_for(const kli_shaper *shaper, const int64_t block[3], int64_t *bytes) {

@@ -2,9 +2,9 @@
 #ifndef KLI_SHAPE_H
 #define KLI_SHAPE_H
 
-#include "base/hash.h"
 #include "kl/shape.h"
 #include "launch/context.h"
+#include "spec/limits.h"
 
 /* What a loaded function allows. */
 typedef struct kli_function {
@@ -27,7 +27,7 @@ kl_status kli_function_allow_shared(const kli_context *context, kli_function *fu
 
 typedef struct kli_shaper {
     const kli_context *context;
-    kl_stream stream;       /* the site's, which tells a green context that is not current */
+    kl_stream stream;       /* the call's, which tells a green context that is not current */
     kli_function *function; /* may be NULL */
     /* The dynamic bytes for a block; NULL for none. */
     kl_status (*shared_for)(const struct kli_shaper *shaper, const int64_t block[3],
@@ -50,19 +50,5 @@ void kli_shape_cover(kli_shaper *shaper, const int64_t items[3], const int64_t p
 kl_status kli_shape_saturate(kli_shaper *shaper);
 
 kl_status kli_shape_finish(const kli_shaper *shaper, kl_shape *shape);
-
-static inline bool kli_dim3_given(kl_dim3 size) {
-    return (size.x | size.y | size.z) != 0;
-}
-
-static inline void kli_dim3_read(kl_dim3 size, int64_t axes[3]) {
-    axes[0] = size.x;
-    axes[1] = size.y || size.z ? size.y : 1;
-    axes[2] = size.z ? size.z : 1;
-}
-
-static inline kl_dim3 kli_dim3_of(const int64_t axes[3]) {
-    return (kl_dim3){axes[0], axes[1], axes[2]};
-}
 
 #endif

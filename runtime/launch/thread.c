@@ -1,7 +1,6 @@
 #include "launch/thread.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/lock.h"
 
@@ -14,12 +13,11 @@ static pthread_key_t exit_key;
 
 static void destroy_thread(void *state) {
     kli_thread *thread = state;
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     kli_thread **link = &threads;
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
-    kli_unlock(&lock);
     for (size_t i = 0; i < thread->memo_capacity; i++)
         free(thread->memos[i]);
     free(thread->memos);
@@ -27,43 +25,45 @@ static void destroy_thread(void *state) {
     kli_this_thread = NULL;
 }
 
-/* pthread_once would cost the first launch a system call. */
-static bool has_exit_key(void) {
-    static bool is_made;
-    kli_lock(&lock);
-    bool result = is_made = is_made || pthread_key_create(&exit_key, destroy_thread) == 0;
-    kli_unlock(&lock);
-    return result;
-}
-
 KLI_COLD kli_thread *kli_thread_create(void) {
+    static bool has_key; /* pthread_once would cost the first launch a system call */
+    KLI_HOLD(&lock);
+    has_key = has_key || pthread_key_create(&exit_key, destroy_thread) == 0;
     kli_thread *thread = aligned_alloc(_Alignof(kli_thread), sizeof *thread);
-    if (!thread || !has_exit_key() || pthread_setspecific(exit_key, thread) != 0) {
+    if (!thread || !has_key || pthread_setspecific(exit_key, thread) != 0) {
         free(thread);
         return NULL;
     }
-    memset(thread, 0, sizeof *thread);
-    kli_lock(&lock);
-    thread->next = threads;
-    threads = thread;
-    kli_unlock(&lock);
-    return kli_this_thread = thread;
+    *thread = (kli_thread){.next = threads};
+    return kli_this_thread = threads = thread;
+}
+
+void *kli_retirable_new(size_t size) {
+    kli_arena arena = {0};
+    kli_retired *object = kli_alloc(&arena, 1, size);
+    if (object)
+        object->arena = arena;
+    return object;
+}
+
+void kli_retired_free(kli_retired *retired) {
+    kli_arena arena = retired->arena;
+    kli_arena_free(&arena);
 }
 
 void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *)) {
-    *retired = (kli_retired){*list, atomic_fetch_add(&kli_epoch, 1), destroy};
+    *retired = (kli_retired){retired->arena, *list, atomic_fetch_add(&kli_epoch, 1), destroy};
     *list = retired;
 }
 
 static uint64_t oldest_section(const kli_thread *ignored) {
     uint64_t oldest = UINT64_MAX;
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     for (const kli_thread *thread = threads; thread; thread = thread->next) {
         uint64_t epoch = thread->epoch;
         if (thread != ignored && epoch && epoch < oldest)
             oldest = epoch;
     }
-    kli_unlock(&lock);
     return oldest;
 }
 

@@ -1,15 +1,13 @@
 /* Each thread's own state, which lets a warm launch go without a lock.
  *
- * A thread reads shared tables inside a read section. What a writer takes out of a table is
+ * A thread reads shared lists inside a read section. What a writer takes out of a list is
  * retired, and freed only once every section that may have seen it has ended. */
 #ifndef KLI_THREAD_H
 #define KLI_THREAD_H
 
 #include <stdatomic.h>
 
-#include "base/error.h"
 #include "base/hash.h"
-#include "kl/policy.h"
 
 enum {
     KLI_ANSWER_SLOTS = 64
@@ -49,10 +47,15 @@ static inline void kli_read_end(kli_thread *thread) {
 
 /* The first member of whatever can be retired. */
 typedef struct kli_retired {
+    kli_arena arena; /* holds the object itself, and all that it owns */
     struct kli_retired *next;
     uint64_t epoch;
     void (*destroy)(struct kli_retired *retired);
 } kli_retired;
+
+/* Zeroed; NULL if out of memory. */
+void *kli_retirable_new(size_t size);
+void kli_retired_free(kli_retired *retired);
 
 /* The caller serialises changes to a list; anyone may test whether it is empty. */
 typedef _Atomic(kli_retired *) kli_retired_list;

@@ -22,13 +22,12 @@ kl_status kli_config_choose(const kli_model *model, size_t tunable, kli_value va
             return KL_OK;
         }
     }
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     kli_text text = {.arena = &arena};
     kli_value_print(value, &text);
-    kli_set_error("%s is not among the values of '%s' (%.200s)", text.failed ? "it" : text.bytes,
-                  model->spec.tune[tunable].name, model->spec.tune[tunable].values);
-    kli_arena_free(&arena);
-    return KL_ERROR_CONFIG;
+    return KLI_FAIL(KL_ERROR_CONFIG, "%s is not among the values of '%s' (%.200s)",
+                    text.failed ? "it" : text.bytes, model->spec.tune[tunable].name,
+                    model->spec.tune[tunable].values);
 }
 
 /* Up to `separator`, outside quotes and brackets. */
@@ -74,15 +73,13 @@ static kl_status parse_choice(kli_arena *arena, const kli_model *model, const ch
 
 kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *config) {
     kli_config_default(model, config);
-    kli_arena arena = {0};
-    kl_status status = KL_OK;
-    while (status == KL_OK && *(text = kli_skip_space(text))) {
+    KLI_SCRATCH(arena);
+    while (*(text = kli_skip_space(text))) {
         const char *end = text + piece_length(text, ',');
-        status = parse_choice(&arena, model, text, end, config);
+        KLI_TRY(parse_choice(&arena, model, text, end, config));
         text = *end ? end + 1 : end;
     }
-    kli_arena_free(&arena);
-    return status;
+    return KL_OK;
 }
 
 const char *kli_config_text(kli_arena *arena, const kli_model *model, const kli_value *config) {

@@ -1,89 +1,59 @@
-#include "spec/copy.h"
+#include "spec/keys.h"
+#include "spec/model.h"
 
-#include "spec/value.h"
+/* Each kind of entry begins with a string, which is NULL in the last, and may have more. */
+static const struct entry_layout {
+    size_t size, strings[4];
+} layouts[] = {
+    [KLI_KEY_TEXTS] = {.size = sizeof(char *)},
+    [KLI_KEY_EXPRESSIONS] = {.size = sizeof(char *)},
+    [KLI_KEY_DEFINITIONS] = {sizeof(kl_definition), {offsetof(kl_definition, value)}},
+    [KLI_KEY_SOURCES] = {sizeof(kl_source), {offsetof(kl_source, text)}},
+    [KLI_KEY_PARAMETERS] = {sizeof(kl_parameter),
+                            {offsetof(kl_parameter, type_name), offsetof(kl_parameter, length)}},
+    [KLI_KEY_MEMBERS] = {.size = sizeof(kl_member)},
+    [KLI_KEY_SYMBOLS] = {.size = sizeof(kl_symbol)},
+    [KLI_KEY_TUNABLES] = {sizeof(kl_tunable),
+                          {offsetof(kl_tunable, values), offsetof(kl_tunable, default_value),
+                           offsetof(kl_tunable, priors)}},
+};
 
-typedef struct copier {
-    kli_arena *arena;
-    bool failed;
-} copier;
-
-static void own(copier *c, const char **string) {
-    if (*string && !(*string = kli_strdup(c->arena, *string)))
-        c->failed = true;
+static bool own(kli_arena *arena, void *place) {
+    const char **string = place;
+    return !*string || (*string = kli_strdup(arena, *string));
 }
 
-/* Every kind of entry begins with a string, which is NULL in the last and is copied here. */
-static void *own_list(copier *c, const void *list, size_t entry_size) {
-    if (!list)
-        return NULL;
-    size_t count = 0;
-    while (*(const char *const *)((const char *)list + count * entry_size))
-        count++;
-    char *copy = kli_alloc(c->arena, count + 1, entry_size);
-    if (!copy) {
-        c->failed = true;
-        return NULL;
+static kl_status own_list(kli_arena *arena, const struct entry_layout *layout, void *place) {
+    const char *list;
+    memcpy(&list, place, sizeof list);
+    size_t size = 0;
+    while (list && *(const char *const *)(list + size))
+        size += layout->size;
+    char *copy = kli_alloc(arena, size + layout->size, 1);
+    KLI_NEED(copy);
+    for (size_t at = 0; at < size; at += layout->size) {
+        KLI_NEED(own(arena, memcpy(copy + at, list + at, layout->size)));
+        for (const size_t *offset = layout->strings; *offset; offset++)
+            KLI_NEED(own(arena, copy + at + *offset));
     }
-    memcpy(copy, list, count * entry_size);
-    for (size_t i = 0; i < count; i++)
-        own(c, (const char **)(copy + i * entry_size));
-    return copy;
-}
-
-static const kl_definition *own_definitions(copier *c, const kl_definition *list) {
-    kl_definition *copy = own_list(c, list, sizeof *list);
-    for (kl_definition *entry = copy; entry && entry->name; entry++)
-        own(c, &entry->value);
-    return copy;
-}
-
-static void own_tables(copier *c, kl_spec *spec) {
-    kl_source *source = own_list(c, spec->sources, sizeof *source);
-    for (spec->sources = source; source && source->name; source++)
-        own(c, &source->text);
-    kl_parameter *parameter = own_list(c, spec->parameters, sizeof *parameter);
-    for (spec->parameters = parameter; parameter && parameter->name; parameter++) {
-        own(c, &parameter->type_name);
-        own(c, &parameter->length);
-        if (!parameter->size)
-            parameter->size = parameter->role > KL_ROLE_INPUT ? 3 * sizeof(int64_t)
-                                                              : kli_type_size(parameter->type);
-        if (!parameter->element_size)
-            parameter->element_size = kli_type_size(parameter->element_type);
-    }
-    kl_tunable *tunable = own_list(c, spec->tune, sizeof *tunable);
-    for (spec->tune = tunable; tunable && tunable->name; tunable++) {
-        own(c, &tunable->values);
-        own(c, &tunable->default_value);
-        own(c, &tunable->priors);
-    }
-    spec->members = own_list(c, spec->members, sizeof *spec->members);
-    spec->symbols = own_list(c, spec->symbols, sizeof *spec->symbols);
-    spec->set = own_definitions(c, spec->set);
-    spec->defines = own_definitions(c, spec->defines);
-    spec->attributes = own_definitions(c, spec->attributes);
+    memcpy(place, &copy, sizeof copy);
+    return KL_OK;
 }
 
 kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec) {
-    copier c = {arena, false};
-    own(&c, &spec->name);
-    own(&c, &spec->function);
-    own(&c, &spec->signature);
-    own(&c, &spec->tuning_key);
-    own(&c, &spec->shared_memory);
-    own(&c, &spec->atol);
-    own(&c, &spec->rtol);
-    for (size_t axis = 0; axis < 3; axis++) {
-        own(&c, &spec->problem_size[axis]);
-        own(&c, &spec->block_size[axis]);
-        own(&c, &spec->grid_divisor[axis]);
-        own(&c, &spec->grid_size[axis]);
-        own(&c, &spec->cluster_size[axis]);
+    KLI_EACH_KEY (key) {
+        const char **place = KLI_IN_SPEC(const char *, spec, key);
+        if (key->kind >= KLI_KEY_TEXTS)
+            KLI_TRY(own_list(arena, &layouts[key->kind], place));
+        else if (key->kind != KLI_KEY_SWITCH)
+            for (size_t i = 0; i < (key->kind == KLI_KEY_SIZE ? 3U : 1U); i++)
+                KLI_NEED(own(arena, place + i));
     }
-    spec->headers = own_list(&c, spec->headers, sizeof(char *));
-    spec->options = own_list(&c, spec->options, sizeof(char *));
-    spec->template_args = own_list(&c, spec->template_args, sizeof(char *));
-    spec->restrictions = own_list(&c, spec->restrictions, sizeof(char *));
-    own_tables(&c, spec);
-    return c.failed ? KLI_NO_MEMORY() : KL_OK;
+    for (kl_parameter *p = (kl_parameter *)spec->parameters; p->name; p++) {
+        if (!p->size)
+            p->size = p->role > KL_ROLE_INPUT ? sizeof(kl_dim3) : kli_type_size(p->type);
+        if (!p->element_size)
+            p->element_size = kli_type_size(p->element_type);
+    }
+    return KL_OK;
 }

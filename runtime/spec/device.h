@@ -38,14 +38,11 @@ typedef struct kli_device {
     char name[256];
     unsigned char uuid[16]; /* of the GPU, or of its MIG slice; else zeros */
     int64_t attributes[KLI_DEVICE_ATTRIBUTE_COUNT];
-    int driver_version; /* 13000 for CUDA 13.0 */
-    bool is_host;
+    int driver_version;   /* 13000 for CUDA 13.0 */
+    const char *location; /* as wisdom names it: "device" or "host" */
 } kli_device;
 
 /* "device.warp_size", and Kernel Launcher's "DEVICE_WARP_SIZE". */
 extern const char *const kli_device_names[KLI_DEVICE_ATTRIBUTE_COUNT][2];
-
-/* A typical device of that compute capability, for work without a GPU. */
-kli_device kli_nominal_device(const char *name, int capability);
 
 #endif

@@ -65,7 +65,8 @@ enum {
     KLI_READS_PROBLEM = 8,
     KLI_READS_BLOCK = 16,
     KLI_READS_LAUNCH = KLI_READS_ARGS | KLI_READS_PROBLEM,
-    KLI_READS_ANYTHING = 31
+    KLI_READS_ANYTHING = 31,
+    KLI_BEFORE_BLOCK = KLI_READS_ANYTHING & ~KLI_READS_BLOCK
 };
 
 /* Some bytes of one parameter. */
@@ -106,9 +107,6 @@ typedef KLI_LIST(const kli_expr *) kli_exprs;
 
 /* The tree points into `text`, which must outlive it. */
 kl_status kli_expr_parse(kli_scope *scope, const char *text, const kli_expr **expr);
-
-/* Comma-separated expressions. */
-kl_status kli_expr_parse_list(kli_scope *scope, const char *text, kli_exprs *list);
 
 /* Parses and evaluates comma-separated constants. */
 typedef KLI_LIST(kli_value) kli_values;
@@ -159,6 +157,10 @@ static inline kl_status kli_eval_integer(const kli_expr *expr, const kli_env *en
                                          int64_t *integer) {
     return kli_integer_leaf(expr, env, integer) ? KL_OK : kli_eval_whole_number(expr, env, integer);
 }
+
+/* Adds the value, or that of each, to a hash. */
+kl_status kli_eval_hash(const kli_expr *expr, const kli_env *env, kli_hash *hash);
+kl_status kli_hash_values(const kli_exprs *list, const kli_env *env, kli_hash *hash);
 
 /* Appends the value as the kernel sees it. */
 kl_status kli_eval_code(const kli_expr *expr, const kli_env *env, kli_text *text);

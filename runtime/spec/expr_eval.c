@@ -12,20 +12,6 @@ static const char zero_divisor[] = "division by zero";
 static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
                           kli_value *value);
 
-static kli_value load_bits(const kli_field *field, const unsigned char *bytes) {
-    uint64_t bits = 0;
-    bool last = false;
-    for (unsigned i = 0; i < field->bit_count; i++) {
-        unsigned position = field->first_bit + i;
-        last = (bytes[position / 8] >> (position % 8)) & 1;
-        bits |= (uint64_t)last << i;
-    }
-    bool is_signed = field->type >= KL_TYPE_INT8 && field->type <= KL_TYPE_INT64;
-    if (is_signed && last && field->bit_count < 64)
-        bits |= UINT64_MAX << field->bit_count;
-    return field->type == KL_TYPE_BOOL ? kli_bool(bits) : kli_int((int64_t)bits);
-}
-
 static kl_status load_field(const kli_expr *expr, const kli_env *env, kli_value *value) {
     const kli_field *field = &expr->field;
     const unsigned char *bytes = (const unsigned char *)env->args[field->parameter] + field->offset;
@@ -34,9 +20,7 @@ static kl_status load_field(const kli_expr *expr, const kli_env *env, kli_value 
                              .element_type = field->type,
                              .count = field->size / (uint32_t)kli_type_size(field->type),
                              .elements = bytes};
-    else if (field->bit_count)
-        *value = load_bits(field, bytes);
-    else if (!kli_value_load(field->type, bytes, value))
+    else if (!kli_value_load(field->type, bytes, field->first_bit, field->bit_count, value))
         return KLI_FAIL(KL_ERROR_SPEC, "%s is %" PRIu64 ", past the largest signed 64-bit integer",
                         expr->source, (uint64_t)value->integer);
     return KL_OK;
@@ -115,20 +99,8 @@ static kl_status apply_unary(const kli_expr *expr, kli_value a, kli_value *value
 }
 
 static bool compare(kli_op op, bool less, bool equal, bool greater) {
-    switch (op) {
-    case KLI_OP_EQUAL:
-        return equal;
-    case KLI_OP_NOT_EQUAL:
-        return !equal;
-    case KLI_OP_LESS:
-        return less;
-    case KLI_OP_LESS_EQUAL:
-        return less || equal;
-    case KLI_OP_GREATER:
-        return greater;
-    default:
-        return greater || equal;
-    }
+    const bool results[] = {equal, !equal, less, less || equal, greater, greater || equal};
+    return results[op - KLI_OP_EQUAL];
 }
 
 /* These return why there is no result, or NULL. */
@@ -358,5 +330,19 @@ kl_status kli_eval_code(const kli_expr *expr, const kli_env *env, kli_text *text
     kli_value value;
     KLI_TRY(kli_eval(expr, env, &scratch, &value));
     kli_value_print_code(value, text);
+    return KL_OK;
+}
+
+KLI_APART kl_status kli_eval_hash(const kli_expr *expr, const kli_env *env, kli_hash *hash) {
+    kli_scratch scratch;
+    kli_value value;
+    KLI_TRY(kli_eval(expr, env, &scratch, &value));
+    kli_value_hash(value, hash);
+    return KL_OK;
+}
+
+kl_status kli_hash_values(const kli_exprs *list, const kli_env *env, kli_hash *hash) {
+    KLI_EACH (expr, *list)
+        KLI_TRY(kli_eval_hash(*expr, env, hash));
     return KL_OK;
 }

@@ -345,12 +345,6 @@ kl_status kli_expr_parse(kli_scope *scope, const char *text, const kli_expr **ex
     return expect_end(&p);
 }
 
-kl_status kli_expr_parse_list(kli_scope *scope, const char *text, kli_exprs *list) {
-    parser p = {scope, text, text, 0};
-    KLI_TRY(parse_list(&p, list));
-    return expect_end(&p);
-}
-
 static kl_status refuse_name(kli_scope *scope, const char *name, const kli_expr **expr) {
     (void)scope;
     (void)expr;
@@ -359,22 +353,21 @@ static kl_status refuse_name(kli_scope *scope, const char *name, const kli_expr 
 
 kl_status kli_parse_constants(kli_arena *arena, const char *text, kli_values *values,
                               kli_blame *blamed) {
-    kli_arena trees = {0};
+    KLI_SCRATCH(trees);
     kli_scope scope = {&trees, refuse_name, {0}};
+    parser p = {&scope, text, text, 0};
     kli_exprs list = {0};
-    kl_status status = kli_expr_parse_list(&scope, text, &list);
-    for (size_t i = 0; status == KL_OK && i < list.count; i++) {
+    kl_status status = parse_list(&p, &list);
+    status = status == KL_OK ? expect_end(&p) : status;
+    *blamed = (kli_blame){text, scope.blame.offset};
+    KLI_TRY(status);
+    KLI_EACH (item, list) {
         kli_scratch scratch;
         kli_value value;
-        status = kli_eval(list.items[i], &(kli_env){0}, &scratch, &value);
-        if (status != KL_OK)
-            break;
-        bool kept = value.kind != KLI_STRING || (value.string = kli_strdup(arena, value.string));
-        if (!kept || !KLI_PUSH(arena, *values, value))
-            status = KLI_NO_MEMORY();
+        KLI_TRY(kli_eval(*item, &(kli_env){0}, &scratch, &value));
+        KLI_NEED(value.kind != KLI_STRING || (value.string = kli_strdup(arena, value.string)));
+        KLI_NEED(KLI_PUSH(arena, *values, value));
     }
-    if (status != KL_OK)
-        *blamed = (kli_blame){text, scope.blame.offset};
-    kli_arena_free(&trees);
-    return status;
+    *blamed = (kli_blame){0};
+    return KL_OK;
 }

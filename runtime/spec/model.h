@@ -29,6 +29,7 @@ typedef struct kli_size_exprs {
     const kli_expr *axes[3];
     unsigned reads;
     uint64_t tunables;
+    unsigned rule; /* in place of axes: a kl_block_rule or a kl_grid_rule */
 } kli_size_exprs;
 
 typedef struct kli_model {
@@ -38,15 +39,14 @@ typedef struct kli_model {
     kli_exprs restrictions, template_args;
     KLI_LIST(kli_macro) macros;
     kli_size_exprs problem, block, divisor, grid, cluster;
-    kl_block_rule block_rule;
-    kl_grid_rule grid_rule;
     const kli_expr *shared_memory; /* may be NULL, as may these: */
     const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
     const kli_expr *atol, *rtol;
     const kli_expr **lengths; /* of each parameter */
 
     KLI_LIST(kli_field) fields; /* all that a launch's choice of code and shape reads */
-    kli_exprs baked;            /* the macros and template arguments that read those */
+    kli_exprs baked;            /* the macros and template arguments that read those, */
+    kli_exprs unbaked;          /* and the others */
     uint64_t code_tunables;     /* the tunables that reach the code */
     bool has_launch_restrictions;
 } kli_model;
@@ -63,6 +63,9 @@ typedef struct kli_model_options {
 kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_options *options,
                           kli_model *model);
 
+/* Makes it point only into the arena, and fills in the sizes that its parameters leave out. */
+kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec);
+
 /* SIZE_MAX if there is none. */
 size_t kli_model_tunable(const kli_model *model, const char *name);
 
@@ -70,12 +73,6 @@ kl_status kli_eval_size(const kli_size_exprs *size, const kli_env *env, int64_t 
 
 /* The problem size of a launch: 1 x 1 x 1 if the spec has none. */
 kl_status kli_model_problem(const kli_model *model, const kli_env *env, int64_t problem[3]);
-
-/* As in the names of captures: 64, 64x32 or 64x1x8. */
-enum {
-    KLI_SIZE_TEXT = 64
-};
-void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]);
 
 const char *kli_attribute_name(kl_attribute attribute);
 

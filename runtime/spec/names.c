@@ -121,12 +121,20 @@ static kl_status refuse_unknown(const kl_spec *spec, const char *name) {
     return KLI_FAIL(KL_ERROR_SPEC, "unknown name '%s'%s", name, kli_suggestion_text(&suggestion));
 }
 
+/* A declaration begins with its name. */
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr **expr) {
     kli_names *names = (kli_names *)scope;
     const kli_model *model = names->model;
-    const kl_definition *entry = kli_table_find(&names->set_entries, name, strlen(name));
-    if (entry)
-        return resolve_set(names, (size_t)(entry - model->spec.set), expr);
+    const kli_declaration *found =
+        names->declared.count
+            ? bsearch(&name, names->declared.items, names->declared.count, sizeof *found, by_name)
+            : NULL;
+    if (found && found->position >= names->first_set)
+        return resolve_set(names, found->position - names->first_set, expr);
     *expr = NULL;
     for (size_t i = 0; i < model->parameter_count && !*expr; i++)
         KLI_TRY(resolve_in_parameter(names, name, i, expr));
@@ -148,51 +156,66 @@ kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr *
     return kli_expr_leaf(scope->arena, leaf, expr);
 }
 
-/* `known` says what each name so far stands for. */
-static kl_status declare(kli_names *names, kli_table *known, const char *name, const char *what) {
-    const char **earlier =
-        (const char **)kli_table_at(names->scope.arena, known, name, strlen(name));
-    KLI_NEED(earlier);
-    if (*earlier)
-        return KLI_BLAME(names, name, "'%s' is already the name of %s", name, *earlier);
-    *earlier = what;
+kl_status kli_declare(kli_names *names, kli_declarations *known, const char *name,
+                      const char *what) {
+    KLI_NEED(KLI_PUSH(names->scope.arena, *known, (kli_declaration){name, what, known->count}));
     return KL_OK;
 }
 
-static kl_status declare_ours(kli_names *names, kli_table *known, const char *name,
-                              const char *what) {
+kl_status kli_refuse_repeats(kli_names *names, kli_declarations *known) {
+    if (known->count)
+        qsort(known->items, known->count, sizeof *known->items, by_name);
+    for (size_t i = 1; i < known->count; i++) {
+        const kli_declaration *pair = &known->items[i - 1];
+        bool later = pair[1].position > pair[0].position;
+        if (by_name(pair, pair + 1) == 0)
+            return KLI_BLAME(names, pair[later].name, "'%s' is already the name of %s", pair->name,
+                             pair[!later].what);
+    }
+    return KL_OK;
+}
+
+static kl_status declare_ours(kli_names *names, const char *name, const char *what) {
     if (!kli_is_identifier(name) || kli_is_one_of(name, "true false and or not"))
         return KLI_BLAME(names, name, "'%s' cannot be the name of %s", name, what);
-    return declare(names, known, name, what);
+    return kli_declare(names, &names->declared, name, what);
 }
 
 kl_status kli_names_prepare(kli_names *names) {
     const kl_spec *spec = &names->model->spec;
-    kli_table known = {0};
     for (size_t i = names->model->parameter_count; i-- > 0;) {
         const kl_parameter *parameter = &spec->parameters[i];
         if (parameter->role == KL_ROLE_ARGUMENT)
-            KLI_TRY(declare(names, &known, parameter->name, "an argument of the kernel"));
+            KLI_TRY(
+                kli_declare(names, &names->declared, parameter->name, "an argument of the kernel"));
         if (parameter->role == KL_ROLE_INPUT)
-            KLI_TRY(declare_ours(names, &known, parameter->name, "an input"));
+            KLI_TRY(declare_ours(names, parameter->name, "an input"));
     }
     for (const kl_tunable *tunable = spec->tune; tunable->name; tunable++)
-        KLI_TRY(declare_ours(names, &known, tunable->name, "a tunable"));
-    size_t count = 0;
-    for (const kl_definition *entry = spec->set; entry->name; entry++, count++) {
-        KLI_TRY(declare_ours(names, &known, entry->name, "a 'set' entry"));
-        void **place =
-            kli_table_at(names->scope.arena, &names->set_entries, entry->name, strlen(entry->name));
-        KLI_NEED(place);
-        *place = (void *)entry;
-    }
+        KLI_TRY(declare_ours(names, tunable->name, "a tunable"));
+    names->first_set = names->declared.count;
+    for (const kl_definition *entry = spec->set; entry->name; entry++)
+        KLI_TRY(declare_ours(names, entry->name, "a 'set' entry"));
+    KLI_TRY(kli_refuse_repeats(names, &names->declared));
 
+    size_t count = names->declared.count - names->first_set;
     names->sets = KLI_NEW(names->scope.arena, const kli_expr *, count);
     names->sets_open = KLI_NEW(names->scope.arena, bool, count);
     KLI_NEED(names->sets && names->sets_open);
-    for (size_t i = 0; i < count; i++) {
-        const kli_expr *expr;
-        KLI_TRY(resolve_set(names, i, &expr));
-    }
+    for (size_t i = 0; i < count; i++)
+        KLI_TRY(resolve_set(names, i, &(const kli_expr *){NULL}));
     return KL_OK;
+}
+
+kl_status kli_read_expression(kli_names *names, const char *what, const char *text,
+                              unsigned allowed, const kli_expr **expr) {
+    KLI_TRY(kli_expr_parse(&names->scope, text, expr));
+    unsigned extra = (*expr)->reads & ~allowed;
+    if (!extra)
+        return KL_OK;
+    const char *read = extra & KLI_READS_CONFIG    ? "a tunable"
+                       : extra & KLI_READS_BLOCK   ? "the block size"
+                       : extra & KLI_READS_PROBLEM ? "the problem size"
+                                                   : "an argument";
+    return KLI_BLAME(names, text, "%s cannot depend on %s", what, read);
 }

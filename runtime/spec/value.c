@@ -63,48 +63,21 @@ KLI_APART void kli_value_hash(kli_value value, kli_hash *hash) {
         kli_hash_add(hash, &value.integer, value.kind == KLI_FLOAT ? 4 : 8);
 }
 
-#define LOAD_INTEGER(c_type)                                                                       \
-    do {                                                                                           \
-        c_type loaded;                                                                             \
-        memcpy(&loaded, bytes, sizeof loaded);                                                     \
-        *value = kli_int((int64_t)loaded);                                                         \
-    } while (0)
-
-bool kli_value_load(kl_type type, const void *bytes, kli_value *value) {
-    switch (type) {
-    case KL_TYPE_BOOL:
-        *value = kli_bool(*(const uint8_t *)bytes);
-        return true;
-    case KL_TYPE_INT8:
-        LOAD_INTEGER(int8_t);
-        return true;
-    case KL_TYPE_INT16:
-        LOAD_INTEGER(int16_t);
-        return true;
-    case KL_TYPE_INT32:
-        LOAD_INTEGER(int32_t);
-        return true;
-    case KL_TYPE_UINT8:
-        LOAD_INTEGER(uint8_t);
-        return true;
-    case KL_TYPE_UINT16:
-        LOAD_INTEGER(uint16_t);
-        return true;
-    case KL_TYPE_UINT32:
-        LOAD_INTEGER(uint32_t);
-        return true;
-    case KL_TYPE_FLOAT:
-        *value = (kli_value){.kind = KLI_FLOAT};
-        memcpy(&value->single, bytes, sizeof value->single);
-        return true;
-    case KL_TYPE_DOUBLE:
-        *value = kli_double(0);
-        memcpy(&value->real, bytes, sizeof value->real);
-        return true;
-    default:
-        LOAD_INTEGER(int64_t);
-        return type == KL_TYPE_INT64 || value->integer >= 0;
-    }
+/* CUDA's hosts are all little-endian. */
+bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigned bit_count,
+                    kli_value *value) {
+    bit_count = bit_count ? bit_count : 8 * (unsigned)kli_type_size(type);
+    __extension__ unsigned __int128 window = 0;
+    memcpy(&window, bytes, (first_bit + bit_count + 7) / 8);
+    uint64_t at_top = (uint64_t)(window >> first_bit) << (64 - bit_count);
+    bool is_signed = type >= KL_TYPE_INT8 && type <= KL_TYPE_INT64;
+    *value = kli_int(is_signed ? (int64_t)at_top >> (64 - bit_count)
+                               : (int64_t)(at_top >> (64 - bit_count)));
+    if (type == KL_TYPE_BOOL)
+        *value = kli_bool(value->integer);
+    if (type == KL_TYPE_FLOAT || type == KL_TYPE_DOUBLE)
+        value->kind = type == KL_TYPE_FLOAT ? KLI_FLOAT : KLI_DOUBLE;
+    return type != KL_TYPE_UINT64 || value->integer >= 0;
 }
 
 static void print_real_code(kli_value value, kli_text *text) {
@@ -129,7 +102,8 @@ static void print_array_code(kli_value array, kli_text *text) {
         kli_value element;
         kli_text_add(text, i ? ", " : "{");
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): set from a kl_type */
-        if (kli_value_load(array.element_type, (const char *)array.elements + i * size, &element))
+        if (kli_value_load(array.element_type, (const char *)array.elements + i * size, 0, 0,
+                           &element))
             kli_value_print_code(element, text);
         else
             kli_text_format(text, "%" PRIu64 "ull", (uint64_t)element.integer);

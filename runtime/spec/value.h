@@ -76,8 +76,10 @@ static inline bool kli_type_is_number(kl_type type) {
     return type >= KL_TYPE_BOOL && type <= KL_TYPE_DOUBLE;
 }
 
-/* Reads a number of that type. False for a uint64_t past INT64_MAX. */
-bool kli_value_load(kl_type type, const void *bytes, kli_value *value);
+/* Reads a number of that type, or with a `bit_count` a bit-field. False for a uint64_t past
+ * INT64_MAX. */
+bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigned bit_count,
+                    kli_value *value);
 
 /* As the kernel sees it: strings bare, floats exact, arrays in braces. */
 void kli_value_print_code(kli_value value, kli_text *text);

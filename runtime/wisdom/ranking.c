@@ -20,6 +20,33 @@ const char *kli_match_name(kl_match match) {
     return names[match];
 }
 
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+kli_size kli_size_of(const int64_t problem[3]) {
+    kli_size size = {.volume = 1};
+    for (size_t axis = 0; axis < 3; axis++) {
+        size.volume *= size.axes[axis] = (double)problem[axis];
+        size.inverses[axis] = 1 / size.axes[axis];
+    }
+    return size;
+}
+
+/* A sum of logs orders as the product of the ratios does, which needs no logarithm. A smaller
+ * record counts as further away: where the data fits in the cache, winners are poor guides to
+ * larger sizes. */
+double kli_size_distance(const kli_size *record, const kli_size *wanted) {
+    double distance = 1;
+    double growth = 1;
+    for (size_t axis = 0; axis < 3; axis++) {
+        double above = wanted->axes[axis] * record->inverses[axis];
+        distance *= larger(above, record->axes[axis] * wanted->inverses[axis]);
+        growth *= above;
+    }
+    return distance * larger(growth * growth * growth, 1);
+}
+
 /* Lower is better. Of two capabilities equally near, the older wins. */
 static int device_class(const kli_record *record, const kli_device *device) {
     if (kli_equal(record->device_name, device->name))
@@ -41,7 +68,7 @@ static void find_tile(const kli_model *model, const kli_env *given, int64_t tile
         unknown = KLI_READS_LAUNCH;
     }
     const kli_size_exprs *size = model->divisor.axes[0] ? &model->divisor : &model->block;
-    bool tiled = size->axes[0] && !model->grid.axes[0] && model->grid_rule == KL_GRID_GIVEN;
+    bool tiled = size->axes[0] && !model->grid.axes[0] && model->grid.rule == KL_GRID_GIVEN;
     for (size_t axis = 0; axis < 3; axis++)
         if (!tiled || (size->axes[axis]->reads & unknown) ||
             kli_eval_integer(size->axes[axis], &env, &tile[axis]) != KL_OK || tile[axis] < 1)
@@ -51,16 +78,10 @@ static void find_tile(const kli_model *model, const kli_env *given, int64_t tile
 static kli_candidate make_candidate(const kli_model *model, const kli_record *record,
                                     const kli_device *device, const char *source_hash) {
     kli_candidate candidate = {
-        .volume = 1,
-        .current = record->source_hash && kli_equal(record->source_hash, source_hash),
-        .record = record,
-    };
-    for (size_t axis = 0; axis < 3; axis++) {
-        candidate.problem[axis] = record->problem[axis];
-        candidate.size[axis] = (double)record->problem[axis];
-        candidate.inverse[axis] = 1 / candidate.size[axis];
-        candidate.volume *= candidate.size[axis];
-    }
+        .size = kli_size_of(record->problem),
+        .problem = {record->problem[0], record->problem[1], record->problem[2]},
+        .current = kli_record_is_current(record, source_hash),
+        .record = record};
     find_tile(model, &(kli_env){.config = record->config, .device = device}, candidate.tile);
     return candidate;
 }
@@ -72,14 +93,14 @@ static kli_candidate make_candidate(const kli_model *model, const kli_record *re
     } while (0)
 
 /* Time comes after size and device, since times compare only within those. */
-static int compare_candidates(const void *left, const void *right) {
+static int compare_candidates(const void *left, const void *right, void *source_hash) {
     const kli_candidate *a = left;
     const kli_candidate *b = right;
-    ORDER_BY(a->volume, b->volume);
+    ORDER_BY(a->size.volume, b->size.volume);
     for (size_t axis = 0; axis < 3; axis++)
         ORDER_BY(a->record->problem[axis], b->record->problem[axis]);
     ORDER_BY(strcmp(a->record->device_name, b->record->device_name), 0);
-    ORDER_BY(a->record->time, b->record->time);
+    ORDER_BY(kli_compare_records(a->record, b->record, source_hash), 0);
     ORDER_BY(a->record, b->record);
     return 0;
 }
@@ -91,7 +112,7 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
     for (size_t i = 0; i < wisdom->records.count; i++) {
         const kli_record *record = &wisdom->records.items[i];
         classes[i] = UNUSABLE;
-        if (record->on_host != device->is_host)
+        if (!kli_equal(record->location, device->location))
             continue;
         if (record->config && kli_config_check(wisdom->model, record->config, device) == KL_OK) {
             classes[i] = device_class(record, device);
@@ -126,26 +147,6 @@ static void mark_yielding(kli_ranking *ranking) {
     }
 }
 
-/* The last group is filled up with copies of the last candidate. */
-static kl_status make_groups(kli_arena *arena, kli_ranking *ranking) {
-    size_t count = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
-    ranking->is_linear = true;
-    KLI_NEED(ranking->groups = KLI_NEW(arena, kli_group, count));
-    for (size_t i = 0; i < count * KLI_GROUP; i++) {
-        const kli_candidate *candidate =
-            &ranking->candidates[i < ranking->count ? i : ranking->count - 1];
-        kli_group *group = &ranking->groups[i / KLI_GROUP];
-        for (size_t axis = 0; axis < 3; axis++) {
-            group->size[axis][i % KLI_GROUP] = (float)candidate->size[axis];
-            group->inverse[axis][i % KLI_GROUP] = (float)candidate->inverse[axis];
-            group->tile[axis][i % KLI_GROUP] = (float)candidate->tile[axis];
-            ranking->is_linear &=
-                axis == 0 || (candidate->problem[axis] == 1 && candidate->tile[axis] == 1);
-        }
-    }
-    return KL_OK;
-}
-
 kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
                             kli_ranking *ranking) {
     size_t total = wisdom->records.count;
@@ -169,9 +170,10 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const 
         if (classes[i] == best)
             ranking->candidates[ranking->count++] =
                 make_candidate(wisdom->model, &wisdom->records.items[i], device, source_hash);
-    qsort(ranking->candidates, count, sizeof(kli_candidate), compare_candidates);
+    qsort_r(ranking->candidates, count, sizeof(kli_candidate), compare_candidates,
+            (void *)source_hash);
     mark_yielding(ranking);
-    return make_groups(wisdom->arena, ranking);
+    return KL_OK;
 }
 
 static inline bool is_before(kli_rank a, kli_rank b) {
@@ -203,162 +205,49 @@ bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, 
     return true;
 }
 
-typedef struct search {
-    const kli_ranking *ranking;
-    const int64_t *problem;
-    double size[3], inverse[3];
-    kli_rank after, best;
-} search;
+/* Covers rounding, in a bound that is worked out in another way than the cost. */
+#define SLACK 1.001
 
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
-
-/* Covers the rounding of floats in a lower bound. */
-#define SLACK 1.001F
-
-/* A sum of logs orders as the product of the ratios does, which needs no logarithm. A smaller
- * record counts as further away: where the data fits in the cache, winners are poor guides to
- * larger sizes. */
-static inline void consider(search *s, size_t axes, const kli_candidate *candidate) {
-    kli_rank rank = {candidate, 1};
-    double growth = 1;
-
-    int64_t difference = 0;
-#pragma GCC unroll 3
-    for (size_t axis = 0; axis < axes; axis++) {
-        int64_t tile = candidate->tile[axis];
-        int64_t padding = tile - 1 - (s->problem[axis] - 1) % tile;
-        double above = s->size[axis] * candidate->inverse[axis];
-        double below = candidate->size[axis] * s->inverse[axis];
-        rank.cost *= LARGER(above, below) * (1 + (double)padding * s->inverse[axis]);
-        growth *= above;
-        difference |= s->problem[axis] ^ candidate->problem[axis];
-    }
-    double if_smaller = rank.cost * growth * growth * growth;
-    rank.cost = LARGER(if_smaller, rank.cost);
-
-    if (!difference)
-        rank.cost = 0;
-    if ((!s->after.candidate || is_before(s->after, rank)) &&
-        (!s->best.candidate || is_before(rank, s->best)))
-        s->best = rank;
-}
-
-/* The loops over a group have a fixed length and no branch, so that compilers vectorise them. */
-static inline void bound_costs(const search *s, size_t axes, const kli_group *group,
-                               float bounds[KLI_GROUP]) {
-    float size[3];
-    float inverse[3];
-    float inverse_volume = 1;
-    for (size_t axis = 0; axis < axes; axis++) {
-        size[axis] = (float)s->size[axis];
-        inverse[axis] = (float)s->inverse[axis];
-        inverse_volume *= inverse[axis];
-    }
-    for (size_t i = 0; i < KLI_GROUP; i++) {
-        float ratio = 1;
-        float growth = 1;
-        float padding = inverse_volume;
-#pragma GCC unroll 3
-        for (size_t axis = 0; axis < axes; axis++) {
-            float above = size[axis] * group->inverse[axis][i];
-            float below = group->size[axis][i] * inverse[axis];
-            float tile = group->tile[axis][i];
-            ratio *= LARGER(above, below);
-            growth *= above;
-            padding *= LARGER(tile, size[axis]);
+/* `best` stays the first in the order that comes after `after`. */
+static inline void consider(const kli_candidate *candidate, const int64_t problem[3],
+                            const kli_size *size, kli_rank after, kli_rank *best) {
+    kli_rank rank = {candidate, 0};
+    if (memcmp(problem, candidate->problem, sizeof candidate->problem) != 0) {
+        rank.cost = kli_size_distance(&candidate->size, size);
+        for (size_t axis = 0; axis < 3 && rank.cost <= best->cost; axis++) {
+            int64_t tile = candidate->tile[axis];
+            if (tile > 1)
+                rank.cost *=
+                    1 + (double)(tile - 1 - (problem[axis] - 1) % tile) * size->inverses[axis];
         }
-        float if_larger = ratio * padding;
-        float if_smaller = if_larger * growth * growth * growth;
-
-        /* Padding does not count at the exact size: the gate lets it in only away from that. */
-        float padded = LARGER(if_smaller, if_larger);
-
-        float gate = (ratio - SLACK) * 1e6F;
-        bounds[i] = SMALLER(padded, gate);
     }
+    if ((!after.candidate || is_before(after, rank)) &&
+        (!best->candidate || is_before(rank, *best)))
+        *best = rank;
 }
 
-static inline uint32_t at_most(const float bounds[KLI_GROUP], float limit) {
-#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-    static const uint32_t bits[KLI_GROUP] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                             FOUR_BITS(24), FOUR_BITS(28)};
-    uint32_t set = 0;
-    for (size_t i = 0; i < KLI_GROUP; i++)
-        set |= bits[i] & -(uint32_t)(bounds[i] <= limit);
-    return set;
+static inline double least_distance(double growth) {
+    return growth * growth * growth * growth;
 }
 
-static inline float least_of(const float bounds[KLI_GROUP]) {
-    float eight[8];
-    float four[4];
-    for (size_t i = 0; i < 8; i++) {
-        float first = SMALLER(bounds[i], bounds[i + 8]);
-        float second = SMALLER(bounds[i + 16], bounds[i + 24]);
-        eight[i] = SMALLER(first, second);
-    }
-    for (size_t i = 0; i < 4; i++)
-        four[i] = SMALLER(eight[i], eight[i + 4]);
-    float first = SMALLER(four[0], four[1]);
-    float second = SMALLER(four[2], four[3]);
-    return SMALLER(first, second);
-}
-
-/* Costs the most promising candidate exactly, and then only those that could still beat it. */
-static inline void search_group(search *s, size_t axes, size_t index) {
-    const kli_candidate *first = s->ranking->candidates + index * KLI_GROUP;
-    size_t count = s->ranking->count - index * KLI_GROUP;
-    uint32_t left = count < KLI_GROUP ? (1U << count) - 1 : UINT32_MAX;
-    float bounds[KLI_GROUP];
-    bound_costs(s, axes, &s->ranking->groups[index], bounds);
-    uint32_t least = at_most(bounds, least_of(bounds)) & left;
-    if (least)
-        consider(s, axes, first + __builtin_ctz(least));
-    left &= at_most(bounds, (float)s->best.cost * SLACK) & ~(least & -least);
-    for (; left; left &= left - 1)
-        consider(s, axes, first + __builtin_ctz(left));
-}
-
-static inline bool find_next(const kli_ranking *ranking, size_t axes, const int64_t problem[3],
-                             kli_rank *rank) {
-    search s = {.ranking = ranking, .problem = problem, .after = *rank, .best = {NULL, INFINITY}};
-    double volume = 1;
-#pragma GCC unroll 3
-    for (size_t axis = 0; axis < axes; axis++) {
-        s.size[axis] = (double)problem[axis];
-        s.inverse[axis] = 1 / s.size[axis];
-        volume *= s.size[axis];
-    }
-
-    const kli_candidate *all = ranking->candidates;
-    size_t groups = (ranking->count + KLI_GROUP - 1) / KLI_GROUP;
-    size_t middle = 0;
-    for (size_t span = groups; span > 1; span -= span / 2)
-        middle += all[(middle + span / 2) * KLI_GROUP].volume <= volume ? span / 2 : 0;
-
-    /* The ratio of volumes is a lower bound of the cost, so each walk outwards can stop early. */
-    size_t low = middle;
-    size_t high = middle;
-    for (size_t next = middle;;) {
-        search_group(&s, axes, next);
-        double reach = LARGER(s.best.cost, 1) * SLACK;
-        if (low > 0 && all[low * KLI_GROUP - 1].volume * reach >= volume)
-            next = --low;
-        else if (high + 1 < groups && all[(high + 1) * KLI_GROUP].volume <= volume * reach)
-            next = ++high;
-        else
-            break;
-    }
-    *rank = s.best;
-    return s.best.candidate != NULL;
-}
-
-/* Flattened, so that each count of axes gets code of its own. */
-__attribute__((flatten)) bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3],
-                                               kli_rank *rank) {
+/* Walks outwards from the problem's volume. The ratio of volumes bounds the cost from below, so
+ * each walk can stop early. */
+bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_rank *rank) {
     if (!ranking->count)
         return false;
-    bool is_linear = ranking->is_linear && problem[1] == 1 && problem[2] == 1;
-    return is_linear ? find_next(ranking, 1, problem, rank) : find_next(ranking, 3, problem, rank);
+    const kli_candidate *all = ranking->candidates;
+    const kli_size size = kli_size_of(problem);
+    kli_rank best = {NULL, INFINITY};
+    size_t middle = 0;
+    for (size_t span = ranking->count; span > 1; span -= span / 2)
+        middle += all[middle + span / 2].size.volume <= size.volume ? span / 2 : 0;
+    for (size_t i = middle;
+         i < ranking->count && all[i].size.volume <= size.volume * larger(best.cost, 1) * SLACK;
+         i++)
+        consider(&all[i], problem, &size, *rank, &best);
+    for (size_t i = middle; i-- > 0 && least_distance(size.volume / all[i].size.volume) <=
+                                           larger(best.cost, 1) * SLACK;)
+        consider(&all[i], problem, &size, *rank, &best);
+    *rank = best;
+    return best.candidate != NULL;
 }

@@ -4,29 +4,26 @@
 
 #include "wisdom/records.h"
 
+/* A problem size, ready to be compared with others. */
+typedef struct kli_size {
+    double volume, axes[3], inverses[3];
+} kli_size;
+
+kli_size kli_size_of(const int64_t problem[3]);
+
+/* How poor a guide a record of one size is for another; 1 for the same. */
+double kli_size_distance(const kli_size *record, const kli_size *wanted);
+
 typedef struct kli_candidate {
-    double volume;
-    double size[3], inverse[3];
+    kli_size size;
     int64_t problem[3], tile[3];
     bool current; /* measured on this very source */
     bool yields;  /* embedded, so it loses a tie */
     const kli_record *record;
 } kli_candidate;
 
-enum {
-    KLI_GROUP = 32
-};
-
-/* Neighbouring candidates again, laid out for vector instructions to bound all their costs at once.
- */
-typedef struct kli_group {
-    float size[3][KLI_GROUP], inverse[3][KLI_GROUP], tile[3][KLI_GROUP];
-} kli_group;
-
 typedef struct kli_ranking {
     kli_candidate *candidates; /* by volume */
-    kli_group *groups;
-    bool is_linear; /* every size and tile is 1 beyond the first axis */
     size_t count;
     kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
 } kli_ranking;
@@ -39,7 +36,7 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const 
 /* A place in the order. Start from a zeroed one. */
 typedef struct kli_rank {
     const kli_candidate *candidate;
-    double cost; /* 0 for the exact size; else e to the power of the distance */
+    double cost; /* 0 for the exact size; else the distance, times what its tile wastes */
 } kli_rank;
 
 /* Moves to the next best candidate for a problem that is not empty; false after the last. */

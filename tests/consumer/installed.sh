@@ -74,7 +74,7 @@ check_manual() {
     for command in run report wisdom export import simulate; do
         check_page "$1/share/man/man1/kltune-$command.1" "$1/bin/kltune" "$command"
     done
-    cmp "$1/share/klgen/spec.schema.json" "$root/klgen/spec.schema.json"
+    "$1/bin/klgen" schema | cmp - "$1/share/klgen/spec.schema.json"
     diff -r "$1/share/doc/klgen/docs" "$root/docs"
 }
 
@@ -150,4 +150,27 @@ check_runtime() {
     if grep -E 'NEEDED.*(libkl|jansson)' needs; then
         fail "a program with the static libkl needs a shared library for it"
     fi
+}
+
+check_thin() {
+    local prefix=$scratch/thin setting
+    cmake -S "$root" -B build -G Ninja -DKLGEN_ADDONS=OFF -DKLGEN_RUNTIME_ONLY=ON -DKLGEN_WERROR="${CI:-OFF}" \
+        "-DCUDAToolkit_ROOT=$TOOLKIT"
+    cmake --build build --parallel "$(nproc)"
+    if find build -name '*.o' | grep addons/; then
+        fail "an add-on was compiled"
+    fi
+    cmake --install build --prefix "$prefix"
+    check_find_package "$prefix" -DWITHOUT_ADDONS=ON "-DKLGEN_EXECUTABLE=$KLGEN"
+    launches app-build/without_addons
+    for setting in LOCATION=host CAPTURE=scale PROFILE=1; do
+        if launches env "KERNEL_LAUNCHER_$setting" app-build/app >log; then
+            fail "KERNEL_LAUNCHER_$setting was ignored"
+        fi
+        grep KLGEN_ADDONS=OFF log
+    done
+
+    cmake -B build -S "$root" -DKLGEN_RUNTIME_ONLY=OFF -DKLGEN_BUILD_EXAMPLES=OFF "-DKLGEN_EXECUTABLE=$KLGEN"
+    cmake --build build --parallel "$(nproc)"
+    build/kltune/kltune report --csv "$root"/tests/released/0.1/*.journal | grep -c ,ok
 }

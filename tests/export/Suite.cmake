@@ -1,4 +1,4 @@
-set(kltune_libraries kltune_parts kl_cli kl_launch kl_core)
+set(kltune_libraries kltune_parts kl_cli kl_launch kl_core typical_devices)
 add_criterion_test(export_tests SOURCES export/expressions.c export/import.c LIBRARIES ${kltune_libraries})
 
 # tests/run makes this environment, from requirements.txt.

@@ -4,6 +4,7 @@
 #include "capture/capture.h"
 #include "compile/nvrtc.h"
 #include "diagnostics.h"
+#include "klgen/devices.h"
 #include "spec/config.h"
 
 const char program_name[] = "compile";
@@ -13,14 +14,14 @@ int main(int argc, char **argv) {
         return 2;
     capture *c;
     kli_value config[KLI_MAX_TUNABLES];
-    kli_device device = kli_nominal_device("", 90);
+    kli_device device = typical_device("", 90);
     const kli_toolkit *toolkit;
     kli_program program;
     kli_image image;
     const char *log;
     require((place){0}, read_capture(argv[1], NULL, &c));
     require((place){0}, kli_config_parse(c->model, argv[2], config));
-    require((place){0}, capture_program(&heap, c, &c->kernel->code, config, &device, &program));
+    require((place){0}, capture_program(&heap, c, c->code, config, &device, &program));
     PUSH(program.options, "--gpu-architecture=compute_90");
     require((place){0}, kli_toolkit_find(KLI_FOR_CUBINS, "90", KLI_ANY_CUDA, &toolkit));
     require((place){0}, kli_nvrtc_compile(&heap, toolkit, &program, "90", &image, &log));

@@ -1,5 +1,6 @@
 /* The Python that kltune export writes for an expression has the value that libkl gives it. */
 #include "exchange/python.h"
+#include "klgen/devices.h"
 #include "support.h"
 #include "template.h"
 
@@ -62,7 +63,7 @@ static bool add_check(const char *text, kli_text *script) {
         config[entries.count] = value;
         PUSH(entries, FORMAT("'%s': %s", tunable->name, python_value(value)));
     }
-    kli_device device = kli_nominal_device("", 90);
+    kli_device device = typical_device("", 90);
     const kli_expr *expr = model.macros.items[0].value;
     kli_text code = TEXT;
     bool has_value =

@@ -179,9 +179,9 @@ static void check_records(int first, int last) {
     memset(is_stored, 0, sizeof is_stored);
     OK(wisdom_open(&f, "k.wisdom"));
     EACH (line, f.lines) {
-        cr_assert(line->record && !is_stored[line->problem[0]], "line %zu is damaged or repeated",
-                  line->number);
-        is_stored[line->problem[0]] = true;
+        cr_assert(line->record && !is_stored[line->facts.problem[0]],
+                  "line %zu is damaged or repeated", line->number);
+        is_stored[line->facts.problem[0]] = true;
     }
     wisdom_close(&f);
     check_stored(1, last);

@@ -6,6 +6,7 @@
 #include "capture/capture.h"
 #include "compile/image.h"
 #include "fuzz.h"
+#include "klgen/devices.h"
 #include "report/tuning.h"
 #include "spec/config.h"
 #include "store/wisdom_file.h"
@@ -34,7 +35,7 @@ static kl_status build(kli_arena *arena, const char *expression, kli_model *mode
 static void expressions(const char *bytes, size_t size) {
     (void)size;
     kli_arena arena = {0};
-    kli_device device = kli_nominal_device("", 90);
+    kli_device device = typical_device("", 90);
     kli_value config[KLI_MAX_TUNABLES];
     kli_model model;
     kli_program program;
@@ -72,7 +73,7 @@ static void wisdom(const char *bytes, size_t size) {
     kli_arena arena = {0};
     kli_model model;
     kli_wisdom read = {.arena = &arena, .model = &model};
-    kli_device device = kli_nominal_device("card", 90);
+    kli_device device = typical_device("card", 90);
     kli_ranking ranking;
     kli_rank rank = {0};
     if (build(&arena, "1", &model) == KL_OK && kli_wisdom_parse(&read, "input", bytes) == KL_OK &&
@@ -91,12 +92,12 @@ static void captures(const char *bytes, size_t size) {
     capture *c;
     fuzz_write("input.json", bytes, size);
     if (read_capture("input.json", NULL, &c) == KL_OK) {
-        kli_device device = kli_nominal_device("", 90);
+        kli_device device = typical_device("", 90);
         kli_value config[KLI_MAX_TUNABLES];
         kli_program program;
         kli_config_default(c->model, config);
         kli_config_check(c->model, config, &device);
-        capture_program(&heap, c, &c->kernel->code, config, &device, &program);
+        capture_program(&heap, c, c->code, config, &device, &program);
         kl_kernel_destroy(c->kernel);
     }
     json_decref(c->json);

@@ -88,7 +88,7 @@ Test(commands, the_source_hash_ignores_comments_and_other_kernels) {
         FILL, "// note\n\n\n\n\n\n\n\n\n\n__global__ void other() {}\n" FILL, "#define X\n" FILL};
     for (size_t i = 0; i < 3; i++) {
         succeeds(klgen(text_of("--no-check %s", write_kernel(sources[i], FILL_SPEC))));
-        hashes[i] = shell("grep KL_STUB_CONTRACT k.kl.c").output;
+        hashes[i] = shell("grep KL_STUB_VERSION k.kl.c").output;
     }
     cr_assert_str_eq(hashes[0], hashes[1]);
     cr_assert_str_neq(hashes[0], hashes[2]);
@@ -122,8 +122,7 @@ Test(commands, explain_says_which_and_why) {
 Test(commands, the_schema_has_every_key) {
     write_kernel(FILL, "defaults: {zzzzzzzzzzzzzzzzzzzz: 1}");
     const char *message = klgen("k.yaml").output;
-    json_t *schema =
-        json_load_file(text_of("%s/../klgen/spec.schema.json", getenv("TESTS")), 0, NULL);
+    json_t *schema = json_loads(klgen("schema").output, 0, NULL);
     json_t *keys = json_object_get(
         json_object_get(json_object_get(schema, "definitions"), "kernel"), "properties");
     const char *listed = "";
@@ -157,4 +156,12 @@ Test(commands, a_repeat_is_found_in_the_longest_list) {
              "values 78 and 4096 of 't' are the same");
     CONTAINS(klgen(write_kernel(source, text_of(spec, values, "-0.0"))).output,
              "values 1 and 4096");
+}
+
+Test(commands, a_stub_of_another_release_does_not_compile) {
+    succeeds(klgen(write_kernel("__global__ void k(int n) {}\n", NULL)));
+    const char *compile = "cc -fsyntax-only -I \"$KL_INCLUDE\" k.kl.c";
+    succeeds(shell(compile));
+    succeeds(shell("sed -i 's/define KL_STUB_DEFINITIONS.*/define KL_STUB_DEFINITIONS/' k.kl.c"));
+    CONTAINS(shell(compile).output, "generate it again");
 }

@@ -25,7 +25,8 @@ static const char *generate(const char *wisdom, const char *options) {
 }
 
 static bool has_binary(const char *architecture, int items) {
-    return strstr(read_file("k.kl.c"), text_of("{\"%s\", \"%d\\n\"", architecture, items));
+    return shell(text_of("grep 'sm_%s [*]/.*_Z4fillILi%dE' k.kl.c", architecture, items)).status ==
+           0;
 }
 
 static size_t images(void) {

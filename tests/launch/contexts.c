@@ -74,18 +74,18 @@ Test(contexts, a_null_stream_can_mean_the_threads_own) {
     cr_assert(LAST.config.hStream == CU_STREAM_PER_THREAD && LAST.priority == -1);
 }
 
-Test(contexts, policies_of_other_releases) {
-    struct {
-        kl_policy known;
-        int newer[2];
-    } longer = {{.size = sizeof longer, .programmatic_launch = true}, {0, 0}};
-    OK(kl_launch_fill_with(&longer.known, 10, NULL));
+Test(contexts, a_policy_may_give_its_size) {
+    OK(kl_launch_fill_with(&(kl_policy){.size = sizeof(kl_policy), .programmatic_launch = true}, 10,
+                           NULL));
     SAME(LAST.programmatic, 1);
-    longer.newer[0] = 1;
-    FAILS(kl_launch_fill_with(&longer.known, 10, NULL), KL_ERROR_UNSUPPORTED, "newer");
-    FAILS(kl_launch_fill_with(&(kl_policy){.size = 9}, 10, NULL), KL_ERROR_ARGUMENT, "sizeof");
     OK(kl_launch_fill_with(&(kl_policy){.config = "threads=32"}, 10, NULL));
     LAUNCHED(1, 32);
+}
+
+Test(contexts, a_stub_of_another_release_is_refused) {
+    kl_stub stale = {.version = KL_STUB_VERSION + 1, .spec = &(kl_spec){.name = "old"}};
+    FAILS(kl_stub_launch(&stale, NULL, NULL, NULL), KL_ERROR_UNSUPPORTED, "generate it again");
+    cr_assert_null(kl_stub_kernel(&stale));
 }
 
 Test(contexts, memory_follows_the_location) {

@@ -34,7 +34,7 @@ Test(wisdom, list_shows_each_device_and_size) {
                      " 10 50 ms {threads=1, ITEMS=1}\n");
     WRITE("in here/bad.wisdom", "{}\n");
     const char *output = kltune(1, "wisdom list 'in here'");
-    CONTAINS(output, "bad.wisdom:1: this is not the header");
+    CONTAINS(output, "bad.wisdom:1: expected a header");
     CONTAINS(output, "fill: 6 records");
 }
 

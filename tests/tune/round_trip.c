@@ -1,5 +1,7 @@
 /* What libkl writes into a capture must mean the same when kltune reads it. */
+#include "addons/record/describe.h"
 #include "capture/capture.h"
+#include "klgen/devices.h"
 #include "spec/config.h"
 #include "support.h"
 
@@ -66,7 +68,7 @@ static const char *program_text(const kli_model *model, const kli_code *code, co
 }
 
 Test(round_trip, expressions_compile_to_the_same_text) {
-    kli_device device = kli_nominal_device("card", 90);
+    kli_device device = typical_device("card", 90);
     size_t with_value = 0;
     for (int round = 0; round < 1000; round++) {
         const char *text = random_expression(3);
@@ -95,8 +97,8 @@ Test(round_trip, expressions_compile_to_the_same_text) {
         OK(read_capture("k.json", NULL, &c));
         cr_assert(c->config, "%s", text);
         const char *expected = program_text(&model, &code, &env);
-        const char *actual = program_text(c->model, &c->kernel->code,
-                                          &(kli_env){.config = c->config, .device = &device});
+        const char *actual =
+            program_text(c->model, c->code, &(kli_env){.config = c->config, .device = &device});
         cr_assert_str_eq(actual, expected, "%s gives\n%s, not\n%s", text, actual, expected);
         with_value += !kli_equal(expected, "fails");
     }

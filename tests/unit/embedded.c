@@ -1,5 +1,4 @@
-#include "compile/embedded.h"
-
+#include "klgen/devices.h"
 #include "support.h"
 #include "wisdom/ranking.h"
 
@@ -13,30 +12,29 @@ Test(embedded, cubins_run_within_their_major_version) {
                  {"87", 89, false},    {"90a", 90, true},   {"90", 100, false},
                  {"100a", 103, false}, {"100f", 103, true}, {"100f", 120, false}};
     for (size_t i = 0; i < KLI_COUNT(cases); i++)
-        cr_assert_eq(kli_architecture_fit(cases[i].architecture, cases[i].capability) > 0,
+        cr_assert_eq(architecture_fit(cases[i].architecture, cases[i].capability) > 0,
                      cases[i].runs, "sm_%s on %d", cases[i].architecture, cases[i].capability);
-    cr_assert_gt(kli_architecture_fit("86", 89), kli_architecture_fit("80", 89));
-    cr_assert_gt(kli_architecture_fit("90a", 90), kli_architecture_fit("90", 90));
-    cr_assert_gt(kli_architecture_fit("103", 103), kli_architecture_fit("100f", 103));
+    cr_assert_gt(architecture_fit("86", 89), architecture_fit("80", 89));
+    cr_assert_gt(architecture_fit("90a", 90), architecture_fit("90", 90));
+    cr_assert_gt(architecture_fit("103", 103), architecture_fit("100f", 103));
 }
 
-/* Released stubs hold such text, and find no binary if it changes. */
-Test(embedded, code_values_keep_their_form) {
-    kl_spec spec = {.name = "k",
-                    .parameters =
-                        KL_LIST(kl_parameter, {.name = "n", .type = KL_TYPE_INT32, .size = 4}),
-                    .defines = KL_LIST(kl_definition, {"A", "-3"}, {"B", "n + 1"}, {"C", "1 < 2"}),
-                    .template_args = KL_STRINGS("'long long'", "0.5", "n > 9")};
-    kli_arena arena = {0};
-    kli_model model;
-    OK(kli_model_build(&arena, &spec, &(kli_model_options){0}, &model));
-    kli_env env = {.args = (const void *[]){&(int){7}}};
-    const char *values;
-    OK(kli_code_values(&arena, &model, &env, false, &values));
-    cr_assert_str_eq(values, "(-3)\ntrue\nlong long\n0.5\n");
-    OK(kli_code_values(&arena, &model, &env, true, &values));
-    cr_assert_str_eq(values, "8\nfalse\n");
-    kli_arena_free(&arena);
+/* Two values that share a hash would share a binary. */
+Test(embedded, values_that_compile_differently_hash_differently) {
+    static const char *const texts[] = {"1", "true",  "1.0", "1.0f", "'1'",
+                                        "0", "false", "0.0", "-0.0", "''"};
+    uint64_t hashes[KLI_COUNT(texts)];
+    KLI_SCRATCH(arena);
+    for (size_t i = 0; i < KLI_COUNT(texts); i++) {
+        kl_spec spec = {.name = "k", .defines = KL_LIST(kl_definition, {"A", texts[i]})};
+        kli_model model;
+        kli_hash hash = {0};
+        OK(kli_model_build(&arena, &spec, &(kli_model_options){0}, &model));
+        OK(kli_hash_values(&model.unbaked, &(kli_env){0}, &hash));
+        hashes[i] = hash.low;
+        for (size_t j = 0; j < i; j++)
+            cr_assert_neq(hashes[i], hashes[j], "%s and %s", texts[i], texts[j]);
+    }
 }
 
 Test(embedded, whatever_a_size_selects_was_foreseen) {
@@ -54,11 +52,12 @@ Test(embedded, whatever_a_size_selects_was_foreseen) {
                                  .problem = {INT64_C(100) << random_below(6), 1, 1},
                                  .time = (double)random_below(5),
                                  .device_name = random_below(2) ? "A" : "B",
+                                 .location = "device",
                                  .is_embedded = random_below(2),
                                  .source_hash = random_below(2) ? "now" : NULL};
             cr_assert(KLI_PUSH(&arena, wisdom.records, record));
         }
-        kli_device device = kli_nominal_device("C", 90);
+        kli_device device = typical_device("C", 90);
         kli_ranking ranking;
         OK(kli_ranking_build(&wisdom, &device, "now", &ranking));
         for (int64_t size = 50; size < 6000; size += 25) {

@@ -164,8 +164,8 @@ Test(expressions, baked_floats_keep_every_bit) {
         uint64_t bits = random_below(UINT64_MAX);
         kli_value single;
         kli_value real;
-        cr_assert(kli_value_load(KL_TYPE_FLOAT, &bits, &single) &&
-                  kli_value_load(KL_TYPE_DOUBLE, &bits, &real));
+        cr_assert(kli_value_load(KL_TYPE_FLOAT, &bits, 0, 0, &single) &&
+                  kli_value_load(KL_TYPE_DOUBLE, &bits, 0, 0, &real));
         const char *text = code_of(single);
         if (isfinite(single.single))
             cr_assert(strtof(text + (*text == '('), NULL) == single.single, "%s", text);

@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "compile/nvrtc.h"
+#include "klgen/devices.h"
 #include "support.h"
 
 TestSuite(machines, .init = enter_scratch, .fini = leave_scratch);
@@ -66,7 +67,7 @@ Test(machines, typical_devices_agree_with_the_occupancy_calculator) {
                                        90, 100, 101, 103, 110, 120, 121};
     size_t compared = 0;
     for (size_t i = 0; i < KLI_COUNT(capabilities); i++) {
-        kli_device device = kli_nominal_device("", capabilities[i]);
+        kli_device device = typical_device("", capabilities[i]);
         cudaOccDeviceProp card = {.computeMajor = capabilities[i] / 10,
                                   .computeMinor = capabilities[i] % 10};
         int blocks;

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "klgen/devices.h"
 #include "spec/config.h"
 #include "support.h"
 #include "wisdom/ranking.h"
@@ -26,7 +27,7 @@ static void load(const char *text) {
     write_file("fill.wisdom", text);
     kli_wisdom wisdom = {.arena = &arena, .model = &model};
     OK(kli_wisdom_read(&wisdom, "."));
-    kli_device device = kli_nominal_device("Fake GPU", 90);
+    kli_device device = typical_device("Fake GPU", 90);
     OK(kli_ranking_build(&wisdom, &device, "current", &ranking));
 }
 

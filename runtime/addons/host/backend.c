@@ -4,45 +4,50 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "addons/host/host.h"
 #include "addons/host/run.h"
+#include "launch/addons.h"
 
 enum {
     WARP_SIZE = 32
 };
 
-static kl_status find_site(kl_stream stream, int device, kli_site *site) {
-    (void)stream, (void)device;
-    *site = (kli_site){.backend = &kli_host_backend, .id = KLI_HOST_SITE_ID};
+/* A driver counts its contexts up from 1. */
+#define CONTEXT_ID UINT64_MAX
+
+static const kli_backend backend;
+
+static kl_status count_devices(int *count) {
+    *count = 1;
     return KL_OK;
 }
 
-static void settle(kli_site *site) {
-    site->home_id = site->id;
+static kl_status find_context(kl_stream stream, int device, kli_context_ref *ref) {
+    (void)stream, (void)device;
+    *ref = (kli_context_ref){.backend = &backend, .id = CONTEXT_ID};
+    return KL_OK;
 }
 
-static bool is_alive(const kli_site *site) {
-    (void)site;
+static void settle(kli_context_ref *ref) {
+    ref->home_id = ref->id;
+}
+
+static bool is_alive(void *handle, uint64_t id) {
+    (void)handle, (void)id;
     return true;
 }
 
-static bool is_capturing(kl_stream stream) {
-    (void)stream;
-    return false;
+static uint64_t current_id(void) {
+    return CONTEXT_ID;
 }
 
-static uint64_t capture_id(kl_stream stream) {
+static uint64_t graph_capture(kl_stream stream) {
     (void)stream;
     return 0;
 }
 
-static kl_status enter(const kli_site *site, kli_visit *visit) {
-    (void)site, (void)visit;
+static kl_status enter(const kli_context_ref *ref, kli_entered *entered) {
+    (void)ref, (void)entered;
     return KL_OK;
-}
-
-static void leave(kli_visit visit) {
-    (void)visit;
 }
 
 /* Not every architecture names its model. */
@@ -64,16 +69,33 @@ static void name_processor(char *name, size_t size) {
     fclose(file);
 }
 
-static kl_status describe(const kli_site *site, kli_device *device) {
-    (void)site;
-    *device = kli_nominal_device("", KLI_HOST_CAPABILITY);
+static kl_status describe(const kli_context_ref *ref, kli_device *device) {
+    (void)ref;
+    *device = (kli_device){.location = "host",
+                           .attributes = {
+                               [KLI_COMPUTE_CAPABILITY] = KLI_HOST_CAPABILITY,
+                               [KLI_COMPUTE_CAPABILITY_MAJOR] = KLI_HOST_CAPABILITY / 10,
+                               [KLI_COMPUTE_CAPABILITY_MINOR] = KLI_HOST_CAPABILITY % 10,
+                               [KLI_MAX_BLOCKS_PER_MULTIPROCESSOR] = KLI_HOST_BLOCKS_PER_CORE,
+                               [KLI_MAX_BLOCK_DIM_X] = KLI_HOST_MOST_THREADS,
+                               [KLI_MAX_BLOCK_DIM_Y] = KLI_HOST_MOST_THREADS,
+                               [KLI_MAX_BLOCK_DIM_Z] = 64,
+                               [KLI_MAX_GRID_DIM_X] = INT32_MAX,
+                               [KLI_MAX_GRID_DIM_Y] = UINT16_MAX,
+                               [KLI_MAX_GRID_DIM_Z] = UINT16_MAX,
+                               [KLI_MAX_REGISTERS_PER_BLOCK] = 64 << 10,
+                               [KLI_MAX_REGISTERS_PER_MULTIPROCESSOR] = 64 << 10,
+                               [KLI_MAX_SHARED_MEMORY_PER_BLOCK] = 48 << 10,
+                               [KLI_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = KLI_HOST_MOST_SHARED,
+                               [KLI_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = KLI_HOST_MOST_SHARED,
+                               [KLI_MAX_THREADS_PER_BLOCK] = KLI_HOST_MOST_THREADS,
+                               [KLI_MAX_THREADS_PER_MULTIPROCESSOR] = KLI_HOST_MOST_THREADS,
+                               [KLI_MULTIPROCESSOR_COUNT] = kli_host_cores(),
+                               [KLI_L2_CACHE_SIZE] = 40 << 20,
+                               [KLI_TOTAL_CONSTANT_MEMORY] = 64 << 10,
+                               [KLI_WARP_SIZE] = WARP_SIZE,
+                           }};
     name_processor(device->name, sizeof device->name);
-    device->is_host = true;
-    device->attributes[KLI_MULTIPROCESSOR_COUNT] = kli_host_cores();
-    device->attributes[KLI_MAX_BLOCKS_PER_MULTIPROCESSOR] = KLI_HOST_BLOCKS_PER_CORE;
-    device->attributes[KLI_MAX_THREADS_PER_MULTIPROCESSOR] = KLI_HOST_MOST_THREADS;
-    device->attributes[KLI_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = KLI_HOST_MOST_SHARED;
-    device->attributes[KLI_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = KLI_HOST_MOST_SHARED;
     return KL_OK;
 }
 
@@ -173,17 +195,17 @@ static kl_status elapsed(kli_event start, kli_event end, double *milliseconds) {
     return KL_OK;
 }
 
-const kli_backend kli_host_backend = {
+static const kli_backend backend = {
     .identify_compiler = kli_host_identify_compiler,
     .compile = kli_host_compile,
-    .find_site = find_site,
+    .count_devices = count_devices,
+    .find_context = find_context,
     .settle = settle,
     .is_alive = is_alive,
+    .current_id = current_id,
     .launch = kli_host_launch,
-    .is_capturing = is_capturing,
-    .capture_id = capture_id,
+    .graph_capture = graph_capture,
     .enter = enter,
-    .leave = leave,
     .describe = describe,
     .load = kli_host_load,
     .unload = kli_host_unload,
@@ -207,3 +229,5 @@ const kli_backend kli_host_backend = {
     .elapsed = elapsed,
     .drop_event = free,
 };
+
+const kli_addon kli_host_addon = {.location = KL_LOCATION_HOST, .backend = &backend};

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -183,12 +182,6 @@ static kl_status build_in_folder(build *b, kli_image *image) {
     return describe_image(b, image);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
 kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const kli_device *device,
                            kli_image *image, const char **log) {
     (void)device;
@@ -207,7 +200,7 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
         return KLI_FAIL(KL_ERROR_FILE, "cannot create a folder in %s to compile in: %s", parent,
                         strerror(errno));
     kl_status status = build_in_folder(&b, image);
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    kli_remove_tree(folder);
     if (b.log.length && !b.log.failed)
         *log = b.log.bytes;
     return status;

@@ -48,9 +48,8 @@ static void guard_node(const void *node, VISIT visit, int depth) {
 }
 
 void kli_host_guard_allocations(void) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     twalk(tree, guard_node);
-    kli_unlock(&lock);
 }
 
 kl_status kli_host_allocate(void **pointer, size_t size) {
@@ -61,10 +60,9 @@ kl_status kli_host_allocate(void **pointer, size_t size) {
     if (a && size < PTRDIFF_MAX / 2 &&
         posix_memalign(&memory, MARGIN, MARGIN + size + MARGIN) == 0) {
         *a = (allocation){(char *)memory + MARGIN, size};
-        kli_lock(&lock);
+        KLI_HOLD(&lock);
         if ((is_added = tsearch(a, &tree, compare) != NULL))
             guard(a);
-        kli_unlock(&lock);
     }
     if (!is_added) {
         free(memory);
@@ -76,15 +74,12 @@ kl_status kli_host_allocate(void **pointer, size_t size) {
 }
 
 kl_status kli_host_release(void *pointer) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     allocation *a = find(pointer);
-    bool is_ours = a && a->start == pointer;
-    if (is_ours)
-        tdelete(a, &tree, compare);
-    kli_unlock(&lock);
-    if (!is_ours)
+    if (!a || a->start != pointer)
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "%p is not from kl_malloc on the host, or is freed already", pointer);
+    tdelete(a, &tree, compare);
     const kli_sanitizer *asan = kli_asan;
     if (asan)
         asan->unpoison(a->start - MARGIN, MARGIN + a->size + MARGIN);
@@ -94,12 +89,11 @@ kl_status kli_host_release(void *pointer) {
 }
 
 bool kli_host_find_allocation(const void *pointer, const char **start, size_t *size) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     const allocation *a = find(pointer);
     if (a) {
         *start = a->start;
         *size = a->size;
     }
-    kli_unlock(&lock);
     return a != NULL;
 }

@@ -57,12 +57,11 @@ static void look_for_sanitizer(void *scope) {
     for (size_t i = 0; i < KLI_COUNT(names); i++)
         if (kli_asan || !(addresses[i] = dlsym(scope, names[i])))
             return;
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     if (!kli_asan) {
         kli_asan = memcpy(&found, addresses, sizeof found);
         kli_host_guard_allocations();
     }
-    kli_unlock(&lock);
 }
 
 static kl_status read_facts(kli_arena *scratch, const kli_image *image, kli_host_module *m) {
@@ -114,10 +113,9 @@ kl_status kli_host_load(const kli_image *image, kli_module *module, kl_function 
         destroy(m);
         return status;
     }
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     m->next = loaded;
     loaded = m;
-    kli_unlock(&lock);
     *module = m;
     *function = (kl_function)m;
     return KL_OK;
@@ -131,17 +129,15 @@ static kli_host_module **place_of(const void *module) {
 }
 
 bool kli_host_has_loaded(kl_function function) {
-    kli_lock(&lock);
-    bool is_ours = *place_of(function) != NULL;
-    kli_unlock(&lock);
-    return is_ours;
+    KLI_HOLD(&lock);
+    return *place_of(function) != NULL;
 }
 
 void kli_host_unload(kli_module module) {
     kli_host_drain();
-    kli_lock(&lock);
+    pthread_mutex_t *held = kli_lock(&lock);
     *place_of(module) = ((kli_host_module *)module)->next;
-    kli_unlock(&lock);
+    kli_unlock(&held);
     destroy(module);
 }
 

@@ -5,11 +5,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "addons/host/run.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/threads.h"
 
 enum {
     BATCHES_FOR_A_WORKER = 16
@@ -35,13 +35,8 @@ static struct pool {
 
 int kli_host_cores(void) {
     static atomic_int known;
-    if (!known) {
-        cpu_set_t allowed;
-        long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                         ? CPU_COUNT(&allowed)
-                         : sysconf(_SC_NPROCESSORS_ONLN);
-        known = count > 1 ? (int)count : 1;
-    }
+    if (!known)
+        known = (int)kli_core_count();
     return known;
 }
 
@@ -176,15 +171,15 @@ static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-static void take_turn(void) {
+static pthread_mutex_t *take_turn(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    kli_lock(&turn);
+    return kli_lock(&turn);
 }
 
 void kli_host_drain(void) {
-    take_turn();
-    kli_unlock(&turn);
+    pthread_mutex_t *held = take_turn();
+    kli_unlock(&held);
 }
 
 static void run_with_helpers(kli_job *job, uint64_t helpers) {
@@ -203,10 +198,10 @@ static void run_with_helpers(kli_job *job, uint64_t helpers) {
     pthread_mutex_unlock(&pool.lock);
 }
 
-kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_shape *shape,
+kl_status kli_host_launch(const kli_context_ref *ref, kl_function function, const kl_shape *shape,
                           const kli_launch_extras *extras, kl_stream stream,
                           const void *const *args) {
-    (void)site, (void)extras, (void)stream;
+    (void)ref, (void)extras, (void)stream;
     kli_job job = {.module = (const kli_host_module *)function, .shape = shape, .args = args};
     job.blocks = (uint64_t)shape->grid.x * (uint64_t)shape->grid.y * (uint64_t)shape->grid.z;
     if (!job.blocks)
@@ -214,11 +209,11 @@ kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_s
     uint64_t cores = (uint64_t)kli_host_cores();
     uint64_t threads = shape->cooperative || job.blocks < cores ? job.blocks : cores;
     job.batch = 1 + job.blocks / threads / BATCHES_FOR_A_WORKER;
-    take_turn();
+    pthread_mutex_t *held = take_turn();
     kl_status status = hire(threads - 1, shape->cooperative);
     if (status == KL_OK)
         run_with_helpers(&job, threads - 1);
-    kli_unlock(&turn);
+    kli_unlock(&held);
     KLI_TRY(status);
     if (job.has_warning)
         kli_log(KL_LOG_WARNING, "%s:%d: %s, so the host's result may differ from a GPU's",

@@ -63,7 +63,7 @@ typedef struct kli_job {
     kli_place warning;
 } kli_job;
 
-kl_status kli_host_launch(const kli_site *site, kl_function function, const kl_shape *shape,
+kl_status kli_host_launch(const kli_context_ref *ref, kl_function function, const kl_shape *shape,
                           const kli_launch_extras *extras, kl_stream stream,
                           const void *const *args);
 int kli_host_cores(void);

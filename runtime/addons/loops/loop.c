@@ -1,8 +1,7 @@
 /* KL_PARALLEL_FOR on the device: the body's text becomes a kernel, once for each loop. */
 #include "base/file.h"
 #include "kl/parallel_for.h"
-#include "launch/kernel.h"
-#include "launch/policy.h"
+#include "launch/create.h"
 
 enum {
     RANGE_ARGS = 2
@@ -10,8 +9,6 @@ enum {
 
 static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const *captures,
                         const kl_arg *args, size_t count, kl_kernel **kernel) {
-    if (loop->contract != 1)
-        return KLI_FAIL(KL_ERROR_UNSUPPORTED, "this KL_PARALLEL_FOR needs a newer libkl");
     kl_parameter *parameters = KLI_NEW(arena, kl_parameter, count + 1);
     KLI_NEED(parameters);
     parameters[0] = (kl_parameter){.name = "kl_begin", .type = KL_TYPE_INT64};
@@ -30,7 +27,6 @@ static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const
     const char *name = kli_format(arena, "the loop at %s:%d", file, loop->line);
     KLI_NEED(name && !source.failed);
     kl_spec spec = {
-        .size = sizeof spec,
         .name = name,
         .function = "kl_parallel_for",
         .sources = KL_LIST(kl_source, {"loop.cu", source.bytes}),
@@ -44,19 +40,17 @@ static kl_status create(kli_arena *arena, const kl_loop *loop, const char *const
         .block_size = {"256"},
         .grid_size = {"min(div_ceil(kl_count, block.x), device.max_grid_dim_x)"},
     };
-    return kli_kernel_create(&spec, KLI_LOOP, kernel);
+    return kli_kernel_create(&spec, KLI_HIDDEN, kernel);
 }
 
 static kl_status create_once(kl_loop *loop, const char *const *captures, const kl_arg *args,
                              size_t count) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    kli_lock(&lock);
-    kli_arena arena = {0};
+    KLI_HOLD(&lock);
+    KLI_SCRATCH(arena);
     kl_kernel *kernel = loop->kernel;
     kl_status status = kernel ? KL_OK : create(&arena, loop, captures, args, count, &kernel);
     __atomic_store_n(&loop->kernel, kernel, __ATOMIC_RELEASE);
-    kli_arena_free(&arena);
-    kli_unlock(&lock);
     return status;
 }
 

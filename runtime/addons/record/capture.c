@@ -1,5 +1,5 @@
 /* Records one launch: its data before and after, and then the JSON that names those files. */
-#include "addons/record/format.h"
+#include "addons/record/describe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,15 +44,15 @@ static kl_status describe(capture *c) {
     kl_kernel *kernel = call->kernel;
     kli_expr settings[KLI_ATTRIBUTE_COUNT];
     const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
-    kli_lock(&kernel->lock);
+    pthread_mutex_t *held = kli_lock(&kernel->lock);
     for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++) {
         settings[i] =
             (kli_expr){.op = KLI_OP_CONSTANT, .constant = kli_int(kernel->attributes[i].value)};
         attributes[i] = kernel->attributes[i].is_set ? &settings[i] : kernel->model.attributes[i];
     }
-    kli_unlock(&kernel->lock);
-    kli_code code;
-    KLI_TRY(kli_call_code(&c->arena, call, &code));
+    kli_unlock(&held);
+    kli_code code = kernel->code;
+    KLI_TRY(kli_code_extend(&c->arena, &code, call->policy));
     KLI_TRY(kli_capture_describe(&kernel->model, &code, &call->env, attributes, &c->json));
     c->json = kli_json_set(c->json, "source_hash", json_string(kernel->source_hash));
     KLI_NEED(c->json = kli_json_set(c->json, "policy", policy_json(call->policy)));
@@ -73,28 +73,27 @@ static json_t *add_files(json_t *json, const kli_data_file *before, const kli_da
 /* Under the kernel's lock. A value that the host set may be longer than this binary's variable. */
 static kl_status store_symbol(capture *c, size_t index, const kli_data_file **file) {
     const kli_call *call = c->launch->call;
-    const kli_shadow *shadow = &call->resident->shadows->of[index];
+    const kli_symbol_value *value = &call->state->symbols->of[index];
     const kli_symbol_place *place = &call->binary->symbols[index];
-    if (kli_holds_address(call->site.backend, shadow->bytes, shadow->size))
+    if (kli_holds_address(call->ref.backend, value->bytes, value->size))
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "the symbol '%s' holds a pointer, which cannot be replayed",
                         call->kernel->model.spec.symbols[index].name);
-    if (shadow->size > place->size)
-        return kli_data_store_add(&c->store, shadow->bytes, shadow->size, file);
+    if (value->size > place->size)
+        return kli_data_store_add(&c->store, value->bytes, value->size, file);
     /* Beyond what was set, each configuration has its own initial values. */
     bool varies = !call->kernel->model.spec.symbols[index].size;
-    return kli_data_store_add(&c->store, place->address, varies ? shadow->size : place->size, file);
+    return kli_data_store_add(&c->store, place->address, varies ? value->size : place->size, file);
 }
 
 static kl_status store_symbols(capture *c, const kli_data_file ***files) {
     kl_kernel *kernel = c->launch->call->kernel;
     KLI_NEED(*files = KLI_NEW(&c->arena, const kli_data_file *, kernel->model.symbol_count));
     kl_status status = KL_OK;
-    kli_lock(&kernel->lock);
+    KLI_HOLD(&kernel->lock);
     for (size_t i = 0; status == KL_OK && i < kernel->model.symbol_count; i++)
         if (kernel->model.spec.symbols[i].use != KL_SYMBOL_UNUSED)
             status = store_symbol(c, i, &(*files)[i]);
-    kli_unlock(&kernel->lock);
     return status;
 }
 
@@ -176,8 +175,9 @@ static void announce(const capture *c, kl_status status) {
 }
 
 static kl_status record(capture *c) {
-    kli_visit visit;
-    kl_status status = kli_enter(&c->launch->call->site, &visit);
+    const kli_context_ref *ref = &c->launch->call->ref;
+    KLI_AT_BLOCK_END(kli_leave) kli_entered entered = {0};
+    kl_status status = ref->backend->enter(ref, &entered);
     if (status != KL_OK) {
         announce(c, status);
         return c->launch->run(c->launch);
@@ -191,7 +191,6 @@ static kl_status record(capture *c) {
     if (status != KL_OK || launched != KL_OK)
         kli_data_store_remove_files(&c->store);
     kli_data_store_close(&c->store);
-    kli_leave(visit);
     return launched;
 }
 
@@ -199,7 +198,7 @@ kl_status kli_capture(const kli_watched *launch, const char *folder, const char 
     const kl_spec *spec = &launch->call->kernel->model.spec;
     capture c = {.launch = launch, .path = path};
     c.store = (kli_data_store){.arena = &c.arena,
-                               .backend = launch->call->site.backend,
+                               .backend = launch->call->ref.backend,
                                .stream = launch->stream,
                                .folder = folder,
                                .stem = kli_file_stem(&c.arena, spec->tuning_key)};

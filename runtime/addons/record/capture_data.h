@@ -2,6 +2,7 @@
 #ifndef KLI_CAPTURE_DATA_H
 #define KLI_CAPTURE_DATA_H
 
+#include "addons/record/format/checksum.h"
 #include "cuda/backend.h"
 
 typedef struct kli_data_file {
@@ -12,7 +13,7 @@ typedef struct kli_data_file {
     struct kli_data_file *next;
 } kli_data_file;
 
-/* Set the first five fields. Every call runs in the stream's site, entered. */
+/* Set the first five fields. Every call runs in the stream's context, entered. */
 typedef struct kli_data_store {
     kli_arena *arena;
     const kli_backend *backend;

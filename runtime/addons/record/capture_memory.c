@@ -43,7 +43,7 @@ static bool can_be_replayed(const kli_call *call, const kli_argument *argument) 
         return p->element_type != KL_TYPE_POINTER && p->element_type != KL_TYPE_HANDLE;
     /* klgen has looked into the structs of a generated kernel. */
     if (p->type == KL_TYPE_BYTES && call->kernel->origin != KLI_GENERATED)
-        return !kli_holds_address(call->site.backend, argument->value, p->size);
+        return !kli_holds_address(call->ref.backend, argument->value, p->size);
     return p->type != KL_TYPE_HANDLE;
 }
 
@@ -79,7 +79,7 @@ static bool fits(const kli_backend *backend, const char *pointer, size_t size) {
 
 static kl_status measure(const kli_call *call, const kli_expr *length, kli_argument *argument) {
     const kl_parameter *p = &argument->parameter;
-    const kli_backend *backend = call->site.backend;
+    const kli_backend *backend = call->ref.backend;
     if (length) {
         int64_t count;
         KLI_TRY(kli_eval_integer(length, &call->env, &count));

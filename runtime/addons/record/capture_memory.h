@@ -24,7 +24,7 @@ typedef struct kli_launch_memory {
     KLI_LIST(kli_region) regions;
 } kli_launch_memory;
 
-/* In the call's site, entered. Refuses, by name, the arguments that cannot be replayed. */
+/* In the call's context, entered. Refuses, by name, the arguments that cannot be replayed. */
 kl_status kli_find_memory(kli_arena *arena, const kli_watched *launch, kli_launch_memory *memory);
 
 /* Whether any aligned eight bytes point into an allocation. */

@@ -2,11 +2,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "addons/record/format.h"
+#include "addons/record/format/format.h"
 #include "addons/record/watch.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "wisdom/ranking.h"
 
 enum {
     IN_FLIGHT = 1024,
@@ -16,7 +17,8 @@ enum {
 /* Holds copies, since a kernel may be gone by the time of exit. */
 typedef struct row {
     const char *name, *key;
-    const kli_context *context;
+    uint64_t context_id;
+    const char *device_name, *location;
     int64_t problem[3]; /* zeros in the shared row */
     kl_match match;
     bool is_tunable, is_stale;
@@ -27,7 +29,7 @@ typedef struct row {
 
 typedef struct timing {
     row *row; /* NULL in one that is not in flight */
-    kli_site site;
+    kli_context_ref ref;
     kli_event start, end;
 } timing;
 
@@ -43,26 +45,33 @@ static double total_of(const row *r) {
     return r->timed ? r->milliseconds * (double)r->launches / (double)r->timed : 0;
 }
 
+static bool is_alive(const timing *t) {
+    return t->ref.backend->is_alive(t->ref.handle, t->ref.id);
+}
+
+static kl_status read_events(const timing *t) {
+    double milliseconds;
+    KLI_ENTER(&t->ref);
+    if (t->row && t->ref.backend->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
+        t->row->milliseconds += milliseconds;
+        t->row->timed++;
+    }
+    if (t->start)
+        t->ref.backend->drop_event(t->start);
+    if (t->end)
+        t->ref.backend->drop_event(t->end);
+    return KL_OK;
+}
+
 /* The events of a context that is gone went with it. */
 static void collect(timing *t) {
-    kli_visit visit;
-    double milliseconds;
-    if (t->site.backend->is_alive(&t->site) && kli_enter(&t->site, &visit) == KL_OK) {
-        if (t->row && t->site.backend->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
-            t->row->milliseconds += milliseconds;
-            t->row->timed++;
-        }
-        if (t->start)
-            t->site.backend->drop_event(t->start);
-        if (t->end)
-            t->site.backend->drop_event(t->end);
-        kli_leave(visit);
-    }
+    if (is_alive(t))
+        read_events(t);
     *t = (timing){0};
 }
 
 static bool has_ended(const timing *t) {
-    return !t->site.backend->is_alive(&t->site) || t->site.backend->has_passed(t->end);
+    return !is_alive(t) || t->ref.backend->has_passed(t->end);
 }
 
 static int longest_first(const void *left, const void *right) {
@@ -89,7 +98,7 @@ static kl_status log_summary(void) {
                         total > 0 ? 100 * total_of(r) / total : 0, (double)r->compiles,
                         1000 * r->compile_seconds, (double)r->cache_hits, kli_match_name(r->match),
                         r->is_stale ? ", measured on an older source" : "",
-                        r->context->device.is_host ? " (on the CPU)" : "");
+                        kli_equal(r->location, "host") ? " (on the CPU)" : "");
     }
     KLI_NEED(!text.failed);
     kli_log_always(text.bytes);
@@ -101,7 +110,7 @@ static json_t *row_json(const row *r) {
         "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "stale", r->is_stale,
         "tunable", r->is_tunable, "launches", (json_int_t)r->launches, "time", total_of(r),
         "compiles", (json_int_t)r->compiles, "compile_time", 1000 * r->compile_seconds,
-        "cache_hits", (json_int_t)r->cache_hits, "device_name", r->context->device.name);
+        "cache_hits", (json_int_t)r->cache_hits, "device_name", r->device_name);
     json = kli_json_set(json, "name", kli_json_text(r->name));
     json = kli_json_set(json, "key", kli_json_text(r->key));
     return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
@@ -125,66 +134,68 @@ static void summarise(void) {
     const char *folder = kli_setting(KLI_PROFILE).text;
     if (owner != getpid())
         return;
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     for (; oldest < newest; oldest++)
         collect(&timings[oldest % IN_FLIGHT]);
     qsort(rows.items, rows.count, sizeof(row *), longest_first);
     if ((folder ? write_summary(folder) : log_summary()) != KL_OK)
         kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
-    kli_unlock(&lock);
 }
 
 static row *add_row(const kli_call *call, const int64_t problem[3]) {
-    kl_kernel *kernel = call->kernel;
+    const kl_kernel *kernel = call->kernel;
+    kli_watch_state *state = kernel->watched;
     row *r = KLI_NEW(&arena, row, 1);
     timings = timings ? timings : KLI_NEW(&arena, timing, IN_FLIGHT);
     if (!r || !timings)
         return NULL;
     *r = (row){.name = kli_strdup(&arena, kernel->model.spec.name),
                .key = kli_strdup(&arena, kernel->model.spec.tuning_key),
-               .context = call->resident->context,
+               .context_id = call->ref.id,
+               .device_name = kli_strdup(&arena, call->env.device->name),
+               .location = call->env.device->location,
                .problem = {problem[0], problem[1], problem[2]},
                .is_tunable = kernel->model.tunables.count > 0,
-               .next = kernel->profile};
-    if (!r->name || !r->key || !KLI_PUSH(&arena, rows, r))
+               .next = state->rows};
+    if (!r->name || !r->key || !r->device_name || !KLI_PUSH(&arena, rows, r))
         return NULL;
     /* Registered after the driver's own handlers, so that it runs before them. */
     if (!owner && atexit(summarise) == 0)
         owner = getpid();
-    return kernel->profile = r;
+    return state->rows = r;
 }
 
 /* Under the lock. NULL if out of memory. */
 static row *row_of(const kli_call *call) {
     static const int64_t others[3];
+    const kli_watch_state *state = call->kernel->watched;
     size_t count = 0;
-    for (row *r = call->kernel->profile; r; r = r->next) {
-        if (r->context != call->resident->context)
+    for (row *r = state->rows; r; r = r->next) {
+        if (r->context_id != call->ref.id)
             continue;
         if (memcmp(r->problem, call->problem, sizeof others) == 0)
             return r;
         count++;
     }
-    for (row *r = call->kernel->profile; r && count >= MOST_SIZES; r = r->next)
-        if (r->context == call->resident->context && !r->problem[0])
+    for (row *r = state->rows; r && count >= MOST_SIZES; r = r->next)
+        if (r->context_id == call->ref.id && !r->problem[0])
             return r;
     return add_row(call, count < MOST_SIZES && call->env.args ? call->problem : others);
 }
 
 void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     row *r = row_of(call);
     if (r) {
         r->compiles += was_compiled;
         r->cache_hits += !was_compiled;
         r->compile_seconds += was_compiled ? seconds : 0;
     }
-    kli_unlock(&lock);
 }
 
 /* Never waits for a launch: with too many in flight, this one goes untimed. */
 static row *count_launch(const kli_call *call, bool *has_room) {
-    kli_lock(&lock);
+    KLI_HOLD(&lock);
     while (oldest < newest && has_ended(&timings[oldest % IN_FLIGHT]))
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);
@@ -197,30 +208,27 @@ static row *count_launch(const kli_call *call, bool *has_room) {
         }
     }
     *has_room = newest - oldest < IN_FLIGHT;
-    kli_unlock(&lock);
     return r;
 }
 
 kl_status kli_profile_launch(const kli_watched *launch) {
-    const kli_site *site = &launch->call->site;
-    kli_visit visit;
-    if (kli_enter(site, &visit) != KL_OK)
+    const kli_context_ref *ref = &launch->call->ref;
+    KLI_AT_BLOCK_END(kli_leave) kli_entered entered = {0};
+    if (ref->backend->enter(ref, &entered) != KL_OK)
         return launch->run(launch);
     bool has_room;
     timing t = {.row = count_launch(launch->call, &has_room),
-                .site = launch->call->resident->context->site};
-    bool is_timed = t.row && has_room && !site->backend->is_capturing(launch->stream) &&
-                    site->backend->mark(&t.start, launch->stream) == KL_OK;
+                .ref = launch->call->state->context->ref};
+    bool is_timed = t.row && has_room && !ref->backend->graph_capture(launch->stream) &&
+                    ref->backend->mark(&t.start, launch->stream) == KL_OK;
     kl_status status = launch->run(launch);
-    is_timed = is_timed && status == KL_OK && site->backend->mark(&t.end, launch->stream) == KL_OK;
-    kli_leave(visit);
-    kli_lock(&lock);
+    is_timed = is_timed && status == KL_OK && ref->backend->mark(&t.end, launch->stream) == KL_OK;
+    KLI_HOLD(&lock);
     if (is_timed && newest - oldest < IN_FLIGHT) {
         timings[newest++ % IN_FLIGHT] = t;
     } else {
         t.row = NULL;
         collect(&t);
     }
-    kli_unlock(&lock);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "addons/record/format/format.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/settings.h"
@@ -40,32 +41,33 @@ typedef enum decision {
     NOW
 } decision;
 
-/* Under the kernel's lock. */
 static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip, const char *path) {
     kl_kernel *kernel = launch->call->kernel;
+    KLI_HOLD(&kernel->lock);
+    kli_watch_state *state = kernel->watched;
     const char *name = kernel->model.spec.name;
-    if (!kernel->captures_next) {
-        if (!is_wanted || kernel->captures.count > MOST_SIZES ||
-            kli_strings_have(&kernel->captures, path))
+    if (!state->captures_next) {
+        if (!is_wanted || state->captures.count > MOST_SIZES ||
+            kli_strings_have(&state->captures, path))
             return NEVER;
-        if (kernel->skipped_launches < skip) {
-            kernel->skipped_launches++;
+        if (state->skipped_launches < skip) {
+            state->skipped_launches++;
             return LATER;
         }
     }
-    if (launch->call->site.backend->is_capturing(launch->stream)) {
-        if (!kernel->was_in_graph)
+    if (launch->call->ref.backend->graph_capture(launch->stream)) {
+        if (!state->was_in_graph)
             kli_log(KL_LOG_WARNING,
                     "%s: not captured, since its stream is being captured into a graph", name);
-        kernel->was_in_graph = true;
+        state->was_in_graph = true;
         return LATER;
     }
-    bool was_asked = kernel->captures_next;
-    kernel->captures_next = false;
+    bool was_asked = state->captures_next;
+    state->captures_next = false;
     const char *copy = kli_strdup(&kernel->arena, path);
-    if (!copy || !KLI_PUSH(&kernel->arena, kernel->captures, copy))
+    if (!copy || !KLI_PUSH(&kernel->arena, state->captures, copy))
         return NEVER;
-    if (was_asked || kernel->captures.count <= MOST_SIZES)
+    if (was_asked || state->captures.count <= MOST_SIZES)
         return NOW;
     kli_log(KL_LOG_WARNING,
             "%s: only its first %d problem sizes are captured; name others as KEY@SIZE", name,
@@ -77,7 +79,7 @@ static decision consider(kli_arena *arena, const kli_watched *launch, const char
                          const char **path) {
     const kli_call *call = launch->call;
     kl_kernel *kernel = call->kernel;
-    if (kernel->origin == KLI_WRAPPED || kernel->origin == KLI_LOOP)
+    if (kernel->origin == KLI_WRAPPED || kernel->origin == KLI_HIDDEN)
         return NEVER;
     const char *key = kernel->model.spec.tuning_key;
     const char *stem = kli_file_stem(arena, key);
@@ -91,35 +93,49 @@ static decision consider(kli_arena *arena, const kli_watched *launch, const char
     bool is_wanted = is_named(arena, KLI_CAPTURE, key, sized) && !is_tuned;
     is_wanted |= is_named(arena, KLI_CAPTURE_FORCE, key, sized);
     uint64_t skip = kli_setting(KLI_CAPTURE_SKIP).number;
-    kli_lock(&kernel->lock);
-    decision result = decide(launch, is_wanted, skip, *path);
-    kli_unlock(&kernel->lock);
-    return result;
+    return decide(launch, is_wanted, skip, *path);
 }
 
-kl_status kli_watch(const kli_watched *launch, bool *is_settled) {
+/* Under the kernel's lock. NULL if out of memory. */
+static kli_watch_state *state_of(kl_kernel *kernel) {
+    if (!kernel->watched)
+        kernel->watched = KLI_NEW(&kernel->arena, kli_watch_state, 1);
+    return kernel->watched;
+}
+
+static kl_status watch(const kli_watched *launch, bool *is_settled) {
+    *is_settled = false;
+    if (!launch->call->kernel->watched) {
+        KLI_HOLD(&launch->call->kernel->lock);
+        KLI_NEED(state_of(launch->call->kernel));
+    }
     const char *folder = kli_setting(KLI_CAPTURE_DIR).text;
     bool profiles = kli_setting(KLI_PROFILE).is_on;
-    kli_arena arena = {0};
+    KLI_SCRATCH(arena);
     const char *path = NULL;
     decision capture = consider(&arena, launch, folder, &path);
     *is_settled = capture != LATER && !profiles;
-    kl_status status = capture == NOW ? kli_capture(launch, folder, path)
-                       : profiles     ? kli_profile_launch(launch)
-                                      : launch->run(launch);
-    kli_arena_free(&arena);
-    return status;
+    if (capture == NOW)
+        return kli_capture(launch, folder, path);
+    return profiles ? kli_profile_launch(launch) : launch->run(launch);
 }
+
+static void note_binary(const kli_call *call, bool was_compiled, double seconds) {
+    if (kli_setting(KLI_PROFILE).is_on && state_of(call->kernel))
+        kli_profile_binary(call, was_compiled, seconds);
+}
+
+const kli_addon kli_record_addon = {.watch = watch, .note_binary = note_binary};
 
 kl_status kl_kernel_capture_next(kl_kernel *kernel) {
     if (!kernel || kernel->wrapped)
         return KLI_FAIL(KL_ERROR_ARGUMENT,
                         "kl_kernel_capture_next needs a kernel that has a source");
-    kli_lock(&kernel->lock);
-    kernel->captures_next = true;
-    kernel->was_in_graph = false;
-    kli_unlock(&kernel->lock);
-    kli_is_watching = true;
+    KLI_HOLD(&kernel->lock);
+    kli_watch_state *state = state_of(kernel);
+    KLI_NEED(state);
+    state->captures_next = true;
+    state->was_in_graph = false;
     kli_generation++;
     return KL_OK;
 }

@@ -6,10 +6,6 @@
 #include "kl/policy.h"
 #include "kl/spec.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 typedef struct kl_kernel kl_kernel;
 
 /* CUfunction and cudaFunction_t pass as they are. */
@@ -106,7 +102,6 @@ typedef struct kl_attributes {
     int shared_memory_carveout;
     int binary_version; /* 90 for sm_90 */
     int ptx_version;
-    int reserved[9];
 } kl_attributes;
 
 KL_API kl_status kl_kernel_attributes(kl_kernel *kernel, const kl_policy *policy,
@@ -142,14 +137,9 @@ typedef struct kl_selection {
     int line;
     kl_dim3 problem_size; /* this and the shape are zero with KL_NO_ARGS */
     kl_shape shape;
-    uint64_t reserved[4];
 } kl_selection;
 
 KL_API kl_status kl_kernel_selection(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
                                      size_t count, kl_selection *selection);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include "kl/policy.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* Zero bytes give NULL, which kl_free accepts. */
 KL_API kl_status kl_malloc(void **pointer, size_t size);
 KL_API kl_status kl_malloc_with(const kl_policy *policy, void **pointer, size_t size);
@@ -23,9 +19,5 @@ KL_API kl_status kl_memcpy_with(const kl_policy *policy, void *destination, cons
 
 KL_API kl_status kl_synchronize(kl_stream stream);
 KL_API kl_status kl_synchronize_with(const kl_policy *policy);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -8,10 +8,6 @@
 
 #include "kl/status.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* cudaStream_t and CUstream pass as they are. */
 typedef struct CUstream_st *kl_stream;
 
@@ -43,7 +39,7 @@ typedef const char *(*kl_source_callback)(const char *name, void *user);
 /* Zero is the default of every field, and a NULL policy is all defaults. libkl keeps no pointer
  * into a policy. */
 typedef struct kl_policy {
-    size_t size; /* sizeof(kl_policy) */
+    size_t size; /* not read */
     kl_stream stream;
     int device;      /* the device of a default stream */
     bool has_device; /* tells device 0 from no choice */
@@ -69,9 +65,5 @@ KL_API kl_stream kl_per_thread_stream(kl_stream stream);
 
 /* The same for a policy. The copy is valid until this thread calls the function again. */
 KL_API const kl_policy *kl_per_thread_policy(const kl_policy *policy);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

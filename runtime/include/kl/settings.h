@@ -5,10 +5,6 @@
 
 #include "kl/policy.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 typedef enum kl_log_level {
     KL_LOG_DEBUG = 0,
     KL_LOG_INFO = 1,
@@ -59,9 +55,5 @@ KL_API kl_status kl_configure_host_build(kl_host_build build);
 
 /* Makes every kernel read its wisdom again, at its next launch. */
 KL_API void kl_wisdom_reload(void);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

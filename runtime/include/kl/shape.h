@@ -4,10 +4,6 @@
 
 #include "kl/kernel.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 typedef enum kl_block_rule {
     KL_BLOCK_GIVEN = 0,
     KL_BLOCK_AUTO = 1, /* the linear block with the best occupancy */
@@ -21,7 +17,7 @@ typedef enum kl_grid_rule {
 
 /* Give two of block, grid and overall, or all three if they agree. A rule counts as given. */
 typedef struct kl_shape_request {
-    size_t size;             /* sizeof(kl_shape_request) */
+    size_t size;             /* not read */
     const kl_policy *policy; /* the device, and the kernel's configuration */
     kl_kernel *kernel;       /* this, `function`, or neither */
     const kl_arg *args;      /* select the kernel's binary, as in kl_kernel_attributes */
@@ -44,9 +40,5 @@ KL_API kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape
 /* The best-occupancy block, and a grid with a thread for each of `items`. */
 KL_API kl_status kl_shape_for_items(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
                                     size_t count, int64_t items, kl_shape *shape);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -92,7 +92,7 @@ typedef struct kl_symbol {
 } kl_symbol;
 
 typedef struct kl_spec {
-    size_t size; /* sizeof(kl_spec) */
+    size_t size; /* not read */
     const char *name;
     const char *function;     /* NULL: `name` */
     const char *signature;    /* "int, float *" picks among overloads */

@@ -2,10 +2,10 @@
 #ifndef KL_STATUS_H
 #define KL_STATUS_H
 
-#define KL_API __attribute__((visibility("default")))
-
 #ifdef __cplusplus
-extern "C" {
+#define KL_API extern "C" __attribute__((visibility("default")))
+#else
+#define KL_API __attribute__((visibility("default")))
 #endif
 
 typedef enum kl_status {
@@ -21,14 +21,10 @@ typedef enum kl_status {
     KL_ERROR_MEMORY = 9,      /* out of host or device memory */
     KL_ERROR_FILE = 10,       /* a file cannot be read or written */
     KL_ERROR_STRICT = 11,     /* bad wisdom or a run-time compile, in strict mode */
-    KL_ERROR_UNSUPPORTED = 12 /* this location, driver or library version cannot do it */
+    KL_ERROR_UNSUPPORTED = 12 /* this location, driver or build of libkl cannot do it */
 } kl_status;
 
 /* Why this thread's last call failed. Never NULL; valid until the thread's next call of libkl. */
 KL_API const char *kl_last_error(void);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -1,11 +1,10 @@
-/* The contract between generated code and libkl. Every later libkl runs a stub of this contract. */
+/* What generated code gives libkl, and calls. It changes between releases. */
 #ifndef KL_STUB_H
 #define KL_STUB_H
 
 #include "kl/kl.h"
 
 #ifdef __cplusplus
-extern "C" {
 #define KL_STATIC_ASSERT static_assert
 #define KL_ALIGNOF alignof
 #else
@@ -25,8 +24,11 @@ extern "C" {
 #define KL_STUB_API __attribute__((visibility("protected")))
 #endif
 
-/* A stub names the contract that it was written for, whichever header it is compiled with. */
-#define KL_STUB_CONTRACT_1 1
+/* A stub holds the number that its klgen had, and libkl runs no other. */
+#define KL_STUB_VERSION 2
+#if defined(KL_STUB_DEFINITIONS) && KL_STUB_DEFINITIONS + 0 != KL_STUB_VERSION
+#error "another release of klgen made this stub; generate it again"
+#endif
 
 /* A line of wisdom, read when the stub was generated. */
 typedef struct kl_stub_record {
@@ -34,26 +36,25 @@ typedef struct kl_stub_record {
     kl_dim3 problem_size;
     double time;
     const char *device_name;
-    int capability; /* 0 if unknown */
-    bool on_host;
+    int capability;          /* 0 if unknown */
+    const char *location;    /* "device" or "host" */
     const char *source_hash; /* may be NULL */
     const char *file;
     int line;
 } kl_stub_record;
 
 typedef struct kl_stub_binary {
-    const char *architecture; /* "80", "90a" */
-    /* What its macros and template arguments were given, a line each. */
-    const char *values, *baked_values;
+    int major;            /* of the compute capabilities that run it, */
+    unsigned minors;      /* and a bit for each of their minor versions */
+    int cuda_major;       /* that compiled it */
+    uint64_t code, baked; /* hashes of what its macros and template arguments were given */
     const char *names; /* lowered, with spaces between: the kernel, then each symbol that it uses */
     const char *image;
     size_t image_size;
 } kl_stub_binary;
 
-/* What was settled ahead of time. This grows at its end; the structs in its lists never do. */
+/* What was settled ahead of time. */
 typedef struct kl_stub_embedded {
-    size_t size;
-    int cuda_version;        /* that compiled the binaries: 13000 for CUDA 13.0 */
     const uint16_t *configs; /* a row has the index of each tunable's value */
     size_t config_count;
     const kl_stub_record *records;
@@ -63,7 +64,7 @@ typedef struct kl_stub_embedded {
 } kl_stub_embedded;
 
 typedef struct kl_stub {
-    unsigned contract;
+    unsigned version;
     const kl_spec *spec;     /* its sources are complete, and name each other <embedded:NAME> */
     const char *source_hash; /* of the code alone, without comments and layout */
     const kl_stub_embedded *embedded; /* may be NULL */
@@ -85,9 +86,5 @@ KL_API kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const v
 KL_API kl_status kl_stub_set_symbol(kl_stub *stub, const kl_policy *policy, kl_stream stream,
                                     size_t symbol, const void *values, size_t count,
                                     size_t element_size);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -17,6 +17,11 @@ target_link_libraries(two_libraries PRIVATE halve triple)
 add_executable(reopen reopen.c)
 target_link_libraries(reopen PRIVATE klgen::kl pthread ${CMAKE_DL_LIBS})
 
+if(WITHOUT_ADDONS)
+  add_executable(without_addons without_addons.c)
+  klgen_add_kernels(without_addons scale.yaml DEFINES FACTOR=1)
+endif()
+
 if(WITH_FORTRAN)
   enable_language(Fortran)
   add_executable(in_fortran main.f90)

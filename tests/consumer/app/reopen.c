@@ -4,18 +4,28 @@
 
 #include "check.h"
 
+static void check_is_loaded(kl_function function) {
+    int (*get_attribute)(int *, int, kl_function) = (int (*)(int *, int, kl_function))dlsym(
+        dlopen("libcuda.so.1", RTLD_NOW), "cuFuncGetAttribute");
+    int most_threads = 0;
+    CHECK(get_attribute && get_attribute(&most_threads, 0, function) == 0 && most_threads == 1024);
+}
+
 static void *use_once(void *path) {
     void *library = dlopen(path, RTLD_NOW);
     CHECK(library);
     kl_kernel *(*halve)(void) = (kl_kernel * (*)(void)) dlsym(library, "halve");
     CHECK(halve && halve() && halve() == kl_kernel_find("scale"));
     CHECK(kl_kernel_list(NULL, 0) == 1);
+    kl_function function;
+    CHECK(kl_kernel_function(halve(), NULL, KL_NO_ARGS, &function) == KL_OK);
 
     CHECK(dlclose(library) == 0 && !dlopen(path, RTLD_NOW | RTLD_NOLOAD));
     kl_kernel *listed[1];
     CHECK(kl_kernel_list(listed, 1) == 0 && !kl_kernel_find("scale"));
     kl_wisdom_reload();
     CHECK(kl_synchronize(NULL) == KL_OK);
+    check_is_loaded(function);
     return NULL;
 }
 

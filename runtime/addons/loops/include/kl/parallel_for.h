@@ -10,14 +10,9 @@
 
 #include "kl/kl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* What follows is the macro's machinery, not for direct use. */
 
 typedef struct kl_loop {
-    unsigned contract; /* 1 */
     const char *file;
     int line;
     const char *index, *body;
@@ -28,10 +23,6 @@ typedef struct kl_loop {
 /* `captures` has a type and a name for each. `args` begins with two entries for the range. */
 KL_API kl_status kl_loop_launch(kl_loop *loop, const kl_policy *policy, int64_t begin, int64_t end,
                                 const char *const *captures, kl_arg *args, size_t count);
-
-#ifdef __cplusplus
-}
-#endif
 
 /* clang-format off */
 #define KL_LOOP_TYPES_(f)                                                                          \
@@ -89,7 +80,7 @@ KL_LOOP_TYPES_(KL_LOOP_NAMES_)
             _Pragma("GCC diagnostic pop")                                                          \
             (status) = KL_OK;                                                                      \
         } else {                                                                                   \
-            static kl_loop kl_loop_ = {1, __FILE__, __LINE__, #index, KL_LOOP_TEXT_(__VA_ARGS__),       \
+            static kl_loop kl_loop_ = {__FILE__, __LINE__, #index, KL_LOOP_TEXT_(__VA_ARGS__),     \
                                        KL_LOOP_IS_C_, NULL};                                       \
             const char *const kl_captures_[] = {KL_EACH_(KL_LOOP_DECLARE_, KL_LOOP_OPEN_ captures)};\
             kl_arg kl_args_[] = {KL_ARG(kl_begin_), KL_ARG(kl_end_),                               \

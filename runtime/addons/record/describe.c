@@ -1,108 +1,9 @@
-#include "addons/record/format.h"
+#include "addons/record/describe.h"
 
 #include <float.h>
 #include <math.h>
-#include <time.h>
 
-const char *const kli_operator_names[KLI_OP_GREATER_EQUAL + 1] = {
-    [KLI_OP_TUNABLE] = "parameter",
-    [KLI_OP_BLOCK] = "block_size",
-    [KLI_OP_DEVICE] = "device_attribute",
-    [KLI_OP_AND] = "&&",
-    [KLI_OP_OR] = "||",
-    [KLI_OP_IF] = "?:",
-    [KLI_OP_SELECT] = "select",
-    [KLI_OP_NEGATE] = "-",
-    [KLI_OP_NOT] = "!",
-    [KLI_OP_COMPLEMENT] = "~",
-    [KLI_OP_FLOOR] = "floor",
-    [KLI_OP_CEIL] = "ceil",
-    [KLI_OP_ROUND] = "round",
-    [KLI_OP_FLOAT] = "float",
-    [KLI_OP_ADD] = "+",
-    [KLI_OP_SUBTRACT] = "-",
-    [KLI_OP_MULTIPLY] = "*",
-    [KLI_OP_DIVIDE] = "/",
-    [KLI_OP_REMAINDER] = "%",
-    [KLI_OP_MIN] = "min",
-    [KLI_OP_MAX] = "max",
-    [KLI_OP_DIV_CEIL] = "div_ceil",
-    [KLI_OP_ROUND_UP] = "round_up",
-    [KLI_OP_SHIFT_LEFT] = "<<",
-    [KLI_OP_SHIFT_RIGHT] = ">>",
-    [KLI_OP_BIT_AND] = "&",
-    [KLI_OP_BIT_OR] = "|",
-    [KLI_OP_BIT_XOR] = "^",
-    [KLI_OP_EQUAL] = "==",
-    [KLI_OP_NOT_EQUAL] = "!=",
-    [KLI_OP_LESS] = "<",
-    [KLI_OP_LESS_EQUAL] = "<=",
-    [KLI_OP_GREATER] = ">",
-    [KLI_OP_GREATER_EQUAL] = ">=",
-};
-
-json_t *kli_json_set(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-json_t *kli_json_append(json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
-json_t *kli_json_bytes(const void *bytes, size_t size) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < size; i++)
-        list = kli_json_append(list, json_integer(((const unsigned char *)bytes)[i]));
-    return list;
-}
-
-json_t *kli_json_text(const char *text) {
-    json_t *string = json_string(text);
-    return string ? string : kli_json_bytes(text, strlen(text));
-}
-
-json_t *kli_json_axes(const int64_t axes[3]) {
-    return json_pack("[III]", (json_int_t)axes[0], (json_int_t)axes[1], (json_int_t)axes[2]);
-}
-
-json_t *kli_json_value(kli_value value) {
-    if (value.kind == KLI_STRING)
-        return kli_json_text(value.string);
-    if (value.kind == KLI_BOOL)
-        return json_boolean(value.integer);
-    if (value.kind == KLI_INT)
-        return json_integer(value.integer);
-    char number[KLI_NUMBER_SIZE];
-    kli_print_real(number, kli_as_double(value), value.kind == KLI_FLOAT);
-    return json_real(kli_read_real(number, NULL));
-}
-
-json_t *kli_json_environment(const kli_device *device) {
-    char date[32] = "";
-    struct tm parts;
-    if (gmtime_r(&(time_t){time(NULL)}, &parts))
-        strftime(date, sizeof date, "%FT%TZ", &parts);
-    return json_pack("{ss si ss ss}", "device_name", device->name, "compute_capability",
-                     (int)device->attributes[KLI_COMPUTE_CAPABILITY], "location",
-                     device->is_host ? "host" : "device", "date", date);
-}
-
-static int add_piece(const char *bytes, size_t size, void *text) {
-    kli_text_append(text, bytes, size);
-    return 0;
-}
-
-const char *kli_json_dump(kli_arena *arena, const json_t *json) {
-    kli_text text = {.arena = arena};
-    return json_dump_callback(json, add_piece, &text, JSON_INDENT(1)) == 0 ? kli_text_string(&text)
-                                                                           : NULL;
-}
+#include "spec/keys.h"
 
 typedef struct writer {
     const kli_model *model;
@@ -243,27 +144,33 @@ static json_t *derived_grid(writer *w) {
     return grid;
 }
 
-static json_t *add_grid(writer *w, json_t *kernel) {
-    const kli_model *model = w->model;
-    if (model->grid_rule)
-        return kli_json_set(kernel, "grid_size", json_pack("[s]", model->spec.grid_size[0]));
-    if (model->grid.axes[0])
-        return kli_json_set(kernel, "grid_size", expressions(w, model->grid.axes, 3));
-    kernel = kli_json_set(kernel, "grid_size", derived_grid(w));
-    return kli_json_set(kernel, "grid_divisor", expressions(w, model->divisor.axes, 3));
+static json_t *key_json(writer *w, const kli_key *key) {
+    const char *const *text = KLI_IN_SPEC(const char *const, &w->model->spec, key);
+    const kli_size_exprs *size = KLI_IN_MODEL(const kli_size_exprs, w->model, key);
+    const kli_exprs *list = KLI_IN_MODEL(const kli_exprs, w->model, key);
+    switch (key->kind) {
+    case KLI_KEY_SWITCH:
+        return json_boolean(*KLI_IN_SPEC(const bool, &w->model->spec, key));
+    case KLI_KEY_TEXT:
+        return kli_json_text(*text);
+    case KLI_KEY_EXPRESSION:
+        return *text ? expression(w, *KLI_IN_MODEL(const kli_expr *, w->model, key))
+                     : json_integer(0);
+    case KLI_KEY_SIZE:
+        return size->rule ? json_pack("[s]", *text) : expressions(w, size->axes, 3);
+    default:
+        return expressions(w, list->items, list->count);
+    }
 }
 
-static json_t *add_shape(writer *w, json_t *kernel) {
-    const kli_model *model = w->model;
-    kernel = kli_json_set(kernel, "block_size",
-                          model->block_rule ? json_pack("[s]", model->spec.block_size[0])
-                                            : expressions(w, model->block.axes, 3));
-    kernel = add_grid(w, kernel);
-    kernel = kli_json_set(kernel, "cluster_size", expressions(w, model->cluster.axes, 3));
-    kernel = kli_json_set(kernel, "cooperative", json_boolean(model->spec.cooperative));
-    return kli_json_set(kernel, "shared_memory",
-                        model->shared_memory ? expression(w, model->shared_memory)
-                                             : json_integer(0));
+static json_t *add_keys(writer *w, json_t *kernel) {
+    KLI_EACH_KEY (key)
+        if ((key->flags & KLI_KEY_EVEN_IF_ABSENT) || kli_is_captured(&w->model->spec, key))
+            kernel = kli_json_set(kernel, key->name, key_json(w, key));
+    if (!w->model->grid.rule && !w->model->grid.axes[0])
+        return kli_json_set(kernel, "grid_size", derived_grid(w));
+    json_object_del(kernel, "grid_divisor");
+    return kernel;
 }
 
 static json_t *kernel_of(writer *w, const kli_code *code, const kli_expr *const *attributes) {
@@ -282,7 +189,7 @@ static json_t *kernel_of(writer *w, const kli_code *code, const kli_expr *const 
                           expressions(w, model->template_args.items, model->template_args.count));
     kernel = kli_json_set(kernel, "defines", defines);
     kernel = kli_json_set(kernel, "attributes", settings);
-    return add_sources(add_shape(w, kernel), code);
+    return add_sources(add_keys(w, kernel), code);
 }
 
 kl_status kli_capture_describe(const kli_model *model, const kli_code *code, const kli_env *env,

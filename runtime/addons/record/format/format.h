@@ -5,12 +5,22 @@
 
 #include <jansson.h>
 
-#include "compile/program.h"
+#include "spec/keys.h"
+#include "spec/model.h"
 
 enum {
     KLI_CAPTURE_VERSION = 1,
     KLI_CAPTURE_ALIGNMENT = 4096 /* a replayed pointer is the original modulo this */
 };
+
+/* As in the names of captures: 64, 64x32 or 64x1x8. */
+enum {
+    KLI_SIZE_TEXT = 64
+};
+void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]);
+
+/* Whether captures have this key, and the spec gives it. */
+bool kli_is_captured(const kl_spec *spec, const kli_key *key);
 
 /* How a capture spells each operation; NULL for the leaves that it has as values. */
 extern const char *const kli_operator_names[KLI_OP_GREATER_EQUAL + 1];
@@ -34,10 +44,5 @@ json_t *kli_json_environment(const kli_device *device);
 
 /* Indented. Unlike json_dumps, it notices every allocation that fails. */
 const char *kli_json_dump(kli_arena *arena, const json_t *json);
-
-/* The capture without its arguments and symbols. The values that expressions read from this launch
- * are written in their place. `attributes` has an expression or NULL for each. */
-kl_status kli_capture_describe(const kli_model *model, const kli_code *code, const kli_env *env,
-                               const kli_expr *const *attributes, json_t **capture);
 
 #endif

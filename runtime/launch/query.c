@@ -1,6 +1,9 @@
-/* The calls that take typed arguments. */
-#include "launch/kernel.h"
-#include "launch/policy.h"
+#include "launch/query.h"
+
+#include "launch/addons.h"
+#include "launch/binary.h"
+#include "launch/launch.h"
+#include "launch/select.h"
 
 /* Integers of one size differ only in how the kernel reads them, and bytes may be anything. */
 static bool is_compatible(kl_type given, kl_type wanted) {
@@ -24,20 +27,6 @@ static inline kl_status check_types(const kli_model *model, kli_typed_args typed
     return KL_OK;
 }
 
-KLI_APART kl_status kli_args_check_sizes(const kli_typed_args *typed, const kli_binary *binary) {
-    if (binary->parameter_count == SIZE_MAX)
-        return KL_OK;
-    if (typed->count != binary->parameter_count)
-        return KLI_FAIL(KL_ERROR_ARGUMENT, "the compiled function takes %zu arguments, not %zu",
-                        binary->parameter_count, typed->count);
-    for (size_t i = 0; i < typed->count; i++)
-        if (typed->items[i].size != binary->parameter_sizes[i])
-            return KLI_FAIL(KL_ERROR_ARGUMENT,
-                            "argument %zu has %u bytes in the compiled function, not %zu", i + 1,
-                            binary->parameter_sizes[i], typed->items[i].size);
-    return KL_OK;
-}
-
 static inline kl_status point_at(const kl_kernel *kernel, kli_typed_args typed, bool may_lack,
                                  const void *args[KLI_MAX_PARAMETERS]) {
     if (!kernel)
@@ -58,33 +47,28 @@ kl_status kl_kernel_launch(kl_kernel *kernel, const kl_policy *policy, const kl_
                            size_t count) {
     const void *args[KLI_MAX_PARAMETERS];
     kli_typed_args typed = {items, count};
-    kl_policy copy;
     KLI_TRY(point_at(kernel, typed, false, args));
-    KLI_TRY(kli_policy_read(&policy, &copy));
     return kli_launch(kernel, policy, args, kernel->has_parameters ? NULL : &typed);
 }
 
-kl_status kli_with_call_at(const kli_site *site, kl_kernel *kernel, const kl_policy *policy,
-                           kli_typed_args typed, bool with_shape, kli_call_user use, void *user) {
-    const void *args[KLI_MAX_PARAMETERS];
-    kl_policy copy;
-    kli_call call;
-    KLI_TRY(point_at(kernel, typed, true, args));
-    KLI_TRY(kli_policy_read(&policy, &copy));
+kl_status kli_query_begin(kli_query *query, kl_kernel *kernel, const kl_policy *policy,
+                          const void *const *args) {
+    kli_call *call = &query->call;
+    call->kernel = kernel;
+    call->policy = policy ? policy : &kli_default_policy;
+    if (!call->ref.backend)
+        KLI_TRY(kli_kernel_error(kernel,
+                                 kli_find_context(call->policy, call->policy->stream, &call->ref)));
+    return kli_call_begin(call, args);
+}
+
+kl_status kli_query_select(kli_query *query, kl_kernel *kernel, const kl_policy *policy,
+                           kli_typed_args typed, bool with_shape) {
+    KLI_TRY(point_at(kernel, typed, true, query->args));
     bool has_args = typed.count || (kernel->has_parameters && !kernel->model.parameter_count);
-    KLI_TRY(kli_call_begin(&call, kernel, policy, site, has_args ? args : NULL));
-    kl_status status = kli_select(&call, with_shape && has_args);
-    if (status == KL_OK && call.binary && typed.count && !kernel->has_parameters)
-        status = kli_args_check_sizes(&typed, call.binary);
-    return kli_call_end(&call, status == KL_OK && use ? use(&call, user) : status);
-}
-
-kl_status kli_with_call(kl_kernel *kernel, const kl_policy *policy, kli_typed_args typed,
-                        bool with_shape, kli_call_user use, void *user) {
-    return kli_with_call_at(NULL, kernel, policy, typed, with_shape, use, user);
-}
-
-kl_status kl_kernel_prepare(kl_kernel *kernel, const kl_policy *policy, const kl_arg *items,
-                            size_t count) {
-    return kli_with_call(kernel, policy, (kli_typed_args){items, count}, true, NULL, NULL);
+    KLI_TRY(kli_query_begin(query, kernel, policy, has_args ? query->args : NULL));
+    kl_status status = kli_select(&query->call, with_shape && has_args);
+    if (status == KL_OK && query->call.binary && typed.count && !kernel->has_parameters)
+        status = kli_check_arg_sizes(&typed, query->call.binary);
+    return kli_kernel_error(kernel, status);
 }

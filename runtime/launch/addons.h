@@ -1,0 +1,44 @@
+/* The core's side of add-ons. One gives a backend, or watches launches that have no plan yet. So
+ * watching costs nothing while it is off, and a watched launch takes the slow path each time. */
+#ifndef KLI_ADDONS_H
+#define KLI_ADDONS_H
+
+#include "launch/call.h"
+#include "launch/tuning.h"
+
+/* A selected launch, for a watcher to run exactly once. */
+typedef struct kli_watched {
+    const kli_call *call;
+    kl_stream stream;
+    const kli_typed_args *typed; /* may be NULL */
+    kl_status (*run)(const struct kli_watched *launch);
+    const void *user;
+} kli_watched;
+
+typedef struct kli_addon {
+    kl_location location;
+    const kli_backend *backend;
+
+    /* `is_settled` says that equal launches need no watching any more. */
+    kl_status (*watch)(const kli_watched *launch, bool *is_settled);
+    /* Under the kernel's lock. */
+    void (*note_binary)(const kli_call *call, bool was_compiled, double seconds);
+} kli_addon;
+
+/* Sets `watcher` to NULL if the kernel's launches need none. */
+kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);
+
+extern const kl_policy kli_default_policy;
+
+static inline int kli_policy_device(const kl_policy *policy) {
+    return policy->has_device || policy->device ? policy->device : KLI_ANY_DEVICE;
+}
+
+static inline kl_status kli_find_context(const kl_policy *policy, kl_stream stream,
+                                         kli_context_ref *ref) {
+    const kli_backend *backend;
+    KLI_TRY(kli_find_backend(policy->location, &backend));
+    return backend->find_context(stream, kli_policy_device(policy), ref);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* One call of a kernel, while its code and shape are chosen. */
+#ifndef KLI_CALL_H
+#define KLI_CALL_H
+
+#include "launch/state.h"
+#include "wisdom/records.h"
+
+typedef struct kli_call {
+    kl_kernel *kernel;
+    const kl_policy *policy; /* never NULL */
+    kli_context_ref ref;
+    kli_state *state;
+    kli_env env; /* `args` is NULL for a call without arguments */
+    int64_t problem[3];
+
+    size_t unfit; /* binaries that were loaded, and could not take the shape */
+    kli_variant *variant;
+    kl_match match;
+    const kli_record *record;
+    kli_binary *binary; /* NULL for an empty problem */
+    kl_shape shape;
+} kli_call;
+
+/* The arguments as the caller typed them, for a kernel that has no table of parameters. */
+typedef struct kli_typed_args {
+    const kl_arg *items;
+    size_t count;
+} kli_typed_args;
+
+/* The call's kernel, policy and ref are set. Begins a read section, unless it fails. */
+static inline kl_status kli_call_begin(kli_call *call, const void *const *args) {
+    kli_thread *thread = kli_thread_get();
+    KLI_NEED(thread);
+    kli_read_begin(thread);
+    kl_status status = kli_state_get(call->kernel, &call->ref, &call->state);
+    if (status != KL_OK) {
+        kli_read_end(thread);
+        call->state = NULL;
+        return kli_kernel_error(call->kernel, status);
+    }
+    call->env =
+        (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
+    call->binary = NULL;
+    call->unfit = 0;
+    return KL_OK;
+}
+
+/* Ends the read section, if the call has begun. */
+static inline void kli_call_end(const kli_call *call) {
+    if (!call->state)
+        return;
+    kli_read_end(kli_this_thread);
+    pthread_mutex_t *held = call->kernel->retired ? kli_try_lock(&call->kernel->lock) : NULL;
+    if (held) {
+        kli_reclaim(&call->kernel->retired, KLI_EVERY_THREAD);
+        kli_unlock(&held);
+    }
+}
+
+static inline bool kli_policy_gives_block(const kl_policy *policy) {
+    return policy->shape || kli_dim3_given(policy->block_size);
+}
+
+#endif

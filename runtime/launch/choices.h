@@ -1,0 +1,27 @@
+/* What a kernel may choose from in one context: a pin of the settings', or its wisdom, ranked. */
+#ifndef KLI_CHOICES_H
+#define KLI_CHOICES_H
+
+#include "launch/state.h"
+#include "wisdom/ranking.h"
+
+typedef struct kli_ranked {
+    kli_ranking ranking;
+    _Atomic(kli_variant *) *variants; /* of each candidate, once used */
+} kli_ranked;
+
+typedef struct kli_choices {
+    kli_retired retired;
+    uint64_t settings_version;
+    kli_wisdom wisdom;
+    kli_ranked all;
+    kli_ranked embedded; /* only the records that have a binary in the stub, once asked for */
+    kli_variant *pinned; /* by KERNEL_LAUNCHER_CONFIG */
+} kli_choices;
+
+/* Read again whenever the settings have changed. Both need a read section. */
+kl_status kli_choices_get(kl_kernel *kernel, kli_state *state, kli_choices **choices);
+kl_status kli_choices_rank_embedded(kl_kernel *kernel, const kli_state *state,
+                                    kli_choices *choices);
+
+#endif

@@ -1,0 +1,14 @@
+/* The launch path. Each thread remembers its recent launches of each kernel, keyed on all that
+ * selection reads, so that a repeat is a comparison and a driver call. */
+#ifndef KLI_LAUNCH_H
+#define KLI_LAUNCH_H
+
+#include "launch/call.h"
+
+/* `args` points to the value of each parameter. `typed` is NULL, or the same arguments, to check
+ * against the compiled function. */
+kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, const void *const *args,
+                     const kli_typed_args *typed);
+kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream, const void *const *args);
+
+#endif

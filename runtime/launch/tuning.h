@@ -1,0 +1,20 @@
+/* All that kltune uses of this room, beside the public API. */
+#ifndef KLI_TUNING_H
+#define KLI_TUNING_H
+
+#include "cuda/backend.h"
+
+/* Settles the default and auto. */
+kl_status kli_find_backend(kl_location location, const kli_backend **backend);
+
+/* For a spec that outlives the kernel, and whose sources are complete as a stub's are. */
+kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel);
+
+/* Both live as long as the kernel. */
+const kli_model *kli_kernel_model(const kl_kernel *kernel);
+const kli_code *kli_kernel_code(const kl_kernel *kernel);
+
+/* Each binary that the kernel needs from now on is loaded from this image, and not compiled. */
+void kli_kernel_give_image(kl_kernel *kernel, const kli_image *image);
+
+#endif

@@ -1,0 +1,68 @@
+/* The one reader of wisdom files, which have Kernel Launcher's format 1.0. It needs no spec. */
+#ifndef KLI_LINES_H
+#define KLI_LINES_H
+
+#include "spec/value.h"
+
+struct json_t;
+
+enum {
+    KLI_MAX_WISDOM_SIZE = 256 << 20,
+    KLI_MAX_COLUMNS = 256
+};
+
+typedef struct kli_record {
+    int64_t problem[3];
+    double time;
+    const char *device_name, *location;
+    int capability;          /* 0 if unknown */
+    const char *source_hash; /* may be NULL */
+    const char *file;
+    int line;
+    /* Set by whoever has a spec: */
+    const kli_value *config; /* NULL if a value is not in the spec's space */
+    const char *flaw;        /* why, in that case */
+    bool is_embedded;
+} kli_record;
+
+/* Start with {.rest = text}, which is cut into lines in place. */
+typedef struct kli_lines {
+    char *rest;
+    int number;
+    const char *text;      /* of this line */
+    const char *comment;   /* its end, after the JSON; the whole of a line that has none */
+    struct json_t *json;   /* NULL for a comment or a blank line */
+    bool is_header;        /* or stands where one must. Files that were joined have several */
+    struct json_t *header; /* the latest; NULL if it was bad */
+    kli_record record;     /* unless this is a header. Its strings are the JSON's */
+} kli_lines;
+
+/* Moves to the next line, while there is a `rest`. A bad one is KL_ERROR_FILE. */
+kl_status kli_lines_next(kli_lines *lines);
+void kli_lines_close(kli_lines *lines);
+
+/* `objective` names the key that holds its time. */
+kl_status kli_read_record(const struct json_t *json, size_t columns, const char *objective,
+                          kli_record *record);
+
+/* Of two records for one device and size, one that was measured on this source is better, and then
+ * the faster. Negative if `a` is. */
+int kli_compare_records(const kli_record *a, const kli_record *b, const char *source_hash);
+
+static inline bool kli_record_is_current(const kli_record *record, const char *source_hash) {
+    return record->source_hash && source_hash && kli_equal(record->source_hash, source_hash);
+}
+
+/* NULL unless the key holds a string. */
+const char *kli_string_at(const struct json_t *object, const char *key);
+
+/* False unless it is a number, boolean or string. */
+bool kli_read_value(const struct json_t *json, kli_value *value);
+
+/* Axes that the list lacks are 1. */
+kl_status kli_read_problem(const struct json_t *sizes, int64_t problem[3]);
+
+/* Reads "90" or "9.0"; 0 if it is neither. */
+int kli_parse_capability(const char *text);
+
+#endif
