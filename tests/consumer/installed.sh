@@ -48,7 +48,7 @@ check_completion() {
     expect_completion kltune -o tun -- "tuned folder"
     expect_completion kltune simulate --see -- --seeds
     expect_completion kltune run --fl -- --flush-l2
-    expect_completion kltune wisdom pr -- prune
+    expect_completion kltune wisdom pru -- prune
     expect_completion kltune wisdom prune --a -- --apply
     expect_completion kltune wisdom list --a --
 }
@@ -61,7 +61,7 @@ check_page() {
     [ ! -s warnings ] || fail "$1: $(cat warnings)"
     shown=$(cat page)
     "${@:2}" --help >usage
-    grep -- '--help' usage
+    grep -q ^Options: usage
     while read -r word; do
         [[ ${shown,,} == *"${word,,}"* ]] || fail "$1 lacks '$word'"
     done < <(sed 's/^Usage://' usage | tr -s ' :' '\n' | sort -u)
