@@ -14,11 +14,13 @@ static const command *find_subcommand(const command *c, const char *name) {
 }
 
 static _Noreturn void refuse_missing_subcommand(const command *c) {
-    kli_strings names = {0};
-    const command *const *sub = c->subcommands;
-    for (; sub[1]; sub++)
-        PUSH(names, (*sub)->name);
-    WRONG_CALL("%s must be followed by %s or %s", c->name, joined(&names, ", "), (*sub)->name);
+    kli_text names = TEXT;
+    for (const command *const *sub = c->subcommands; sub && *sub; sub++) {
+        if (sub != c->subcommands)
+            kli_text_add(&names, sub[1] ? ", " : " or ");
+        kli_text_add(&names, (*sub)->name);
+    }
+    WRONG_CALL("%s must be followed by %s", c->name, string_of(&names));
 }
 
 static kli_strings read_program(const command *c, page help, int argc, char **argv) {
