@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -94,4 +95,10 @@ const char *counted(size_t count, const char *noun) {
 
 const char *unqualified(const char *name) {
     return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    size_t tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }

@@ -53,6 +53,9 @@ const char *path_in(const char *folder, const char *name);
 /* As it is, if the working folder is unknown. */
 const char *absolute_path(const char *path);
 
+/* In any letter case. */
+bool has_extension(const char *path, const char *extension);
+
 /* The file's name without its folder and extension. */
 const char *stem_of(const char *path);
 

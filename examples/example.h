@@ -76,7 +76,7 @@ static inline int size_argument(int argc, char **argv, int index, int for_gpu, i
 /* Times the selected configuration and the default in turn, and prints the best round of each. */
 static inline void report_gain(const char *what, kl_status (*launch)(const kl_policy *),
                                kl_kernel *kernel, const kl_arg *args, size_t count) {
-    const kl_policy defaults = {.size = sizeof defaults, .config = ""};
+    const kl_policy defaults = {.config = ""};
     const int rounds = on_host() ? 2 : 7, repeats = on_host() ? 1 : 20;
     double least[2] = {INFINITY, INFINITY};
     for (int round = 0; round < 2 * rounds; round++) {

@@ -18,7 +18,7 @@ kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (kli_starts_with(name, prefix) && kli_has_extension(name, suffix) &&
+        if (kli_starts_with(name, prefix) && has_extension(name, suffix) &&
             !KLI_PUSH(arena, paths, must(kli_path_join(arena, folder, name))))
             out_of_memory();
         free(entries[i]);

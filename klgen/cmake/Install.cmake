@@ -11,7 +11,7 @@ set_target_properties(kl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kl EXPORT klgen INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY runtime/include/kl runtime/addons/loops/include/kl TYPE INCLUDE)
 # CMAKE_INSTALL_DOCDIR may be that of a project that includes klgen.
-install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 
 # klgen_install_program(<program>) installs it, with the man pages and bash completion that it writes

@@ -6,7 +6,7 @@
 #include "klgen/toolkit.h"
 
 bool is_spec_file(const char *path) {
-    return kli_has_extension(path, ".yaml") || kli_has_extension(path, ".yml");
+    return has_extension(path, ".yaml") || has_extension(path, ".yml");
 }
 
 static void add_folders(unit *u, const node *entry) {

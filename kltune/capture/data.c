@@ -50,8 +50,8 @@ static kl_status pass_on(kli_arena *arena, const source *s, const data_file *fil
 static kl_status read_up_to(const data_file *file, size_t most, data_sink sink, void *user,
                             size_t *total) {
     source s = {.path = file->path};
-    if (kli_has_extension(file->path, ".gz") ? !(s.compressed = gzopen(s.path, "rbe"))
-                                             : !(s.plain = fopen(s.path, "rbe")))
+    if (has_extension(file->path, ".gz") ? !(s.compressed = gzopen(s.path, "rbe"))
+                                         : !(s.plain = fopen(s.path, "rbe")))
         return kli_cannot("read", s.path);
     kli_arena arena = {0};
     kl_status status = pass_on(&arena, &s, file, most, sink, user, total);
@@ -70,8 +70,8 @@ kl_status data_size(const data_file *file, size_t *size) {
     if (!S_ISREG(about.st_mode))
         return BAD_FILE("cannot read %s: it is not a regular file", file->path);
     *size = (size_t)about.st_size;
-    return kli_has_extension(file->path, ".gz") ? read_up_to(file, PTRDIFF_MAX, NULL, NULL, size)
-                                                : KL_OK;
+    return has_extension(file->path, ".gz") ? read_up_to(file, PTRDIFF_MAX, NULL, NULL, size)
+                                            : KL_OK;
 }
 
 kl_status read_data(const data_file *file, size_t size, data_sink sink, void *user) {

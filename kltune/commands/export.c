@@ -21,7 +21,7 @@ static const flag options[] = {
 static int export_capture(kli_strings paths) {
     if (paths.count != 1)
         WRONG_CALL("give one capture, a .json file");
-    if (given.output && kli_has_extension(given.output, ".json"))
+    if (given.output && has_extension(given.output, ".json"))
         WRONG_CALL("--output names the script to write, and '%s' looks like a capture",
                    given.output);
     const char *data_folder = given.data_folder ? given.data_folder : folder_of(paths.items[0]);

@@ -275,7 +275,7 @@ static int import_results(kli_strings paths) {
     json_t *environment = environment_of(job, best);
     json_t *config = config_of(job, best);
     make_record(job, best, config, environment);
-    const char *path = kli_has_extension(job->output, ".wisdom")
+    const char *path = has_extension(job->output, ".wisdom")
                            ? job->output
                            : must(kli_wisdom_path(&heap, job->output, job->key));
     require((place){0}, kli_make_folders(folder_of(path), 0777));

@@ -69,7 +69,7 @@ static int write_report(kli_strings arguments) {
     const char *output = given.output;
     if (given.as_csv && given.as_json)
         WRONG_CALL("give --csv or --json, not both");
-    if (output && kli_has_extension(output, JOURNAL_SUFFIX))
+    if (output && has_extension(output, JOURNAL_SUFFIX))
         WRONG_CALL("-o names where the report goes, and '%s' is a journal's name", output);
     kli_strings journals = find_journals(arguments);
     tunings all = read_tunings(&journals);

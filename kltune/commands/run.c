@@ -237,7 +237,7 @@ static int tune_program(kli_strings program) {
              .input_position = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     if (!program.count)
         WRONG_CALL("give the program after --, as in: kltune run -- ./app");
-    if (kli_has_extension(j.options.output, ".wisdom") ||
+    if (has_extension(j.options.output, ".wisdom") ||
         strpbrk(absolute_path(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
     drop_debugging_variables();

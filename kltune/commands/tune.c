@@ -9,9 +9,8 @@
 /* A pattern may name all files of a folder, as it may for the script of Kernel Launcher. */
 static bool is_beside_captures(const char *path) {
     struct stat about;
-    return kli_has_extension(path, ".bin") || kli_has_extension(path, ".bin.gz") ||
-           kli_has_extension(path, ".wisdom") ||
-           (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
+    return has_extension(path, ".bin") || has_extension(path, ".bin.gz") ||
+           has_extension(path, ".wisdom") || (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
 }
 
 static struct {

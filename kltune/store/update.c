@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "addons/record/format/clock.h"
 #include "base/file.h"
 #include "util.h"
 

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "addons/record/format/clock.h"
 #include "base/threads.h"
 #include "kl/settings.h"
 #include "tuner/share.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/clock.h"
+#include "addons/record/format/clock.h"
 #include "base/file.h"
 #include "folder.h"
 #include "tuner/fingerprint.h"

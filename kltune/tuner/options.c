@@ -61,8 +61,8 @@ tune_options given_tune_options(void) {
     if (given.jobs > MOST_JOBS)
         WRONG_CALL("--jobs is past the limit of %d", MOST_JOBS);
     if (!given.journals)
-        given.journals = path_in(
-            kli_has_extension(given.output, ".wisdom") ? folder_of(given.output) : given.output,
-            JOURNAL_FOLDER);
+        given.journals =
+            path_in(has_extension(given.output, ".wisdom") ? folder_of(given.output) : given.output,
+                    JOURNAL_FOLDER);
     return given;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "base/clock.h"
+#include "addons/record/format/clock.h"
 #include "base/file.h"
 #include "compile/cache.h"
 #include "compile/image.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "addons/record/format/clock.h"
 #include "tuner/claim.h"
 
 enum {

@@ -44,7 +44,7 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
 
 kl_status consult_wisdom(tuner *t, bool *is_tuned) {
     const char *output = t->options->output;
-    t->wisdom_path = kli_has_extension(output, ".wisdom")
+    t->wisdom_path = has_extension(output, ".wisdom")
                          ? output
                          : must(kli_wisdom_path(&heap, output, t->capture->key));
     wisdom_file f;

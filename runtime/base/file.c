@@ -4,9 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -84,61 +82,37 @@ bool kli_write_all(int file, const void *data, size_t size) {
     return true;
 }
 
-static uint64_t unique_number(void) {
-    /* A short request never fails once the system has started. */
-    uint64_t number = 0;
-    return getrandom(&number, sizeof number, 0) == sizeof number ? number : (uint64_t)getpid();
-}
-
 const char *kli_unique_name(kli_arena *arena, const char *prefix) {
-    return kli_format(arena, "%s%016" PRIx64, prefix, unique_number());
+    /* A short request never fails once the system has started. */
+    uint64_t number;
+    if (getrandom(&number, sizeof number, 0) != sizeof number)
+        number = (uint64_t)getpid();
+    return kli_format(arena, "%s%016" PRIx64, prefix, number);
 }
 
-static kl_status publish(const char *path, const void *bytes, size_t size,
-                         int (*move)(const char *, const char *)) {
-    char temporary[PATH_MAX + 32];
-    snprintf(temporary, sizeof temporary, "%s" KLI_TEMPORARY_MARK "%016" PRIx64, path,
-             unique_number());
+kl_status kli_publish_file(const char *path, const void *bytes, size_t size,
+                           int (*move)(const char *, const char *)) {
+    KLI_SCRATCH(arena);
+    const char *temporary = kli_format(&arena, "%s" KLI_TEMPORARY_MARK, path);
+    KLI_NEED(temporary && (temporary = kli_unique_name(&arena, temporary)));
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return kli_cannot("write", path);
-    bool written = kli_write_all(file, bytes, size);
-    if (close(file) == 0 && written && move(temporary, path) == 0)
-        return KL_OK;
-    kl_status status = kli_cannot("write", path);
+    bool written = file >= 0 && kli_write_all(file, bytes, size);
+    bool moved = file >= 0 && close(file) == 0 && written && move(temporary, path) == 0;
+    kl_status status = moved ? KL_OK : kli_cannot("write", path);
     unlink(temporary);
     return status;
 }
 
 kl_status kli_replace_file(const char *path, const void *bytes, size_t size) {
-    return publish(path, bytes, size, rename);
-}
-
-/* Of the ways to rename without replacing, this one works on NFS. */
-static int move_unless_taken(const char *from, const char *to) {
-    if (link(from, to) != 0)
-        return -1;
-    unlink(from);
-    return 0;
-}
-
-kl_status kli_create_file(const char *path, const void *bytes, size_t size) {
-    return publish(path, bytes, size, move_unless_taken);
+    return kli_publish_file(path, bytes, size, rename);
 }
 
 kl_status kli_make_folders(const char *path, unsigned mode) {
-    char partial[PATH_MAX];
-    size_t length = strlen(path);
-    if (length >= sizeof partial) {
-        errno = ENAMETOOLONG;
-        return kli_cannot("create", path);
-    }
-    for (size_t end = 1; end <= length; end++) {
-        if (path[end] != '/' && path[end])
-            continue;
-        memcpy(partial, path, end);
-        partial[end] = '\0';
-        if (mkdir(partial, mode) != 0 && errno != EEXIST)
+    KLI_SCRATCH(arena);
+    for (size_t end = 1; path[end - 1]; end++) {
+        const char *partial = path[end] == '/' || !path[end] ? kli_strndup(&arena, path, end) : "";
+        KLI_NEED(partial);
+        if (*partial && mkdir(partial, mode) != 0 && errno != EEXIST)
             return kli_cannot("create", partial);
     }
     return KL_OK;
@@ -173,12 +147,6 @@ const char *kli_path_folder(kli_arena *arena, const char *path) {
 const char *kli_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
-}
-
-bool kli_has_extension(const char *path, const char *extension) {
-    size_t length = strlen(path);
-    size_t tail = strlen(extension);
-    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
 
 const char *kli_path_with_extension(kli_arena *arena, const char *folder, const char *stem,

@@ -18,8 +18,9 @@ void kli_clean_text(char *text);
 kl_status kli_replace_file(const char *path, const void *bytes, size_t size);
 #define KLI_TEMPORARY_MARK ".tmp-"
 
-/* The same, but fails if the file exists. */
-kl_status kli_create_file(const char *path, const void *bytes, size_t size);
+/* The same with `rename`. With `link`, it fails if the file exists, on NFS too. */
+kl_status kli_publish_file(const char *path, const void *bytes, size_t size,
+                           int (*move)(const char *, const char *));
 
 bool kli_write_all(int file, const void *data, size_t size);
 
@@ -34,9 +35,6 @@ bool kli_is_file(const char *path);
 const char *kli_path_join(kli_arena *arena, const char *folder, const char *name);
 const char *kli_path_folder(kli_arena *arena, const char *path);
 const char *kli_path_name(const char *path);
-
-/* `extension` is in lower case, and the path's may be in any. */
-bool kli_has_extension(const char *path, const char *extension);
 
 /* FOLDER/STEM.ext, unless there is only a STEM.EXT or a STEM.Ext. NULL if out of memory. */
 const char *kli_path_with_extension(kli_arena *arena, const char *folder, const char *stem,

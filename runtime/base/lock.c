@@ -29,11 +29,6 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(close_gate, open_gate, open_in_child);
 }
 
-static void leave_gate(void) {
-    if (--depth == 0)
-        pthread_rwlock_unlock(&gate);
-}
-
 KLI_APART pthread_mutex_t *kli_lock(pthread_mutex_t *mutex) {
     if (depth++ == 0)
         pthread_rwlock_rdlock(&gate);
@@ -41,17 +36,8 @@ KLI_APART pthread_mutex_t *kli_lock(pthread_mutex_t *mutex) {
     return mutex;
 }
 
-KLI_APART pthread_mutex_t *kli_try_lock(pthread_mutex_t *mutex) {
-    if (!depth && pthread_rwlock_tryrdlock(&gate) != 0)
-        return NULL;
-    depth++;
-    if (pthread_mutex_trylock(mutex) == 0)
-        return mutex;
-    leave_gate();
-    return NULL;
-}
-
 KLI_APART void kli_unlock(pthread_mutex_t **held) {
     pthread_mutex_unlock(*held);
-    leave_gate();
+    if (--depth == 0)
+        pthread_rwlock_unlock(&gate);
 }

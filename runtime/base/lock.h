@@ -10,9 +10,8 @@
 /* Holds the mutex until the block ends. */
 #define KLI_HOLD(mutex) KLI_AT_BLOCK_END(kli_unlock) pthread_mutex_t *held_ = kli_lock(mutex)
 
-/* Both return the mutex, for kli_unlock; the second returns NULL if another thread holds it. */
+/* Returns the mutex, for kli_unlock. */
 pthread_mutex_t *kli_lock(pthread_mutex_t *mutex);
-pthread_mutex_t *kli_try_lock(pthread_mutex_t *mutex);
 void kli_unlock(pthread_mutex_t **held);
 
 #endif

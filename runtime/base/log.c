@@ -33,13 +33,9 @@ void kli_log(kl_log_level level, const char *format, ...) {
     va_list values;
     va_start(values, format);
     if (level >= least_level)
-        deliver(level, kli_format_list(&arena, format, values));
+        deliver(level == KLI_LOG_ALWAYS ? KL_LOG_INFO : level,
+                kli_format_list(&arena, format, values));
     va_end(values);
-}
-
-void kli_log_always(const char *message) {
-    KLI_HOLD(&lock);
-    deliver(KL_LOG_INFO, message);
 }
 
 void kl_configure_log(kl_log_level level) {

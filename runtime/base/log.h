@@ -7,6 +7,6 @@
 KLI_PRINTF(2) void kli_log(kl_log_level level, const char *format, ...);
 
 /* For what the user asked to see, whatever the level. */
-void kli_log_always(const char *message);
+#define KLI_LOG_ALWAYS KL_LOG_OFF
 
 #endif

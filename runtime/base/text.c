@@ -1,8 +1,6 @@
 #include "base/text.h"
 
 #include <locale.h>
-#include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -65,16 +63,9 @@ const char *kli_text_string(const kli_text *text) {
     return text->bytes ? text->bytes : "";
 }
 
-static locale_t c_locale;
-
-static void create_c_locale(void) {
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
+/* The C library keeps this locale for good, so it needs no memory and no freeing. */
 static locale_t enter_c_locale(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_c_locale);
-    return uselocale(c_locale);
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
 void kli_print_real(char out[KLI_NUMBER_SIZE], double value, bool single) {

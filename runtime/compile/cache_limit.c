@@ -18,15 +18,13 @@ enum {
 typedef struct entry {
     const char *name;
     uint64_t kib;
-    struct timespec used;
+    double used;
 } entry;
 
 static int newest_first(const void *left, const void *right) {
-    struct timespec a = ((const entry *)left)->used;
-    struct timespec b = ((const entry *)right)->used;
-    if (a.tv_sec != b.tv_sec)
-        return a.tv_sec < b.tv_sec ? 1 : -1;
-    return (a.tv_nsec < b.tv_nsec) - (a.tv_nsec > b.tv_nsec);
+    double a = ((const entry *)left)->used;
+    double b = ((const entry *)right)->used;
+    return (a < b) - (a > b);
 }
 
 /* Touches only what the cache wrote: the folder may hold other things. Returns the KiB left. */
@@ -45,7 +43,7 @@ static uint64_t trim(DIR *folder, uint64_t target_kib) {
         if (!kli_equal(suffix, KLI_CACHE_SUFFIX))
             continue;
         entry found = {kli_strdup(&arena, file->d_name), ((uint64_t)about.st_size + KIB - 1) / KIB,
-                       about.st_mtim};
+                       (double)about.st_mtim.tv_sec + 1e-9 * (double)about.st_mtim.tv_nsec};
         if (!found.name || !KLI_PUSH(&arena, entries, found))
             break;
     }
@@ -61,16 +59,6 @@ static uint64_t trim(DIR *folder, uint64_t target_kib) {
     return kept;
 }
 
-static bool append_marks(int tally, size_t count) {
-    static const char marks[KIB];
-    for (size_t step; count; count -= step) {
-        step = count < sizeof marks ? count : sizeof marks;
-        if (write(tally, marks, step) != (ssize_t)step)
-            return false;
-    }
-    return true;
-}
-
 void kli_cache_account(const char *folder, size_t entry_size, uint64_t limit) {
     DIR *listing = opendir(folder);
     if (!listing)
@@ -79,13 +67,13 @@ void kli_cache_account(const char *folder, size_t entry_size, uint64_t limit) {
     int tally =
         openat(dirfd(listing), "klbin.usage", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     struct stat about;
-    bool fits = tally >= 0 && append_marks(tally, (entry_size + KIB - 1) / KIB) &&
-                fstat(tally, &about) == 0 && (uint64_t)about.st_size <= limit_kib;
-    if (!fits) {
-        uint64_t kept = trim(listing, limit_kib - limit_kib / 5);
-        if (tally >= 0 && ftruncate(tally, 0) == 0)
-            append_marks(tally, kept);
-    }
+    size_t kib = (entry_size + KIB - 1) / KIB;
+    char *marks = calloc(kib, 1);
+    /* A tally that stays too large only costs another listing. */
+    if (!marks || !kli_write_all(tally, marks, kib) || fstat(tally, &about) != 0 ||
+        (uint64_t)about.st_size > limit_kib)
+        (void)!ftruncate(tally, (off_t)trim(listing, limit_kib - limit_kib / 5));
+    free(marks);
     if (tally >= 0)
         close(tally);
     closedir(listing);

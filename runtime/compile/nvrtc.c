@@ -39,22 +39,17 @@ static kl_status status_of(const library *nvrtc, nvrtcResult result, const char 
 #define CALL(name, ...) status_of(nvrtc, nvrtc->name(__VA_ARGS__), "nvrtc" #name)
 
 static kl_status open_library(library *nvrtc) {
-#define ENTRY(name) {"nvrtc" #name, offsetof(library, name)},
-    static const struct {
-        const char *name;
-        size_t offset;
-    } entries[] = {FUNCTIONS(ENTRY)};
-
     const char *path = nvrtc->toolkit->nvrtc;
     void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
         return KLI_FAIL(KL_ERROR_NO_COMPILER, "cannot load NVRTC: %s", dlerror());
-    for (size_t i = 0; i < KLI_COUNT(entries); i++) {
-        void *address = dlsym(handle, entries[i].name);
-        if (!address)
-            return KLI_FAIL(KL_ERROR_NO_COMPILER, "%s lacks %s", path, entries[i].name);
-        memcpy((char *)nvrtc + entries[i].offset, &address, sizeof address);
-    }
+#define BIND(name)                                                                                 \
+    if (!(nvrtc->name = __extension__(__typeof__(nvrtc->name)) dlsym(handle, "nvrtc" #name)))      \
+        missing = "nvrtc" #name;
+    const char *missing = NULL;
+    FUNCTIONS(BIND)
+    if (missing)
+        return KLI_FAIL(KL_ERROR_NO_COMPILER, "%s lacks %s", path, missing);
     int major;
     int minor;
     KLI_TRY(CALL(Version, &major, &minor));

@@ -21,8 +21,8 @@ typedef struct kli_addon {
 
     /* `is_settled` says that equal launches need no watching any more. */
     kl_status (*watch)(const kli_watched *launch, bool *is_settled);
-    /* Under the kernel's lock. */
-    void (*note_binary)(const kli_call *call, bool was_compiled, double seconds);
+    /* In place of kli_compile, which it calls. */
+    kl_status (*compile)(kli_arena *arena, const kli_call *call, kli_image *image);
 } kli_addon;
 
 /* Sets `watcher` to NULL if the kernel's launches need none. */

@@ -1,6 +1,5 @@
 #include "launch/binary.h"
 
-#include "base/clock.h"
 #include "base/settings.h"
 #include "launch/addons.h"
 #include "launch/compile.h"
@@ -82,7 +81,6 @@ static void evict(const kli_call *call, size_t limit, bool failures) {
         kli_generation++;
         kli_retire(&call->state->evicted, &binary->retired, kli_binary_destroy);
     }
-    kli_reclaim(&call->state->evicted, KLI_OTHER_THREADS);
 }
 
 static kl_status take_wrapped(const kli_call *call, kli_binary *binary) {
@@ -99,11 +97,8 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     KLI_SCRATCH(arena);
     kli_image image;
     const kli_addon *watcher;
-    double start = kli_seconds();
     KLI_TRY(kli_find_watcher(call->kernel, &watcher));
-    KLI_TRY(kli_compile(&arena, call, &image));
-    if (watcher)
-        watcher->note_binary(call, image.is_fresh, kli_seconds() - start);
+    KLI_TRY((watcher ? watcher->compile : kli_compile)(&arena, call, &image));
     if (call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
     size_t limit = call->policy->max_binaries;

@@ -27,34 +27,17 @@ typedef struct kli_typed_args {
     size_t count;
 } kli_typed_args;
 
-/* The call's kernel, policy and ref are set. Begins a read section, unless it fails. */
+/* The call's kernel, policy and ref are set. Begins a read section, which the caller ends. */
 static inline kl_status kli_call_begin(kli_call *call, const void *const *args) {
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     kli_read_begin(thread);
-    kl_status status = kli_state_get(call->kernel, &call->ref, &call->state);
-    if (status != KL_OK) {
-        kli_read_end(thread);
-        call->state = NULL;
-        return kli_kernel_error(call->kernel, status);
-    }
+    KLI_TRY(kli_state_get(call->kernel, &call->ref, &call->state));
     call->env =
         (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
     call->unfit = 0;
     return KL_OK;
-}
-
-/* Ends the read section, if the call has begun. */
-static inline void kli_call_end(const kli_call *call) {
-    if (!call->state)
-        return;
-    kli_read_end(kli_this_thread);
-    pthread_mutex_t *held = call->kernel->retired ? kli_try_lock(&call->kernel->lock) : NULL;
-    if (held) {
-        kli_reclaim(&call->kernel->retired, KLI_EVERY_THREAD);
-        kli_unlock(&held);
-    }
 }
 
 static inline bool kli_policy_gives_block(const kl_policy *policy) {

@@ -107,7 +107,7 @@ void kl_kernel_destroy(kl_kernel *kernel) {
     if (!kernel || kernel->origin == KLI_GENERATED)
         return;
     leave_slot(kernel);
-    kli_reclaim(&kernel->retired, KLI_NO_THREAD);
+    kli_reclaim(&kernel->retired, UINT64_MAX);
     for (kli_state *state; (state = kernel->states);) {
         kli_context *context = state->context;
         bool is_here = context->id == context->ref.backend->current_id();

@@ -39,8 +39,8 @@ struct kl_kernel {
 
     pthread_mutex_t lock;
     kli_arena arena;
-    kli_retired_list retired; /* states and choices */
-    kli_strings strings;      /* handed out to callers, each stored once */
+    kli_retired *retired; /* states and choices */
+    kli_strings strings;  /* handed out to callers, each stored once */
     kli_attribute_value attributes[KLI_ATTRIBUTE_COUNT];
     _Atomic uint64_t settings_version;
     _Atomic(void *) watched; /* the watching add-on's, in the arena; once set, it sees launches */

@@ -213,14 +213,11 @@ __attribute__((noinline, flatten)) static kl_status plan_and_follow(const reques
     KLI_TRY(kli_call_begin(&call, r->args));
     uint64_t generation = kli_generation;
     const kli_addon *watcher;
-    kl_status status = kli_find_watcher(r->kernel, &watcher);
-    if (status == KL_OK && (status = make_plan(&call, r->stream, p)) == KL_OK) {
-        memcpy(p->words, k->words, sizeof p->words);
-        p->generation = generation;
-        status = watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
-    }
-    kli_call_end(&call);
-    return kli_kernel_error(r->kernel, status);
+    KLI_TRY(kli_find_watcher(r->kernel, &watcher));
+    KLI_TRY(make_plan(&call, r->stream, p));
+    memcpy(p->words, k->words, sizeof p->words);
+    p->generation = generation;
+    return watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
 }
 
 /* The section begins first: whoever frees a binary raises the generation before looking at it. */
@@ -233,8 +230,7 @@ static inline bool hold(kli_thread *thread, const plan *p) {
     return false;
 }
 
-static inline kl_status follow_held(const request *r, kli_thread *thread, const plan *p) {
-    kl_status status = follow(r, p);
+static inline kl_status end_launch(const request *r, kli_thread *thread, kl_status status) {
     kli_read_end(thread);
     return kli_kernel_error(r->kernel, status);
 }
@@ -255,11 +251,11 @@ look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void
     plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
     if (!matches(p, &k) || !hold(thread, p)) {
         memo->repeated = NULL;
-        return plan_and_follow(&r, &k, p);
+        return end_launch(&r, thread, plan_and_follow(&r, &k, p));
     }
     memo->repeated = p == memo->previous && kernel->model.fields.count <= KEY_WORDS - 2 ? p : NULL;
     memo->previous = p;
-    return follow_held(&r, thread, p);
+    return end_launch(&r, thread, follow(&r, p));
 }
 
 /* The commonest launch of all repeats the one before, and needs no key. */
@@ -279,7 +275,7 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
                                  &r.ref) != KL_OK ||
         r.ref.id != p->words[0] || !hold(thread, p))
         return look_up(kernel, policy, stream, args, typed);
-    return follow_held(&r, thread, p);
+    return end_launch(&r, thread, follow(&r, p));
 }
 
 __attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,

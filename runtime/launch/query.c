@@ -59,7 +59,7 @@ kl_status kli_query_begin(kli_query *query, kl_kernel *kernel, const kl_policy *
     if (!call->ref.backend)
         KLI_TRY(kli_kernel_error(kernel,
                                  kli_find_context(call->policy, call->policy->stream, &call->ref)));
-    return kli_call_begin(call, args);
+    return kli_kernel_error(kernel, kli_call_begin(call, args));
 }
 
 kl_status kli_query_select(kli_query *query, kl_kernel *kernel, const kl_policy *policy,

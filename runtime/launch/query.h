@@ -10,7 +10,8 @@ typedef struct kli_query {
 } kli_query;
 
 static inline void kli_query_end(const kli_query *query) {
-    kli_call_end(&query->call);
+    if (query->call.kernel && kli_this_thread)
+        kli_read_end(kli_this_thread);
 }
 
 /* A query that ends with the block. Set its `call.ref` to choose a context other than the

@@ -69,7 +69,7 @@ void kli_binary_destroy(kli_retired *retired) {
 
 void kli_state_destroy(kli_retired *retired) {
     kli_state *state = (kli_state *)retired;
-    kli_reclaim(&state->evicted, KLI_NO_THREAD);
+    kli_reclaim(&state->evicted, UINT64_MAX);
     for (kli_binary *binary; (binary = state->binaries); kli_binary_destroy(&binary->retired))
         state->binaries = binary->next;
     if (state->choices)

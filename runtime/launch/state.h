@@ -79,7 +79,7 @@ typedef struct kli_state {
     _Atomic(kli_retired *) choices;
     _Atomic(kli_variant *) variants;
     _Atomic(kli_binary *) binaries;
-    kli_retired_list evicted;
+    kli_retired *evicted;
     kli_symbol_values *symbols;
     size_t owned_symbols;          /* 0 if they are another state's */
     _Atomic uint64_t clock;        /* orders the binaries' last uses */

@@ -51,35 +51,26 @@ void kli_retired_free(kli_retired *retired) {
     kli_arena_free(&arena);
 }
 
-void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *)) {
-    *retired = (kli_retired){retired->arena, *list, atomic_fetch_add(&kli_epoch, 1), destroy};
-    *list = retired;
-}
-
-static uint64_t oldest_section(const kli_thread *ignored) {
+static uint64_t oldest_other_section(void) {
     uint64_t oldest = UINT64_MAX;
     KLI_HOLD(&lock);
     for (const kli_thread *thread = threads; thread; thread = thread->next) {
         uint64_t epoch = thread->epoch;
-        if (thread != ignored && epoch && epoch < oldest)
+        if (thread != kli_this_thread && epoch && epoch < oldest)
             oldest = epoch;
     }
     return oldest;
 }
 
-KLI_COLD void kli_reclaim(kli_retired_list *list, kli_readers readers) {
-    uint64_t oldest = readers == KLI_NO_THREAD
-                          ? UINT64_MAX
-                          : oldest_section(readers == KLI_OTHER_THREADS ? kli_this_thread : NULL);
-    kli_retired *kept = NULL;
-    for (kli_retired *retired = *list, *next; retired; retired = next) {
-        next = retired->next;
-        if (retired->epoch < oldest) {
-            retired->destroy(retired);
-        } else {
-            retired->next = kept;
-            kept = retired;
-        }
-    }
-    *list = kept;
+KLI_COLD void kli_retire(kli_retired **list, kli_retired *retired, void (*destroy)(kli_retired *)) {
+    *retired = (kli_retired){retired->arena, *list, atomic_fetch_add(&kli_epoch, 1), destroy};
+    *list = retired;
+    kli_reclaim(list, oldest_other_section());
+}
+
+void kli_reclaim(kli_retired **list, uint64_t epoch) {
+    while (*list && (*list)->epoch >= epoch)
+        list = &(*list)->next;
+    for (kli_retired *retired; (retired = *list); retired->destroy(retired))
+        *list = retired->next;
 }

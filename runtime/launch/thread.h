@@ -57,18 +57,11 @@ typedef struct kli_retired {
 void *kli_retirable_new(size_t size);
 void kli_retired_free(kli_retired *retired);
 
-/* The caller serialises changes to a list; anyone may test whether it is empty. */
-typedef _Atomic(kli_retired *) kli_retired_list;
+/* Adds to a list whose changes the caller serialises, and destroys what in it no other thread can
+ * still see. The caller itself must be done with all of it. */
+void kli_retire(kli_retired **list, kli_retired *retired, void (*destroy)(kli_retired *));
 
-void kli_retire(kli_retired_list *list, kli_retired *retired, void (*destroy)(kli_retired *));
-
-typedef enum kli_readers {
-    KLI_EVERY_THREAD,
-    KLI_OTHER_THREADS,
-    KLI_NO_THREAD
-} kli_readers;
-
-/* Destroys what none of `readers` can still see. */
-void kli_reclaim(kli_retired_list *list, kli_readers readers);
+/* Destroys what was retired before that epoch. */
+void kli_reclaim(kli_retired **list, uint64_t epoch);
 
 #endif

@@ -10,8 +10,7 @@
 enum {
     SAME_NAME = -1,
     SAME_CAPABILITY = 0,
-    ANY_DEVICE = INT_MAX - 1,
-    UNUSABLE = INT_MAX
+    ANY_DEVICE = INT_MAX
 };
 
 const char *kli_match_name(kl_match match) {
@@ -39,6 +38,7 @@ kli_size kli_size_of(const int64_t problem[3]) {
 double kli_size_distance(const kli_size *record, const kli_size *wanted) {
     double distance = 1;
     double growth = 1;
+#pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
         double above = wanted->axes[axis] * record->inverses[axis];
         distance *= larger(above, record->axes[axis] * wanted->inverses[axis]);
@@ -58,32 +58,18 @@ static int device_class(const kli_record *record, const kli_device *device) {
 }
 
 /* How much of the problem one block covers; 1 where that is not known before a launch. */
-static void find_tile(const kli_model *model, const kli_env *given, int64_t tile[3]) {
-    kli_env env = *given;
+static void find_tile(const kli_model *model, kli_env env, int64_t tile[3]) {
     int64_t block[3];
-    unsigned unknown = KLI_READS_LAUNCH | KLI_READS_BLOCK;
-    if (model->block.axes[0] && !(model->block.reads & unknown) &&
-        kli_eval_size(&model->block, &env, block) == KL_OK) {
+    if (model->block.axes[0] && !(model->block.reads & KLI_READS_LAUNCH) &&
+        kli_eval_size(&model->block, &env, block) == KL_OK)
         env.block = block;
-        unknown = KLI_READS_LAUNCH;
-    }
+    unsigned unknown = KLI_READS_LAUNCH | (env.block ? 0 : KLI_READS_BLOCK);
     const kli_size_exprs *size = model->divisor.axes[0] ? &model->divisor : &model->block;
     bool tiled = size->axes[0] && !model->grid.axes[0] && model->grid.rule == KL_GRID_GIVEN;
     for (size_t axis = 0; axis < 3; axis++)
         if (!tiled || (size->axes[axis]->reads & unknown) ||
             kli_eval_integer(size->axes[axis], &env, &tile[axis]) != KL_OK || tile[axis] < 1)
             tile[axis] = 1;
-}
-
-static kli_candidate make_candidate(const kli_model *model, const kli_record *record,
-                                    const kli_device *device, const char *source_hash) {
-    kli_candidate candidate = {
-        .size = kli_size_of(record->problem),
-        .problem = {record->problem[0], record->problem[1], record->problem[2]},
-        .current = kli_record_is_current(record, source_hash),
-        .record = record};
-    find_tile(model, &(kli_env){.config = record->config, .device = device}, candidate.tile);
-    return candidate;
 }
 
 #define ORDER_BY(a, b)                                                                             \
@@ -105,22 +91,25 @@ static int compare_candidates(const void *left, const void *right, void *source_
     return 0;
 }
 
-static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *classes) {
+/* Keeps the usable records of the best class, which it returns in `best`. */
+static kl_status gather(kli_wisdom *wisdom, const kli_device *device, kli_ranking *ranking,
+                        int *best) {
     const kli_record *first_dropped = NULL;
     const char *first_cause = NULL;
     size_t dropped = 0;
-    for (size_t i = 0; i < wisdom->records.count; i++) {
-        const kli_record *record = &wisdom->records.items[i];
-        classes[i] = UNUSABLE;
+    KLI_EACH (record, wisdom->records) {
         if (!kli_equal(record->location, device->location))
             continue;
         if (record->config && kli_config_check(wisdom->model, record->config, device) == KL_OK) {
-            classes[i] = device_class(record, device);
+            int own = device_class(record, device);
+            ranking->count = own < *best ? 0 : ranking->count;
+            if (own <= *best)
+                ranking->candidates[ranking->count++].record = record;
+            *best = own < *best ? own : *best;
         } else if (dropped++ == 0) {
             first_dropped = record;
-            first_cause =
-                record->config ? kli_strdup(wisdom->arena, kl_last_error()) : record->flaw;
-            KLI_NEED(first_cause);
+            KLI_NEED(first_cause = record->config ? kli_strdup(wisdom->arena, kl_last_error())
+                                                  : record->flaw);
         }
     }
     if (!first_dropped)
@@ -132,7 +121,7 @@ static kl_status classify(kli_wisdom *wisdom, const kli_device *device, int *cla
 }
 
 static bool is_same_size(const kli_candidate *a, const kli_candidate *b) {
-    return memcmp(a->problem, b->problem, sizeof a->problem) == 0;
+    return memcmp(a->record->problem, b->record->problem, sizeof a->record->problem) == 0;
 }
 
 /* An embedded record that is faster than a folder's, on one device and size, does not tie with it.
@@ -149,28 +138,20 @@ static void mark_yielding(kli_ranking *ranking) {
 
 kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
                             kli_ranking *ranking) {
-    size_t total = wisdom->records.count;
-    int *classes = KLI_NEW(wisdom->arena, int, total);
-    KLI_NEED(classes);
-    KLI_TRY(classify(wisdom, device, classes));
     int best = ANY_DEVICE;
-    size_t count = 0;
-    for (size_t i = 0; i < total; i++) {
-        if (classes[i] < best) {
-            best = classes[i];
-            count = 0;
-        }
-        count += classes[i] == best;
+    *ranking =
+        (kli_ranking){.candidates = KLI_NEW(wisdom->arena, kli_candidate, wisdom->records.count)};
+    KLI_NEED(ranking->candidates);
+    KLI_TRY(gather(wisdom, device, ranking, &best));
+    ranking->device_match = best == SAME_NAME         ? KL_MATCH_SIZE
+                            : best == SAME_CAPABILITY ? KL_MATCH_CAPABILITY
+                                                      : KL_MATCH_OTHER;
+    for (kli_candidate *c = ranking->candidates; c < ranking->candidates + ranking->count; c++) {
+        c->size = kli_size_of(c->record->problem);
+        c->current = kli_record_is_current(c->record, source_hash);
+        find_tile(wisdom->model, (kli_env){.config = c->record->config, .device = device}, c->tile);
     }
-    *ranking = (kli_ranking){.device_match = best == SAME_NAME         ? KL_MATCH_SIZE
-                                             : best == SAME_CAPABILITY ? KL_MATCH_CAPABILITY
-                                                                       : KL_MATCH_OTHER};
-    KLI_NEED(ranking->candidates = KLI_NEW(wisdom->arena, kli_candidate, count));
-    for (size_t i = 0; i < total; i++)
-        if (classes[i] == best)
-            ranking->candidates[ranking->count++] =
-                make_candidate(wisdom->model, &wisdom->records.items[i], device, source_hash);
-    qsort_r(ranking->candidates, count, sizeof(kli_candidate), compare_candidates,
+    qsort_r(ranking->candidates, ranking->count, sizeof(kli_candidate), compare_candidates,
             (void *)source_hash);
     mark_yielding(ranking);
     return KL_OK;
@@ -211,16 +192,20 @@ bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, 
 /* `best` stays the first in the order that comes after `after`. */
 static inline void consider(const kli_candidate *candidate, const int64_t problem[3],
                             const kli_size *size, kli_rank after, kli_rank *best) {
-    kli_rank rank = {candidate, 0};
-    if (memcmp(problem, candidate->problem, sizeof candidate->problem) != 0) {
-        rank.cost = kli_size_distance(&candidate->size, size);
-        for (size_t axis = 0; axis < 3 && rank.cost <= best->cost; axis++) {
-            int64_t tile = candidate->tile[axis];
-            if (tile > 1)
-                rank.cost *=
-                    1 + (double)(tile - 1 - (problem[axis] - 1) % tile) * size->inverses[axis];
-        }
+    kli_rank rank = {candidate, kli_size_distance(&candidate->size, size)};
+    double padding = 1;
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; axis++)
+        padding *= larger((double)candidate->tile[axis] * size->inverses[axis], 1);
+    if (rank.cost > SLACK && rank.cost * padding > best->cost * SLACK)
+        return;
+    for (size_t axis = 0; axis < 3; axis++) {
+        int64_t tile = candidate->tile[axis];
+        if (tile > 1)
+            rank.cost *= 1 + (double)(tile - 1 - (problem[axis] - 1) % tile) * size->inverses[axis];
     }
+    if (memcmp(problem, candidate->record->problem, sizeof candidate->record->problem) == 0)
+        rank.cost = 0;
     if ((!after.candidate || is_before(after, rank)) &&
         (!best->candidate || is_before(rank, *best)))
         *best = rank;

@@ -16,7 +16,7 @@ double kli_size_distance(const kli_size *record, const kli_size *wanted);
 
 typedef struct kli_candidate {
     kli_size size;
-    int64_t problem[3], tile[3];
+    int64_t tile[3];
     bool current; /* measured on this very source */
     bool yields;  /* embedded, so it loses a tie */
     const kli_record *record;

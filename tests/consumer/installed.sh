@@ -88,7 +88,7 @@ check_prefix() {
     "$prefix/bin/kltune" --help | grep ^Usage:
     check_find_package "$prefix" -DWITH_FORTRAN=ON
     launches app-build/in_fortran
-    launches app-build/reopen "$PWD/app-build/libhalve.so"
+    MALLOC_PERTURB_=165 launches app-build/reopen "$PWD/app-build/libhalve.so"
     # The profile is printed at exit, when the library is long gone.
     KERNEL_LAUNCHER_PROFILE=1 launches app-build/reopen "$PWD/app-build/libhalve.so" 2>profile
     grep '^scale  *100 ' profile

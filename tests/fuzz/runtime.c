@@ -121,10 +121,9 @@ static void cache_entries(const char *bytes, size_t size) {
     kli_hash checksum = {0};
     kli_hash key = {0};
     kli_image image;
-    if (size >= 2 * sizeof key) {
+    if (size >= sizeof checksum) {
         kli_hash_add(&checksum, bytes + sizeof checksum, size - sizeof checksum);
         memcpy((char *)bytes, &checksum, sizeof checksum);
-        memcpy(&key, bytes + sizeof checksum, sizeof key);
     }
     kli_text again = {.arena = &arena};
     if (kli_image_decode(&arena, bytes, size, key, &image) &&

@@ -155,7 +155,7 @@ static kl_status record_outputs(capture *c) {
     KLI_NEED(c->json = kli_json_set(c->json, "arguments", arguments));
     const char *text = kli_json_dump(&c->arena, c->json);
     KLI_NEED(text);
-    return kli_create_file(c->path, text, strlen(text));
+    return kli_publish_file(c->path, text, strlen(text), link);
 }
 
 static void announce(const capture *c, kl_status status) {

@@ -101,7 +101,7 @@ static kl_status log_summary(void) {
                         kli_equal(r->location, "host") ? " (on the CPU)" : "");
     }
     KLI_NEED(!text.failed);
-    kli_log_always(text.bytes);
+    kli_log(KLI_LOG_ALWAYS, "%s", text.bytes);
     return KL_OK;
 }
 

@@ -3,11 +3,13 @@
 
 #include <fnmatch.h>
 
+#include "addons/record/format/clock.h"
 #include "addons/record/format/format.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/unmatched.h"
+#include "launch/compile.h"
 
 enum {
     MOST_SIZES = 32
@@ -120,12 +122,15 @@ static kl_status watch(const kli_watched *launch, bool *is_settled) {
     return profiles ? kli_profile_launch(launch) : launch->run(launch);
 }
 
-static void note_binary(const kli_call *call, bool was_compiled, double seconds) {
+static kl_status compile(kli_arena *arena, const kli_call *call, kli_image *image) {
+    double start = kli_seconds();
+    KLI_TRY(kli_compile(arena, call, image));
     if (kli_setting(KLI_PROFILE).is_on && state_of(call->kernel))
-        kli_profile_binary(call, was_compiled, seconds);
+        kli_profile_binary(call, image->is_fresh, kli_seconds() - start);
+    return KL_OK;
 }
 
-const kli_addon kli_record_addon = {.watch = watch, .note_binary = note_binary};
+const kli_addon kli_record_addon = {.watch = watch, .compile = compile};
 
 kl_status kl_kernel_capture_next(kl_kernel *kernel) {
     if (!kernel || kernel->wrapped)

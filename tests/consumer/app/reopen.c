@@ -5,10 +5,10 @@
 #include "check.h"
 
 static void check_is_loaded(kl_function function) {
-    int (*get_attribute)(int *, int, kl_function) = (int (*)(int *, int, kl_function))dlsym(
-        dlopen("libcuda.so.1", RTLD_NOW), "cuFuncGetAttribute");
-    int most_threads = 0;
-    CHECK(get_attribute && get_attribute(&most_threads, 0, function) == 0 && most_threads == 1024);
+    kl_shape_request request = {
+        .function = function, .block_rule = KL_BLOCK_MAX, .grid = {1, 1, 1}};
+    kl_shape shape;
+    CHECK(kl_shape_build(&request, &shape) == KL_OK && shape.block.x == 1024);
 }
 
 static void *use_once(void *path) {
