@@ -32,7 +32,9 @@ static inline kl_status kli_call_begin(kli_call *call, const void *const *args) 
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     kli_read_begin(thread);
-    KLI_TRY(kli_state_get(call->kernel, &call->ref, &call->state));
+    kli_state *state;
+    KLI_TRY(kli_state_get(call->kernel, &call->ref, &state));
+    call->state = state;
     call->env =
         (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;

@@ -91,8 +91,8 @@ typedef struct kli_state {
 kl_status kli_state_get(kl_kernel *kernel, const kli_context_ref *ref, kli_state **state);
 
 /* These two end a kli_retired. */
-void kli_state_destroy(kli_retired *state);
-void kli_binary_destroy(kli_retired *binary);
+void kli_state_destroy(kli_retired *retired);
+void kli_binary_destroy(kli_retired *retired);
 
 /* Both under the kernel's lock. The second parses and checks "threads=128, ITEMS=2". */
 kl_status kli_variant_get(const kl_kernel *kernel, kli_state *state, const kli_value *config,

@@ -67,6 +67,8 @@ KLI_APART void kli_value_hash(kli_value value, kli_hash *hash) {
 bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigned bit_count,
                     kli_value *value) {
     bit_count = bit_count ? bit_count : 8 * (unsigned)kli_type_size(type);
+    if (!bit_count)
+        return false;
     __extension__ unsigned __int128 window = 0;
     memcpy(&window, bytes, (first_bit + bit_count + 7) / 8);
     uint64_t at_top = (uint64_t)(window >> first_bit) << (64 - bit_count);

@@ -322,7 +322,8 @@ static CUresult ModuleLoadData(CUmodule *out, const void *image) {
 }
 
 static CUresult ModuleUnload(CUmodule module) {
-    if (module->context != home_of(stack[depth]) || module->context_id != module->context->id)
+    if (!module->context || module->context != home_of(stack[depth]) ||
+        module->context_id != module->context->id)
         abort();
     if (check_capture() != CUDA_SUCCESS)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;

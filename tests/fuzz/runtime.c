@@ -10,6 +10,7 @@
 #include "report/tuning.h"
 #include "spec/config.h"
 #include "store/wisdom_file.h"
+#include "wisdom/ranking.h"
 
 static kl_status build(kli_arena *arena, const char *expression, kli_model *model) {
     static const kl_source sources[] = {{"k.cu", ""}, {0}};
@@ -76,7 +77,8 @@ static void wisdom(const char *bytes, size_t size) {
     kli_device device = typical_device("card", 90);
     kli_ranking ranking;
     kli_rank rank = {0};
-    if (build(&arena, "1", &model) == KL_OK && kli_wisdom_parse(&read, "input", bytes) == KL_OK &&
+    if (build(&arena, "1", &model) == KL_OK &&
+        kli_wisdom_parse(&read, "input", must(kli_strdup(&arena, bytes))) == KL_OK &&
         kli_ranking_build(&read, &device, "hash", &ranking) == KL_OK)
         while (kli_ranking_next(&ranking, (const int64_t[]){1000, 3, 1}, &rank))
             continue;

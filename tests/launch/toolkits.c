@@ -36,7 +36,8 @@ static void add_headers(const char *folder) {
 }
 
 static void add_old_nvrtc(const char *folder) {
-    if (!getenv("OLD_NVRTC") || !*getenv("OLD_NVRTC"))
+    const char *old = getenv("OLD_NVRTC");
+    if (!old || !*old)
         cr_skip_test("KLGEN_TEST_OLD_NVRTC is not set");
     SAME(shell(text_of("mkdir -p %s && ln -s \"$OLD_NVRTC\"/libnvrtc* %s", folder, folder)).status,
          0);
