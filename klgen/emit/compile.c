@@ -136,7 +136,9 @@ void report_compile_errors(const compile_job *job) {
         at += strlen(line) + (at[strlen(line)] != '\0');
         errors += report_line(k, line, at);
     }
-    if (errors)
+    if (errors && job->status == KL_ERROR_NO_COMPILER)
+        report(k->at, "note", "%s", job->message);
+    else if (errors)
         report(k->at, "note", "while compiling '%s' for sm_%s", k->name, job->architecture);
     else
         report(k->at, "error", "'%s': %s", k->name, job->message);

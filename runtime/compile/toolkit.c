@@ -163,7 +163,11 @@ static kl_status look_in(search *s, const char *folders, const char *inside, boo
     KLI_EACH (root, roots) {
         KLI_EACH (place, places) {
             const char *folder =
-                kli_equal(*place, ".") ? *root : kli_path_join(s->arena, *root, *place);
+                kli_equal(*place, ".") ? *root
+                /* A conda environment of libraries alone is on PATH, and has no bin. */
+                : **place == '.' && kli_ends_with(*root, "/bin")
+                    ? kli_format(s->arena, "%.*s%s", (int)strlen(*root) - 3, *root, *place + 3)
+                    : kli_path_join(s->arena, *root, *place);
             KLI_NEED(folder);
             for (int major = KLI_ANY_CUDA; major >= OLDEST_MAJOR && !s->is_over; major--)
                 KLI_TRY(consider(s, folder, major, is_named));

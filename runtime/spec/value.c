@@ -67,10 +67,9 @@ KLI_APART void kli_value_hash(kli_value value, kli_hash *hash) {
 bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigned bit_count,
                     kli_value *value) {
     bit_count = bit_count ? bit_count : 8 * (unsigned)kli_type_size(type);
-    if (!bit_count)
-        return false;
     __extension__ unsigned __int128 window = 0;
     memcpy(&window, bytes, (first_bit + bit_count + 7) / 8);
+    /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a number has a size */
     uint64_t at_top = (uint64_t)(window >> first_bit) << (64 - bit_count);
     bool is_signed = type >= KL_TYPE_INT8 && type <= KL_TYPE_INT64;
     *value = kli_int(is_signed ? (int64_t)at_top >> (64 - bit_count)

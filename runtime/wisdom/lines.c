@@ -3,6 +3,8 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "base/file.h"
+
 #define BAD_LINE(...) KLI_FAIL(KL_ERROR_FILE, __VA_ARGS__)
 
 static int capability_of(double number) {
@@ -102,8 +104,13 @@ kl_status kli_lines_next(kli_lines *lines) {
     json_decref(lines->json);
     lines->json = NULL;
     lines->number++;
-    lines->comment = lines->text = strsep(&lines->rest, "\n");
-    lines->is_header = !lines->header && !is_comment(lines->text);
+    char *text = strsep(&lines->rest, "\n");
+    /* Each of the files that were joined may begin with a byte-order mark. */
+    kli_clean_text(text);
+    lines->comment = lines->text = text;
+    /* The records after a damaged header must not be read with the columns of an earlier one. */
+    lines->is_header =
+        !is_comment(text) && (!lines->header || strstr(text, "\"tunable_parameters\""));
     if (is_comment(lines->text))
         return KL_OK;
     json_error_t error;
@@ -113,8 +120,8 @@ kl_status kli_lines_next(kli_lines *lines) {
                    : BAD_LINE("not JSON: %s", error.text);
     if (!is_comment(lines->comment += error.position))
         return BAD_LINE("more text follows the JSON object");
-    lines->is_header |= json_object_get(lines->json, "tunable_parameters") &&
-                        !json_object_get(lines->json, "config");
+    lines->is_header = !lines->header || (json_object_get(lines->json, "tunable_parameters") &&
+                                          !json_object_get(lines->json, "config"));
     if (!lines->is_header)
         return kli_read_record(
             lines->json, json_array_size(json_object_get(lines->header, "tunable_parameters")),

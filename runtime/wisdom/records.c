@@ -107,9 +107,7 @@ kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
     char real[PATH_MAX];
     /* Most folders have none, and one system call tells. */
     if (access(path, F_OK) != 0 || !realpath(path, real))
-        return errno == ENOENT || errno == ENOTDIR
-                   ? KL_OK
-                   : kli_wisdom_complain(wisdom, path, 0, strerror(errno));
+        return errno == ENOENT ? KL_OK : kli_wisdom_complain(wisdom, path, 0, strerror(errno));
     if (kli_strings_have(&wisdom->files, real))
         return KL_OK;
     KLI_NEED(kli_intern(wisdom->arena, &wisdom->files, real));

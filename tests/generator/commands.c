@@ -165,3 +165,15 @@ Test(commands, a_stub_of_another_release_does_not_compile) {
     succeeds(shell("sed -i 's/define KL_STUB_DEFINITIONS.*/define KL_STUB_DEFINITIONS/' k.kl.c"));
     CONTAINS(shell(compile).output, "generate it again");
 }
+
+Test(commands, a_header_that_the_toolkit_lacks_is_blamed_on_it) {
+    write_kernel("#include <cuda_fp16.h>\n__global__ void k(__half *x) {}\n", NULL);
+    const char *old = getenv("OLD_NVRTC");
+    if (!old || !*old)
+        cr_skip_test("KLGEN_TEST_OLD_NVRTC is not set");
+    /* As an environment of libraries alone, which has no bin. */
+    succeeds(shell("mkdir env && ln -s \"$OLD_NVRTC\" env/lib"));
+    const char *output = shell("PATH=$PWD/env/bin:$PATH \"$KLGEN\" --arch 70 k.cu").output;
+    CONTAINS(output, "not among the headers beside");
+    CONTAINS(output, "env/lib/libnvrtc.so.12");
+}

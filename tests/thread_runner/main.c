@@ -20,9 +20,11 @@ int main(void) {
             test->fini();
             return 0;
         }
-        int status;
+        int status = -1;
         if (wait(&status) > 0 && status == 0) {
             passed++;
+        } else if (WIFEXITED(status) && WEXITSTATUS(status) == SKIPPED) {
+            fprintf(stderr, "\n[SKIP] %s\n", test->name);
         } else {
             fprintf(stderr, "\n[FAIL] %s\n", test->name);
             failed++;

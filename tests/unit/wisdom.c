@@ -54,6 +54,28 @@ Test(wisdom, reads_files_as_people_save_them) {
     cr_assert_str_empty(logged());
 }
 
+#define SWAPPED                                                                                    \
+    "{\"version\": \"1.0\", \"tunable_parameters\": [\"ITEMS\", \"threads\"]}\n"                   \
+    "{\"config\": [1, 32], \"problem_size\": [9], \"time\": 1}\n"
+
+Test(wisdom, each_of_joined_files_may_have_a_byte_order_mark) {
+    load(FILL_HEADER "\xEF\xBB\xBF" SWAPPED);
+    cr_assert_str_eq(best(9, 1), "3 other");
+}
+
+Test(wisdom, records_after_a_damaged_header_are_not_read_under_an_earlier_one) {
+    load(FILL_HEADER "x{\"version\": \"1.0\", \"tunable_parameters\": [\"ITEMS\", \"threads\"]}\n"
+                     "{\"config\": [1, 1], \"problem_size\": [9], \"time\": 1}\n");
+    cr_assert_str_eq(best(9, 1), "none");
+    CONTAINS(logged(), "fill.wisdom:2: not JSON");
+}
+
+Test(wisdom, a_file_in_place_of_a_folder_gets_a_warning) {
+    load(FILL_HEADER);
+    OK(kli_wisdom_read(&(kli_wisdom){.arena = &arena, .model = &model}, "fill.wisdom"));
+    CONTAINS(logged(), "Not a directory");
+}
+
 Test(wisdom, skips_bad_lines_by_number) {
     load(FILL_HEADER "{\"config\": [32\n" RECORD("32", "8", 1) RECORD("32, 1", "0", 1)
              RECORD("32, 1", "8", null) RECORD("32, 1", "8", 1));

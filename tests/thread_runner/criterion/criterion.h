@@ -36,6 +36,11 @@ void add_test_case(test_case *test);
         }                                                                                          \
     } while (0)
 
+enum {
+    SKIPPED = 77
+};
+#define cr_skip_test(...) (fprintf(stderr, __VA_ARGS__), _Exit(SKIPPED))
+
 #define cr_assert_null(value, ...) cr_assert(!(value), __VA_ARGS__)
 #define cr_assert_eq(a, b, ...) cr_assert((a) == (b), __VA_ARGS__)
 #define cr_assert_neq(a, b) cr_assert((a) != (b))
