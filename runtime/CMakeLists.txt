@@ -31,8 +31,13 @@ target_link_libraries(kl_compile_room PRIVATE klgen_cuda)
 target_compile_definitions(kl_compile_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
 klgen_embed_templates(kl_compile_room kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
 set(libraries base spec wisdom compile)
-_klgen_offer(kl_core ${libraries})
 set(core_rooms ${rooms})
+
+# What the programs and the add-ons share, and the core has no use for.
+if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c tree.c)
+endif()
+_klgen_offer(kl_core ${libraries} addons/common)
 
 # The rest, which kltune links too.
 set(rooms)
@@ -57,7 +62,7 @@ if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
 endif()
 _klgen_offer(kl_launch launch/tuning.h cuda/backend.h addons/record/format)
 if(KLGEN_ADDONS)
-  list(APPEND library_rooms kl_addons_record_format_room)
+  list(APPEND library_rooms kl_addons_common_room kl_addons_record_format_room)
 endif()
 
 if(KLGEN_STATIC)

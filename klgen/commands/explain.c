@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "addons/common/spelling.h"
 #include "klgen/commands/commands.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/resolve/entries.h"

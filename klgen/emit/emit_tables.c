@@ -1,5 +1,6 @@
 /* The tables are positional, as C++11 has no designated initialisers. */
 #include "klgen/emit/emit_tables.h"
+#include "addons/common/spelling.h"
 #include "spec/keys.h"
 #include "template.h"
 

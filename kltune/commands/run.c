@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "addons/common/tree.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "commands/commands.h"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "addons/common/spelling.h"
 #include "base/file.h"
 #include "compile/headers.h"
 #include "diagnostics.h"

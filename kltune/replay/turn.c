@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "child.h"
 #include "util.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "compile/image.h"
 #include "diagnostics.h"
 #include "replay/turn.h"

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "base/file.h"
 #include "util.h"
 

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "base/threads.h"
 #include "kl/settings.h"
 #include "tuner/share.h"

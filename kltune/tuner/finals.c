@@ -3,7 +3,7 @@
  */
 #include <math.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "compile/cache.h"
 #include "compile/image.h"
 #include "statistics.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "base/file.h"
 #include "folder.h"
 #include "tuner/fingerprint.h"

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
+#include "addons/common/tree.h"
 #include "base/file.h"
 #include "compile/cache.h"
 #include "compile/image.h"

@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "base/environment.h"
 #include "tuner/tuner.h"
 

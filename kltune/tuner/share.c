@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "tuner/claim.h"
 
 enum {

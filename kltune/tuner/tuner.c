@@ -1,6 +1,6 @@
 #include "tuner/tuner.h"
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "base/settings.h"
 #include "spec/config.h"
 

@@ -1,7 +1,7 @@
 include(addons/host/Host.cmake)
 
-_klgen_add_room(addons/record SEES ${libraries} cuda/backend.h launch
+_klgen_add_room(addons/record SEES ${libraries} cuda/backend.h launch addons/common
                 SOURCES capture.c capture_data.c capture_memory.c describe.c profile.c watch.c)
 
-_klgen_add_room(addons/loops SEES ${libraries} cuda/backend.h launch SOURCES loop.c)
+_klgen_add_room(addons/loops SEES ${libraries} cuda/backend.h launch addons/common SOURCES loop.c)
 target_include_directories(kl_addons_loops_room PRIVATE addons/loops/include)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/random.h>
@@ -116,16 +115,6 @@ kl_status kli_make_folders(const char *path, unsigned mode) {
             return kli_cannot("create", partial);
     }
     return KL_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
-void kli_remove_tree(const char *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 bool kli_is_file(const char *path) {

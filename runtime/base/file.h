@@ -28,7 +28,6 @@ bool kli_write_all(int file, const void *data, size_t size);
 kl_status kli_cannot(const char *action, const char *path);
 
 kl_status kli_make_folders(const char *path, unsigned mode);
-void kli_remove_tree(const char *folder);
 bool kli_is_file(const char *path);
 
 /* NULL if out of memory. An absolute `name` stands alone. */

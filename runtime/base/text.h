@@ -17,9 +17,6 @@ typedef struct kli_text {
 void kli_text_append(kli_text *text, const char *bytes, size_t length);
 void kli_text_add(kli_text *text, const char *string);
 KLI_PRINTF(2) void kli_text_format(kli_text *text, const char *format, ...);
-
-/* As a C string literal, quotes included. */
-void kli_text_quote(kli_text *text, const char *bytes, size_t length);
 const char *kli_text_string(const kli_text *text);
 
 /* The shortest decimal that reads back as the same finite float or double; always with . or e. */

@@ -3,11 +3,7 @@
 
 #include "spec/names.h"
 
-static const struct attribute {
-    const char *name;
-    int64_t least, most;
-    const char *words[4]; /* names for the values from 0 */
-} attribute_table[KLI_ATTRIBUTE_COUNT] = {
+const kli_attribute_row kli_attribute_table[KLI_ATTRIBUTE_COUNT] = {
     [KL_ATTRIBUTE_MAX_DYNAMIC_SHARED_MEMORY] = {"max_dynamic_shared_memory", 0, INT32_MAX, {0}},
     [KL_ATTRIBUTE_SHARED_MEMORY_CARVEOUT] = {"shared_memory_carveout", -1, 100, {0}},
     [KL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE] = {"non_portable_cluster_size", 0, 1, {0}},
@@ -25,14 +21,10 @@ static const struct attribute {
                                         {"default_banks", "four_byte_banks", "eight_byte_banks"}},
 };
 
-const char *kli_attribute_name(kl_attribute attribute) {
-    return attribute_table[attribute].name;
-}
-
 kl_status kli_attribute_check(kl_attribute attribute, int64_t value) {
     if ((size_t)attribute >= KLI_ATTRIBUTE_COUNT)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "unknown attribute %d", (int)attribute);
-    const struct attribute *about = &attribute_table[attribute];
+    const kli_attribute_row *about = &kli_attribute_table[attribute];
     if (value < about->least || value > about->most)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "%s is %" PRId64 ", outside %" PRId64 " to %" PRId64,
                         about->name, value, about->least, about->most);
@@ -43,7 +35,7 @@ kl_status kli_read_attribute(kli_names *names, const kl_definition *given) {
     kli_model *model = names->model;
     kli_suggestion suggestion = {.word = given->name};
     for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT && given->value; i++) {
-        const struct attribute *about = &attribute_table[i];
+        const kli_attribute_row *about = &kli_attribute_table[i];
         kli_suggest(&suggestion, about->name);
         if (!kli_equal(about->name, given->name))
             continue;

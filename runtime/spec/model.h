@@ -74,7 +74,12 @@ kl_status kli_eval_size(const kli_size_exprs *size, const kli_env *env, int64_t 
 /* The problem size of a launch: 1 x 1 x 1 if the spec has none. */
 kl_status kli_model_problem(const kli_model *model, const kli_env *env, int64_t problem[3]);
 
-const char *kli_attribute_name(kl_attribute attribute);
+typedef struct kli_attribute_row {
+    const char *name;
+    int64_t least, most;
+    const char *words[4]; /* names for the values from 0 */
+} kli_attribute_row;
+extern const kli_attribute_row kli_attribute_table[KLI_ATTRIBUTE_COUNT];
 
 /* Checks a value for one of the attributes that kl_kernel_set_attribute takes. */
 kl_status kli_attribute_check(kl_attribute attribute, int64_t value);

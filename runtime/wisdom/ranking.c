@@ -13,12 +13,6 @@ enum {
     ANY_DEVICE = INT_MAX
 };
 
-const char *kli_match_name(kl_match match) {
-    static const char *const names[] = {"default",    "exact", "size",
-                                        "capability", "other", "pinned"};
-    return names[match];
-}
-
 static inline double larger(double a, double b) {
     return a > b ? a : b;
 }

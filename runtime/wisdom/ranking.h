@@ -50,6 +50,4 @@ static inline kl_match kli_rank_match(const kli_ranking *ranking, kli_rank rank)
     return exact ? KL_MATCH_EXACT : ranking->device_match;
 }
 
-const char *kli_match_name(kl_match match);
-
 #endif

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "addons/common/spelling.h"
 #include "klgen/devices.h"
 #include "spec/config.h"
 #include "support.h"

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "addons/common/spelling.h"
+#include "addons/common/tree.h"
 #include "base/file.h"
 #include "base/settings.h"
 

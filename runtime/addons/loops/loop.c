@@ -1,4 +1,5 @@
 /* KL_PARALLEL_FOR on the device: the body's text becomes a kernel, once for each loop. */
+#include "addons/common/spelling.h"
 #include "base/file.h"
 #include "kl/parallel_for.h"
 #include "launch/create.h"

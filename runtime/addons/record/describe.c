@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "addons/common/spelling.h"
 #include "spec/keys.h"
 
 typedef struct writer {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "addons/common/spelling.h"
 #include "addons/record/format/format.h"
 #include "addons/record/watch.h"
 #include "base/file.h"

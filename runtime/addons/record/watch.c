@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "addons/record/format/clock.h"
+#include "addons/common/clock.h"
 #include "addons/record/format/format.h"
 #include "base/file.h"
 #include "base/log.h"

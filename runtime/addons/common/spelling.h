@@ -1,0 +1,14 @@
+/* How strings and enums are written in generated code, captures and reports. */
+#ifndef KLI_SPELLING_H
+#define KLI_SPELLING_H
+
+#include "base/text.h"
+#include "kl/kernel.h"
+
+/* As a C string literal, quotes included. */
+void kli_text_quote(kli_text *text, const char *bytes, size_t length);
+
+const char *kli_match_name(kl_match match);
+const char *kli_attribute_name(kl_attribute attribute);
+
+#endif
