@@ -2,8 +2,8 @@
 #ifndef KLTUNE_CAPTURE_H
 #define KLTUNE_CAPTURE_H
 
+#include "addons/tuning/tuning.h"
 #include "json.h"
-#include "launch/tuning.h"
 #include "spec/limits.h"
 
 typedef struct data_file {

@@ -4,7 +4,6 @@
 #define KLI_ADDONS_H
 
 #include "launch/call.h"
-#include "launch/tuning.h"
 
 /* A selected launch, for a watcher to run exactly once. */
 typedef struct kli_watched {
@@ -24,6 +23,9 @@ typedef struct kli_addon {
     /* In place of kli_compile, which it calls. */
     kl_status (*compile)(kli_arena *arena, const kli_call *call, kli_image *image);
 } kli_addon;
+
+/* Settles the default and auto. */
+kl_status kli_find_backend(kl_location location, const kli_backend **backend);
 
 /* Sets `watcher` to NULL if the kernel's launches need none. */
 kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);

@@ -2,7 +2,6 @@
 
 #include "base/settings.h"
 #include "launch/state.h"
-#include "launch/tuning.h"
 
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 static kli_arena slots_arena;
@@ -129,16 +128,4 @@ const kl_parameter *kl_kernel_parameters(const kl_kernel *kernel, size_t *count)
     if (count)
         *count = kernel ? kernel->model.parameter_count : 0;
     return kernel ? kernel->model.spec.parameters : NULL;
-}
-
-const kli_model *kli_kernel_model(const kl_kernel *kernel) {
-    return &kernel->model;
-}
-
-const kli_code *kli_kernel_code(const kl_kernel *kernel) {
-    return &kernel->code;
-}
-
-void kli_kernel_give_image(kl_kernel *kernel, const kli_image *image) {
-    kernel->given_image = image;
 }

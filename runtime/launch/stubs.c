@@ -3,7 +3,6 @@
 #include "launch/launch.h"
 #include "launch/query.h"
 #include "launch/select.h"
-#include "launch/tuning.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static kl_stub *stubs;

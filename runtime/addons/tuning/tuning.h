@@ -1,13 +1,11 @@
-/* All that kltune uses of this room, beside the public API. */
+/* All that kltune uses of `launch`, beside the public API. This room is no part of libkl. */
 #ifndef KLI_TUNING_H
 #define KLI_TUNING_H
 
 #include "cuda/backend.h"
 
-/* Settles the default and auto. */
+/* As in launch/addons.h and launch/create.h, which kltune does not see. */
 kl_status kli_find_backend(kl_location location, const kli_backend **backend);
-
-/* For a spec that outlives the kernel, and whose sources are complete as a stub's are. */
 kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel);
 
 /* Both live as long as the kernel. */
