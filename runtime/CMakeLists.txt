@@ -35,7 +35,7 @@ set(core_rooms ${rooms})
 
 # What the programs and the add-ons share, and the core has no use for.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
-  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c tree.c)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c tree.c tuning_keys.c)
 endif()
 _klgen_offer(kl_core ${libraries} addons/common)
 

@@ -1,10 +1,13 @@
 #include "klgen/spec/build.h"
 
+#include "addons/common/tuning_keys.h"
+
 void build_model(const kernel *k, stand_in *unknown_names, kli_model *model) {
     kli_model_options options = {.stand_in = unknown_names ? give_stand_in : NULL,
                                  .user = unknown_names,
                                  .earlier = k->draft};
-    if (kli_model_build(&heap, &k->spec, &options, model) == KL_OK)
+    if (kli_model_build(&heap, &k->spec, &options, model) == KL_OK &&
+        (unknown_names || kli_read_tuning_keys(&heap, model, &options.blame) == KL_OK))
         return;
     const char *hint = "";
     for (const kl_definition *define = k->spec.defines; define->name; define++)

@@ -4,7 +4,8 @@
 
 #include "klgen/spec/example.h"
 
-/* Of the spec as it stands. With `unknown_names`, a name that is not yet known takes a value. */
+/* Of the spec as it stands. With `unknown_names`, a name that is not yet known takes a value, and
+ * the keys that only tuning reads wait for a later model. */
 void build_model(const kernel *k, stand_in *unknown_names, kli_model *model);
 
 /* What the compiler gets for one configuration. `args` may be NULL. */

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "addons/common/tuning_keys.h"
 #include "base/file.h"
 #include "spec/config.h"
 #include "wisdom/records.h"
@@ -202,6 +203,9 @@ static kl_status read_all(reader *r) {
     KLI_TRY(read_symbols(r));
     KLI_TRY(make_kernel(c));
     c->model = kli_kernel_model(c->kernel);
+    /* In a build without add-ons, making the kernel has not read these. */
+    if (!c->model->lengths)
+        KLI_TRY(kli_read_tuning_keys(&heap, (kli_model *)c->model, &(kli_blame){0}));
     c->code = kli_kernel_code(c->kernel);
     c->config = captured_config(c);
     return KL_OK;

@@ -26,6 +26,13 @@ kl_status kl_loop_launch(kl_loop *loop, const kl_policy *policy, int64_t begin, 
 }
 #endif
 
+kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame) {
+    for (const kli_addon *const *addon = addons; *addon; addon++)
+        if ((*addon)->read_spec)
+            KLI_TRY((*addon)->read_spec(arena, model, blame));
+    return KL_OK;
+}
+
 const kl_policy kli_default_policy;
 
 enum {

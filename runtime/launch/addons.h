@@ -18,11 +18,16 @@ typedef struct kli_addon {
     kl_location location;
     const kli_backend *backend;
 
+    /* Adds to a new kernel's model what only the add-on reads. */
+    kl_status (*read_spec)(kli_arena *arena, kli_model *model, kli_blame *blame);
+
     /* `is_settled` says that equal launches need no watching any more. */
     kl_status (*watch)(const kli_watched *launch, bool *is_settled);
     /* In place of kli_compile, which it calls. */
     kl_status (*compile)(kli_arena *arena, const kli_call *call, kli_image *image);
 } kli_addon;
+
+kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame);
 
 /* Settles the default and auto. */
 kl_status kli_find_backend(kl_location location, const kli_backend **backend);

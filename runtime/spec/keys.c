@@ -53,9 +53,7 @@ const kli_key kli_keys[] = {
     {KEY(parameters, PARAMETERS)},
     {KEY(members, MEMBERS)},
     {KEY(template_args, EXPRESSIONS), PARSED(template_args, KLI_BEFORE_BLOCK)},
-    {KEY(atol, EXPRESSION), PARSED(atol, KLI_READS_LAUNCH | KLI_READS_DEVICE),
-     .flags = KLI_KEY_FOR_TUNER},
-    {KEY(rtol, EXPRESSION), PARSED(rtol, KLI_READS_LAUNCH | KLI_READS_DEVICE),
-     .flags = KLI_KEY_FOR_TUNER},
+    {KEY(atol, EXPRESSION)},
+    {KEY(rtol, EXPRESSION)},
     {0},
 };

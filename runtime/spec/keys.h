@@ -23,11 +23,10 @@ typedef enum kli_key_kind {
 
 enum {
     KLI_KEY_OWN_READER = 1, /* klgen does not read it from YAML by its kind */
-    KLI_KEY_FOR_TUNER = 2,  /* no launch reads it */
     /* It is in a capture's "kernel" and in a journal's fingerprints, if it is given. kltune export
      * refuses it, unless the script has a place for it. */
-    KLI_KEY_CAPTURED = 4,
-    KLI_KEY_EVEN_IF_ABSENT = 8 /* as version 1 of those formats has it, and in this order */
+    KLI_KEY_CAPTURED = 2,
+    KLI_KEY_EVEN_IF_ABSENT = 4 /* as version 1 of those formats has it, and in this order */
 };
 
 typedef struct kli_key {

@@ -61,8 +61,7 @@ static kl_status note_fields(kli_arena *arena, kli_model *model, const kli_expr 
 static kl_status read_value(kli_names *names, const kli_key *key, const char *text,
                             const kli_expr **expr) {
     KLI_TRY(kli_read_expression(names, key->name, text, key->may_read, expr));
-    return key->flags & KLI_KEY_FOR_TUNER ? KL_OK
-                                          : note_fields(names->scope.arena, names->model, *expr);
+    return note_fields(names->scope.arena, names->model, *expr);
 }
 
 static kl_status read_size(kli_names *names, const kli_key *key, const char *const texts[3],
@@ -178,32 +177,6 @@ static kl_status read_code(kli_names *names, kli_model *model) {
     return kli_refuse_repeats(names, &known);
 }
 
-static kl_status read_lengths(kli_names *names, kli_model *model) {
-    KLI_NEED(model->lengths =
-                 KLI_NEW(names->scope.arena, const kli_expr *, model->parameter_count));
-    for (size_t i = 0; i < model->parameter_count; i++) {
-        const kl_parameter *parameter = &model->spec.parameters[i];
-        if (!parameter->length)
-            continue;
-        if (parameter->type != KL_TYPE_POINTER)
-            return KLI_BLAME(names, parameter->length, "'%s' is not a pointer, so it is no buffer",
-                             parameter->name);
-        KLI_TRY(kli_read_expression(names, "a buffer's length", parameter->length, KLI_BEFORE_BLOCK,
-                                    &model->lengths[i]));
-    }
-    return KL_OK;
-}
-
-static kl_status check_tolerance(kli_names *names, const char *text, const kli_expr *expr) {
-    kli_scratch scratch;
-    kli_value value;
-    if (text && !expr->reads &&
-        (kli_eval(expr, &(kli_env){0}, &scratch, &value) != KL_OK || !kli_is_number(value) ||
-         kli_as_double(value) < 0))
-        return KLI_BLAME(names, text, "a tolerance must be a number, 0 or more");
-    return KL_OK;
-}
-
 static kl_status read_spec(kli_names *names, kli_model *model) {
     const kl_spec *spec = &model->spec;
     KLI_TRY(read_parameters(names, model));
@@ -223,19 +196,32 @@ static kl_status read_spec(kli_names *names, kli_model *model) {
     KLI_TRY(read_code(names, model));
     for (const kl_definition *attribute = spec->attributes; attribute->name; attribute++)
         KLI_TRY(kli_read_attribute(names, attribute));
-    KLI_TRY(check_tolerance(names, spec->atol, model->atol));
-    KLI_TRY(check_tolerance(names, spec->rtol, model->rtol));
-    return read_lengths(names, model);
+    return KL_OK;
 }
 
 kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_options *options,
                           kli_model *model) {
     *model = (kli_model){.spec = *spec};
     fill_defaults(&model->spec);
-    kli_names names = {
-        .scope = {arena, kli_names_resolve, {0}}, .model = model, .options = options};
-    kl_status status = read_spec(&names, model);
-    options->blame = names.scope.blame;
+    kli_names *names = KLI_NEW(arena, kli_names, 1);
+    KLI_NEED(model->names = names);
+    *names =
+        (kli_names){.scope = {arena, kli_names_resolve, {0}}, .model = model, .options = options};
+    kl_status status = read_spec(names, model);
+    options->blame = names->scope.blame;
+    return status;
+}
+
+kl_status kli_model_expression(kli_arena *arena, const kli_model *model, const char *what,
+                               const char *text, unsigned allowed_reads, const kli_expr **expr,
+                               kli_blame *blame) {
+    /* Every `set` entry is parsed by now, so resolving a name writes nothing. */
+    kli_names names = *model->names;
+    names.scope = (kli_scope){arena, kli_names_resolve, {0}};
+    names.model = (kli_model *)model;
+    names.options = &(kli_model_options){0};
+    kl_status status = kli_read_expression(&names, what, text, allowed_reads, expr);
+    *blame = names.scope.blame;
     return status;
 }
 

@@ -41,6 +41,9 @@ typedef struct kli_model {
     kli_size_exprs problem, block, divisor, grid, cluster;
     const kli_expr *shared_memory; /* may be NULL, as may these: */
     const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
+    const struct kli_names *names;
+
+    /* No launch reads these or the priors, and the core leaves them empty. */
     const kli_expr *atol, *rtol;
     const kli_expr **lengths; /* of each parameter */
 
@@ -62,6 +65,12 @@ typedef struct kli_model_options {
 /* The model points into `spec`, whose sources must be in memory. */
 kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_options *options,
                           kli_model *model);
+
+/* Parses a further expression with the model's names, and refuses one that reads what `what` may
+ * not. Only reads the model. The tree lives in `arena`, and points into the model and `text`. */
+kl_status kli_model_expression(kli_arena *arena, const kli_model *model, const char *what,
+                               const char *text, unsigned allowed_reads, const kli_expr **expr,
+                               kli_blame *blame);
 
 /* Makes it point only into the arena, and fills in the sizes that its parameters leave out. */
 kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec);

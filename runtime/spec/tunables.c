@@ -1,4 +1,4 @@
-/* A tunable's values, default and priors. */
+/* A tunable's values and default. */
 #include "spec/names.h"
 
 static kl_status read_default(kli_names *names, const kl_tunable *given, kli_tunable *tunable) {
@@ -14,19 +14,6 @@ static kl_status read_default(kli_names *names, const kl_tunable *given, kli_tun
     return KLI_BLAME(names, given->default_value,
                      "the default of '%s', %s, is not among its values (%.200s)", given->name,
                      given->default_value, given->values);
-}
-
-static kl_status read_priors(kli_names *names, const kl_tunable *given, kli_tunable *tunable) {
-    KLI_TRY(kli_parse_constants(names->scope.arena, given->priors, &tunable->priors,
-                                &names->scope.blame));
-    if (tunable->priors.count != tunable->values.count)
-        return KLI_BLAME(names, given->priors, "'%s' has %zu values but %zu priors", given->name,
-                         tunable->values.count, tunable->priors.count);
-    KLI_EACH (prior, tunable->priors)
-        if (!kli_is_number(*prior) || kli_as_double(*prior) < 0)
-            return KLI_BLAME(names, given->priors, "the priors of '%s' must be numbers, 0 or more",
-                             given->name);
-    return KL_OK;
 }
 
 /* Equal numbers of any kind get one slot, so that a long list is checked in one pass. */
@@ -68,8 +55,6 @@ kl_status kli_read_tunable(kli_names *names, const kl_tunable *given) {
     KLI_TRY(refuse_repeats(names, given, &tunable.values));
     if (given->default_value)
         KLI_TRY(read_default(names, given, &tunable));
-    if (given->priors)
-        KLI_TRY(read_priors(names, given, &tunable));
     KLI_NEED(KLI_PUSH(names->scope.arena, model->tunables, tunable));
     return KL_OK;
 }

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "addons/common/clock.h"
+#include "addons/common/tuning_keys.h"
 #include "addons/record/format/format.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -130,7 +131,8 @@ static kl_status compile(kli_arena *arena, const kli_call *call, kli_image *imag
     return KL_OK;
 }
 
-const kli_addon kli_record_addon = {.watch = watch, .compile = compile};
+const kli_addon kli_record_addon = {
+    .read_spec = kli_read_tuning_keys, .watch = watch, .compile = compile};
 
 kl_status kl_kernel_capture_next(kl_kernel *kernel) {
     if (!kernel || kernel->wrapped)
