@@ -23,30 +23,30 @@ static const struct variable {
     const char *names[5];
     type type;
     const char *unset;      /* the value if there is none */
-    const char *bad;        /* the value if it is not of the type, */
-    const char *expected;   /* and what to say then */
+    const char *expected;   /* what to say of one that is not of the type */
     const char *choices[4]; /* the spellings of each */
+    const char *bad;        /* what to use then, unless that is `unset` */
 } variables[] = {
     [KLI_WISDOM] = {{OURS("WISDOM")}, .type = TEXT},
     [KLI_INCLUDE] = {{OURS("INCLUDE")}, .type = TEXT},
     [KLI_CACHE] = {{OURS("CACHE")}, SWITCH_OR_FOLDER, .unset = "on"},
-    [KLI_CACHE_LIMIT] =
-        {{OURS("CACHE_LIMIT")}, SIZE, "1G", "1G", .expected = "a size like 500M; using 1G"},
+    [KLI_CACHE_LIMIT] = {{OURS("CACHE_LIMIT")},
+                         SIZE,
+                         "1G",
+                         .expected = "a size like 500M; using 1G"},
     [KLI_GPU_NAME] = {{OURS("GPU_NAME")}, .type = TEXT},
     [KLI_PINS] = {{OURS("CONFIG")}, .type = TEXT},
-    [KLI_STRICT] = {{OURS("STRICT")}, SWITCH, "off", "on", .expected = "on or off; using on"},
+    [KLI_STRICT] = {{OURS("STRICT")}, SWITCH, "off", "on or off; using on", .bad = "on"},
     [KLI_LOCATION] = {{OURS("LOCATION")},
                       CHOICE,
                       "device",
-                      "device",
                       "device, host or auto; using device",
-                      {"", "device", "host", "auto"}},
+                      .choices = {"", "device", "host", "auto"}},
     [KLI_HOST_BUILD] = {{OURS("HOST_BUILD")},
                         CHOICE,
                         "fast",
-                        "fast",
                         "fast, debug or address; using fast",
-                        {"fast", "debug", "address"}},
+                        .choices = {"fast", "debug", "address"}},
     [KLI_CAPTURE] = {{OURS("CAPTURE"), OURS("TUNE")}, .type = PATTERNS},
     [KLI_CAPTURE_FORCE] = {{OURS("CAPTURE_FORCE"), OURS("FORCE_CAPTURE"), OURS("TUNE_FORCE"),
                             OURS("FORCE_TUNE")},
@@ -55,23 +55,16 @@ static const struct variable {
     [KLI_CAPTURE_SKIP] = {{OURS("CAPTURE_SKIP"), OURS("SKIP")},
                           COUNT,
                           "0",
-                          "18446744073709551615",
-                          .expected = "a count, so nothing is captured"},
+                          "a count, so nothing is captured",
+                          .bad = "18446744073709551615"},
     [KLI_PROFILE] = {{OURS("PROFILE")}, SWITCH_OR_FOLDER, .unset = "off"},
     [KLI_LOG] = {{OURS("LOG")},
                  CHOICE,
                  "info",
-                 "info",
                  "debug, info, warn or off; using info",
-                 {"debug", "info " ON, "warn warning", OFF}},
-    [KLI_CUDA_HOME] = {{"CUDA_HOME"}, .type = TEXT},
-    [KLI_CUDA_PATH] = {{"CUDA_PATH"}, .type = TEXT},
-    [KLI_LIBRARY_PATH] = {{"LD_LIBRARY_PATH"}, .type = TEXT},
+                 .choices = {"debug", "info " ON, "warn warning", OFF}},
     [KLI_PATH] = {{"PATH"}, TEXT, .unset = "/usr/bin:/bin"},
-    [KLI_HOME] = {{"HOME"}, .type = TEXT},
-    [KLI_CACHE_HOME] = {{"XDG_CACHE_HOME"}, .type = TEXT},
     [KLI_TMPDIR] = {{"TMPDIR"}, TEXT, .unset = "/tmp"},
-    [KLI_CXX] = {{"CXX"}, .type = TEXT},
     [KLI_TERM] = {{"TERM"}, TEXT, .unset = ""},
 };
 
@@ -137,7 +130,7 @@ static kli_reading parse(kli_arena *arena, const struct variable *v, const char 
                          const char *text) {
     kli_reading reading;
     if (!read_as(v, text ? text : v->unset, &reading)) {
-        read_as(v, v->bad, &reading);
+        read_as(v, v->bad ? v->bad : v->unset, &reading);
         reading.warning = kli_format(arena, "%s=%s is not %s", name, text, v->expected);
     }
     return reading;

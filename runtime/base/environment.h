@@ -25,15 +25,9 @@ typedef enum kli_variable {
     KLI_PROFILE,
     KLI_SETTING_COUNT,
     KLI_LOG = KLI_SETTING_COUNT,
-    /* The system's */
-    KLI_CUDA_HOME,
-    KLI_CUDA_PATH,
-    KLI_LIBRARY_PATH,
+    /* The system's that have a default */
     KLI_PATH,
-    KLI_HOME,
-    KLI_CACHE_HOME,
     KLI_TMPDIR,
-    KLI_CXX,
     KLI_TERM
 } kli_variable;
 
@@ -52,7 +46,7 @@ kli_reading kli_variable_parse(kli_arena *arena, kli_variable variable, const ch
 /* Its name, then any others that it goes by, then NULL. */
 const char *const *kli_variable_names(kli_variable variable);
 
-/* For the variables of other programs, such as job launchers. */
+/* Any other variable, as it is. NULL if it is unset. */
 const char *kli_environment_text(kli_arena *arena, const char *name);
 
 #endif

@@ -27,17 +27,13 @@ void kli_text_add(kli_text *text, const char *string) {
 }
 
 void kli_text_format(kli_text *text, const char *format, ...) {
-    char *piece;
+    KLI_SCRATCH(scratch);
     va_list values;
     va_start(values, format);
-    int length = vasprintf(&piece, format, values);
+    const char *piece = kli_format_list(&scratch, format, values);
     va_end(values);
-    if (length < 0) {
-        text->failed = true;
-        return;
-    }
-    kli_text_append(text, piece, (size_t)length);
-    free(piece);
+    text->failed |= !piece;
+    kli_text_add(text, piece ? piece : "");
 }
 
 const char *kli_text_string(const kli_text *text) {

@@ -26,8 +26,8 @@ static void warn_once(const char *cause) {
 }
 
 static const char *default_folder(kli_arena *arena) {
-    const char *base = kli_variable_read(arena, KLI_CACHE_HOME).text;
-    const char *home = kli_variable_read(arena, KLI_HOME).text;
+    const char *base = kli_environment_text(arena, "XDG_CACHE_HOME");
+    const char *home = kli_environment_text(arena, "HOME");
     if (base && base[0] == '/')
         return kli_path_join(arena, base, "klgen");
     if (home)

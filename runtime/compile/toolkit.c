@@ -194,9 +194,9 @@ static kl_status explain_absence(const search *s) {
 
 static kl_status run_search(search *s) {
     static const char in_root[] = "lib64 lib";
-    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_CUDA_HOME).text, in_root, true));
-    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_CUDA_PATH).text, in_root, true));
-    KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_LIBRARY_PATH).text, ".", false));
+    KLI_TRY(look_in(s, kli_environment_text(s->arena, "CUDA_HOME"), in_root, true));
+    KLI_TRY(look_in(s, kli_environment_text(s->arena, "CUDA_PATH"), in_root, true));
+    KLI_TRY(look_in(s, kli_environment_text(s->arena, "LD_LIBRARY_PATH"), ".", false));
     KLI_TRY(look_in(s, KLI_BUILD_TOOLKIT ":/usr/local/cuda:/usr/local/cuda-12", in_root, false));
     KLI_TRY(look_in(s, "/usr/lib/" KLI_LIBRARY_ARCHITECTURE ":/usr/lib64", ".", false));
     KLI_TRY(look_in(s, kli_variable_read(s->arena, KLI_PATH).text, "../lib64 ../lib", false));

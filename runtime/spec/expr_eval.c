@@ -1,13 +1,14 @@
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "spec/expr.h"
+#include "spec/limits.h"
 
 #define NO_VALUE(expr, cause) KLI_FAIL(KL_ERROR_SPEC, "%s in '%s'", cause, (expr)->source)
 
 static const char overflow[] = "64-bit overflow";
 static const char zero_divisor[] = "division by zero";
+static const char fraction[] = "a bit operator is given a fraction";
 
 static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
                           kli_value *value);
@@ -24,11 +25,6 @@ static kl_status load_field(const kli_expr *expr, const kli_env *env, kli_value 
         return KLI_FAIL(KL_ERROR_SPEC, "%s is %" PRIu64 ", past the largest signed 64-bit integer",
                         expr->source, (uint64_t)value->integer);
     return KL_OK;
-}
-
-static int64_t dim3_axis(const int64_t *axes, size_t axis) {
-    bool left_out = axis > 0 && axes[axis] == 0 && axes[2] == 0;
-    return left_out ? 1 : axes[axis];
 }
 
 KLI_APART static kl_status truth_of(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
@@ -60,11 +56,6 @@ static kl_status evaluate_lazy(const kli_expr *expr, const kli_env *env, kli_scr
     return KL_OK;
 }
 
-static kl_status whole_number(const kli_expr *expr, double real, kli_value *value) {
-    *value = kli_int(0);
-    return kli_as_integer(kli_double(real), &value->integer) ? KL_OK : NO_VALUE(expr, overflow);
-}
-
 static kl_status apply_unary(const kli_expr *expr, kli_value a, kli_value *value) {
     if (!kli_is_number(a))
         return NO_VALUE(expr, "a string or array is used as a number");
@@ -78,7 +69,7 @@ static kl_status apply_unary(const kli_expr *expr, kli_value a, kli_value *value
         return KL_OK;
     case KLI_OP_COMPLEMENT:
         *value = kli_int(~a.integer);
-        return kli_is_integer(a) ? KL_OK : NO_VALUE(expr, "a bit operator is given a fraction");
+        return kli_is_integer(a) ? KL_OK : NO_VALUE(expr, fraction);
     case KLI_OP_NEGATE:
         if (kli_is_integer(a) && a.integer == INT64_MIN)
             return NO_VALUE(expr, overflow);
@@ -88,13 +79,13 @@ static kl_status apply_unary(const kli_expr *expr, kli_value a, kli_value *value
             *value = kli_is_integer(a) ? kli_int(-a.integer) : kli_double(-real);
         return KL_OK;
     default:
-        if (kli_is_integer(a)) {
-            *value = kli_int(a.integer);
-            return KL_OK;
-        }
-        if (expr->op == KLI_OP_ROUND)
-            return whole_number(expr, round(real), value);
-        return whole_number(expr, expr->op == KLI_OP_FLOOR ? floor(real) : ceil(real), value);
+        real = expr->op == KLI_OP_ROUND   ? round(real)
+               : expr->op == KLI_OP_FLOOR ? floor(real)
+                                          : ceil(real);
+        *value = kli_int(0);
+        return kli_as_integer(kli_is_integer(a) ? a : kli_double(real), &value->integer)
+                   ? KL_OK
+                   : NO_VALUE(expr, overflow);
     }
 }
 
@@ -117,7 +108,17 @@ static const char *divide(kli_op op, int64_t a, int64_t b, int64_t *result) {
     return op == KLI_OP_ROUND_UP && __builtin_mul_overflow(*result, b, result) ? overflow : NULL;
 }
 
-static const char *shift(kli_op op, int64_t a, int64_t b, int64_t *result) {
+static const char *divide_reals(kli_op op, double a, double b, double *result) {
+    *result = op == KLI_OP_REMAINDER ? fmod(a, b) : op == KLI_OP_DIVIDE ? a / b : ceil(a / b);
+    *result *= op == KLI_OP_ROUND_UP ? b : 1;
+    return b == 0 ? zero_divisor : NULL;
+}
+
+static const char *bit_operation(kli_op op, int64_t a, int64_t b, int64_t *result) {
+    if (op >= KLI_OP_BIT_AND) {
+        *result = op == KLI_OP_BIT_AND ? a & b : op == KLI_OP_BIT_OR ? a | b : a ^ b;
+        return NULL;
+    }
     if (b < 0 || b > 63)
         return "a shift by less than 0 or more than 63";
     *result = a >> b;
@@ -126,89 +127,40 @@ static const char *shift(kli_op op, int64_t a, int64_t b, int64_t *result) {
     return NULL;
 }
 
-static const char *integer_arithmetic(kli_op op, int64_t a, int64_t b, int64_t *result) {
+/* Of two integers if `whole`, and else of two doubles. The result has their kind. */
+static inline const char *arithmetic(kli_op op, bool whole, kli_value a, kli_value b,
+                                     kli_value *result) {
+    int64_t *integer = &result->integer;
+    *result = a;
     switch (op) {
     case KLI_OP_ADD:
-        return __builtin_add_overflow(a, b, result) ? overflow : NULL;
+        result->real = whole ? 0 : a.real + b.real;
+        return whole && __builtin_add_overflow(a.integer, b.integer, integer) ? overflow : NULL;
     case KLI_OP_SUBTRACT:
-        return __builtin_sub_overflow(a, b, result) ? overflow : NULL;
+        result->real = whole ? 0 : a.real - b.real;
+        return whole && __builtin_sub_overflow(a.integer, b.integer, integer) ? overflow : NULL;
     case KLI_OP_MULTIPLY:
-        return __builtin_mul_overflow(a, b, result) ? overflow : NULL;
+        result->real = whole ? 0 : a.real * b.real;
+        return whole && __builtin_mul_overflow(a.integer, b.integer, integer) ? overflow : NULL;
     case KLI_OP_MIN:
-        *result = a < b ? a : b;
+        *result = !whole ? kli_double(fmin(a.real, b.real)) : a.integer < b.integer ? a : b;
         return NULL;
     case KLI_OP_MAX:
-        *result = a > b ? a : b;
+        *result = !whole ? kli_double(fmax(a.real, b.real)) : a.integer > b.integer ? a : b;
         return NULL;
-    case KLI_OP_BIT_AND:
-        *result = a & b;
-        return NULL;
-    case KLI_OP_BIT_OR:
-        *result = a | b;
-        return NULL;
-    case KLI_OP_BIT_XOR:
-        *result = a ^ b;
-        return NULL;
-    case KLI_OP_SHIFT_LEFT:
-    case KLI_OP_SHIFT_RIGHT:
-        return shift(op, a, b, result);
     default:
-        return divide(op, a, b, result);
+        if (op >= KLI_OP_SHIFT_LEFT)
+            return whole ? bit_operation(op, a.integer, b.integer, integer) : fraction;
+        return whole ? divide(op, a.integer, b.integer, integer)
+                     : divide_reals(op, a.real, b.real, &result->real);
     }
-}
-
-static const char *real_arithmetic(kli_op op, double a, double b, double *result) {
-    switch (op) {
-    case KLI_OP_ADD:
-        *result = a + b;
-        return NULL;
-    case KLI_OP_SUBTRACT:
-        *result = a - b;
-        return NULL;
-    case KLI_OP_MULTIPLY:
-        *result = a * b;
-        return NULL;
-    case KLI_OP_MIN:
-        *result = fmin(a, b);
-        return NULL;
-    case KLI_OP_MAX:
-        *result = fmax(a, b);
-        return NULL;
-    case KLI_OP_DIVIDE:
-        *result = a / b;
-        break;
-    case KLI_OP_REMAINDER:
-        *result = fmod(a, b);
-        break;
-    case KLI_OP_DIV_CEIL:
-        *result = ceil(a / b);
-        break;
-    case KLI_OP_ROUND_UP:
-        *result = ceil(a / b) * b;
-        break;
-    default:
-        return "a bit operator is given a fraction";
-    }
-    return b == 0 ? zero_divisor : NULL;
-}
-
-static const char *as_text(kli_value value, char number[KLI_NUMBER_SIZE]) {
-    if (value.kind == KLI_STRING)
-        return value.string;
-    if (value.kind == KLI_BOOL)
-        return value.integer ? "true" : "false";
-    if (value.kind == KLI_INT)
-        snprintf(number, KLI_NUMBER_SIZE, "%" PRId64, value.integer);
-    else
-        kli_print_real(number, kli_as_double(value), value.kind == KLI_FLOAT);
-    return number;
 }
 
 static kl_status join(const kli_expr *expr, kli_value a, kli_value b, kli_scratch *scratch,
                       kli_value *value) {
     char numbers[2][KLI_NUMBER_SIZE];
-    const char *left = as_text(a, numbers[0]);
-    const char *right = as_text(b, numbers[1]);
+    const char *left = kli_value_text(a, numbers[0]);
+    const char *right = kli_value_text(b, numbers[1]);
     size_t left_length = strlen(left);
     size_t right_size = strlen(right) + 1;
     /* A chain of joins grows its one string in place. */
@@ -231,15 +183,17 @@ static kl_status apply_binary(const kli_expr *expr, kli_value a, kli_value b, kl
     if (KLI_LIKELY(kli_is_integer(a) && kli_is_integer(b))) {
         int64_t x = a.integer;
         int64_t y = b.integer;
-        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_int(0);
-        if (op < KLI_OP_EQUAL)
-            failure = integer_arithmetic(op, x, y, &value->integer);
+        if (op >= KLI_OP_EQUAL)
+            *value = kli_bool(compare(op, x < y, x == y, x > y));
+        else
+            failure = arithmetic(op, true, kli_int(x), kli_int(y), value);
     } else if (kli_is_number(a) && kli_is_number(b)) {
         double x = kli_as_double(a);
         double y = kli_as_double(b);
-        *value = op >= KLI_OP_EQUAL ? kli_bool(compare(op, x < y, x == y, x > y)) : kli_double(0);
-        if (op < KLI_OP_EQUAL)
-            failure = real_arithmetic(op, x, y, &value->real);
+        if (op >= KLI_OP_EQUAL)
+            *value = kli_bool(compare(op, x < y, x == y, x > y));
+        else
+            failure = arithmetic(op, false, kli_double(x), kli_double(y), value);
     } else if (a.kind == KLI_ARRAY || b.kind == KLI_ARRAY) {
         failure = "an array is used as a number";
     } else if (op == KLI_OP_ADD) {
@@ -254,6 +208,7 @@ static kl_status apply_binary(const kli_expr *expr, kli_value a, kli_value b, kl
 
 KLI_APART static kl_status evaluate(const kli_expr *expr, const kli_env *env, kli_scratch *scratch,
                                     kli_value *value) {
+    int64_t axes[3];
     switch (expr->op) {
     case KLI_OP_CONSTANT:
         *value = expr->constant;
@@ -264,7 +219,8 @@ KLI_APART static kl_status evaluate(const kli_expr *expr, const kli_env *env, kl
     case KLI_OP_FIELD:
         return load_field(expr, env, value);
     case KLI_OP_DIM3_AXIS:
-        *value = kli_int(dim3_axis(env->args[expr->field.parameter], expr->index));
+        kli_dim3_read(*(const kl_dim3 *)env->args[expr->field.parameter], axes);
+        *value = kli_int(axes[expr->index]);
         return KL_OK;
     case KLI_OP_PROBLEM:
         *value = kli_int(env->problem[expr->index]);

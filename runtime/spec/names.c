@@ -6,8 +6,9 @@ enum {
     MAX_SET_CHAIN = 32
 };
 
-static const char *const problem_names[] = {"problem_size.x", "problem_size.y", "problem_size.z"};
-static const char *const block_names[] = {"block.x", "block.y", "block.z"};
+/* The problem's three axes, then the block's. */
+static const char *const size_names[] = {"problem_size.x", "problem_size.y", "problem_size.z",
+                                         "block.x",        "block.y",        "block.z"};
 
 static kl_status resolve_set(kli_names *names, size_t index, const kli_expr **expr) {
     const kl_definition *entry = &names->model->spec.set[index];
@@ -89,12 +90,11 @@ static kl_status resolve_in_parameter(kli_names *names, const char *name, size_t
 }
 
 static bool find_builtin(const char *name, kli_expr *leaf) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        if (kli_equal(name, problem_names[axis]))
-            *leaf = (kli_expr){.op = KLI_OP_PROBLEM, .reads = KLI_READS_PROBLEM, .index = axis};
-        if (kli_equal(name, block_names[axis]))
-            *leaf = (kli_expr){.op = KLI_OP_BLOCK, .reads = KLI_READS_BLOCK, .index = axis};
-    }
+    for (size_t i = 0; i < KLI_COUNT(size_names); i++)
+        if (kli_equal(name, size_names[i]))
+            *leaf = i < 3
+                        ? (kli_expr){.op = KLI_OP_PROBLEM, .reads = KLI_READS_PROBLEM, .index = i}
+                        : (kli_expr){.op = KLI_OP_BLOCK, .reads = KLI_READS_BLOCK, .index = i - 3};
     for (size_t i = 0; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++)
         if (kli_equal(name, kli_device_names[i][0]) || kli_equal(name, kli_device_names[i][1]))
             *leaf = (kli_expr){.op = KLI_OP_DEVICE, .reads = KLI_READS_DEVICE, .index = i};
@@ -112,10 +112,8 @@ static kl_status refuse_unknown(const kl_spec *spec, const char *name) {
             kli_suggest(&suggestion, parameter->name);
     for (const kl_member *member = spec->members; member->name; member++)
         kli_suggest(&suggestion, member->name);
-    for (size_t axis = 0; axis < 3; axis++) {
-        kli_suggest(&suggestion, problem_names[axis]);
-        kli_suggest(&suggestion, block_names[axis]);
-    }
+    for (size_t i = 0; i < KLI_COUNT(size_names); i++)
+        kli_suggest(&suggestion, size_names[i]);
     for (size_t i = 0; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++)
         kli_suggest(&suggestion, kli_device_names[i][name[0] == 'D']);
     return KLI_FAIL(KL_ERROR_SPEC, "unknown name '%s'%s", name, kli_suggestion_text(&suggestion));

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 static const struct {
     const char *name;
@@ -81,20 +82,16 @@ bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigne
     return type != KL_TYPE_UINT64 || value->integer >= 0;
 }
 
-static void print_real_code(kli_value value, kli_text *text) {
-    bool single = value.kind == KLI_FLOAT;
-    if (single ? !isfinite(value.single) : !isfinite(value.real)) {
-        uint32_t single_bits;
-        memcpy(&single_bits, &value.single, sizeof single_bits);
-        if (single)
-            kli_text_format(text, "__kl_float_bits(0x%" PRIx32 "u)", single_bits);
-        else
-            kli_text_format(text, "__kl_double_bits(0x%" PRIx64 "ull)", (uint64_t)value.integer);
-        return;
-    }
-    char number[KLI_NUMBER_SIZE];
-    kli_print_real(number, kli_as_double(value), single);
-    kli_text_format(text, number[0] == '-' ? "(%s%s)" : "%s%s", number, single ? "f" : "");
+const char *kli_value_text(kli_value value, char number[KLI_NUMBER_SIZE]) {
+    if (value.kind == KLI_STRING)
+        return value.string;
+    if (value.kind == KLI_BOOL)
+        return value.integer ? "true" : "false";
+    if (value.kind == KLI_INT)
+        snprintf(number, KLI_NUMBER_SIZE, "%" PRId64, value.integer);
+    else
+        kli_print_real(number, kli_as_double(value), value.kind == KLI_FLOAT);
+    return number;
 }
 
 static void print_array_code(kli_value array, kli_text *text) {
@@ -113,21 +110,24 @@ static void print_array_code(kli_value array, kli_text *text) {
 }
 
 void kli_value_print_code(kli_value value, kli_text *text) {
+    char number[KLI_NUMBER_SIZE];
     if (value.kind == KLI_STRING)
         kli_text_add(text, value.string);
     else if (value.kind == KLI_ARRAY)
         print_array_code(value, text);
-    else if (value.kind == KLI_BOOL)
-        kli_text_add(text, value.integer ? "true" : "false");
-    else if (value.kind != KLI_INT)
-        print_real_code(value, text);
-    else if (value.integer == INT64_MIN)
+    else if (value.kind == KLI_FLOAT && !isfinite(value.single))
+        kli_text_format(text, "__kl_float_bits(0x%" PRIx32 "u)", (uint32_t)value.integer);
+    else if (value.kind == KLI_DOUBLE && !isfinite(value.real))
+        kli_text_format(text, "__kl_double_bits(0x%" PRIx64 "ull)", (uint64_t)value.integer);
+    else if (value.kind == KLI_INT && value.integer == INT64_MIN)
         kli_text_add(text, "(-9223372036854775807 - 1)");
     else
-        kli_text_format(text, value.integer < 0 ? "(%" PRId64 ")" : "%" PRId64, value.integer);
+        kli_text_format(text, signbit(kli_as_double(value)) ? "(%s%s)" : "%s%s",
+                        kli_value_text(value, number), value.kind == KLI_FLOAT ? "f" : "");
 }
 
 void kli_value_print(kli_value value, kli_text *text) {
+    char number[KLI_NUMBER_SIZE];
     if (value.kind == KLI_STRING) {
         kli_text_add(text, "'");
         for (const char *c = value.string; *c; c++) {
@@ -136,13 +136,10 @@ void kli_value_print(kli_value value, kli_text *text) {
             kli_text_append(text, c, 1);
         }
         kli_text_add(text, "'");
-    } else if (value.kind == KLI_DOUBLE || value.kind == KLI_FLOAT) {
-        char number[KLI_NUMBER_SIZE];
-        kli_print_real(number, kli_as_double(value), false);
-        kli_text_add(text, number);
-    } else if (value.kind == KLI_INT && value.integer != INT64_MIN) {
-        kli_text_format(text, "%" PRId64, value.integer);
-    } else {
+    } else if (value.kind == KLI_ARRAY || (value.kind == KLI_INT && value.integer == INT64_MIN)) {
         kli_value_print_code(value, text);
+    } else {
+        kli_text_add(text, kli_value_text(
+                               value.kind == KLI_FLOAT ? kli_double(value.single) : value, number));
     }
 }

@@ -81,6 +81,9 @@ static inline bool kli_type_is_number(kl_type type) {
 bool kli_value_load(kl_type type, const void *bytes, unsigned first_bit, unsigned bit_count,
                     kli_value *value);
 
+/* Of any but an array, as `+` joins it to a string. The result may be `number`. */
+const char *kli_value_text(kli_value value, char number[KLI_NUMBER_SIZE]);
+
 /* As the kernel sees it: strings bare, floats exact, arrays in braces. */
 void kli_value_print_code(kli_value value, kli_text *text);
 

@@ -57,7 +57,7 @@ static kl_status find_default(kli_arena *arena, kli_strings *command, kli_hash *
 }
 
 kl_status kli_cxx_find(kli_arena *arena, kli_strings *command, kli_hash *identity) {
-    const char *given = kli_variable_read(arena, KLI_CXX).text;
+    const char *given = kli_environment_text(arena, "CXX");
     if (given && strchr(given, '/') && identify(given, identity))
         return KLI_PUSH(arena, *command, given) ? KL_OK : KLI_NO_MEMORY();
     KLI_TRY(kli_split(arena, given, " \t\r\n", command));
