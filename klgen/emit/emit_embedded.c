@@ -105,13 +105,13 @@ static kli_strings record_rows(const kernel *k, kli_strings *configs) {
         }
         char time[KLI_NUMBER_SIZE];
         kli_print_real(time, record->time, false);
-        PUSH(rows,
-             FORMAT("{%s, {%" PRId64 ", %" PRId64 ", %" PRId64 "}, %s, %s, %d, %s, %s, %s, %d}",
-                    *number, record->problem[0], record->problem[1], record->problem[2], time,
-                    c_literal(record->device_name), record->capability, c_literal(record->location),
-                    c_literal(record->source_hash),
-                    c_literal(FORMAT(KLI_EMBEDDED "%s", kli_path_name(record->file))),
-                    record->line));
+        PUSH(rows, FORMAT("{%s, {%" PRId64 ", %" PRId64 ", %" PRId64
+                          "}, %s, %s, %d, %s, %s, %s, %d, true, NULL, NULL}",
+                          *number, record->problem[0], record->problem[1], record->problem[2], time,
+                          c_literal(record->device_name), record->capability,
+                          c_literal(record->location), c_literal(record->source_hash),
+                          c_literal(FORMAT(KLI_EMBEDDED "%s", kli_path_name(record->file))),
+                          record->line));
     }
     return rows;
 }

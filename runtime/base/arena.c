@@ -72,11 +72,11 @@ char *kli_format(kli_arena *arena, const char *format, ...) {
 }
 
 void kli_arena_free(kli_arena *arena) {
-    for (struct kli_arena_block *block = arena->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+    struct kli_arena_block *next = arena->blocks;
+    /* First, since an arena may lie in one of its own blocks. */
     *arena = (kli_arena){0};
+    for (struct kli_arena_block *block; (block = next); free(block))
+        next = block->next;
 }
 
 bool kli_list_grow(kli_arena *arena, void *items, size_t count, size_t *capacity, size_t size) {

@@ -11,7 +11,7 @@ typedef struct kli_watched {
     kl_stream stream;
     const kli_typed_args *typed; /* may be NULL */
     kl_status (*run)(const struct kli_watched *launch);
-    const void *user;
+    const struct plan *plan;
 } kli_watched;
 
 typedef struct kli_addon {
@@ -38,14 +38,15 @@ kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);
 extern const kl_policy kli_default_policy;
 
 static inline int kli_policy_device(const kl_policy *policy) {
-    return policy->has_device || policy->device ? policy->device : KLI_ANY_DEVICE;
+    return policy && (policy->has_device || policy->device) ? policy->device : KLI_ANY_DEVICE;
 }
 
+/* `stream` counts where there is no policy. */
 static inline kl_status kli_find_context(const kl_policy *policy, kl_stream stream,
                                          kli_context_ref *ref) {
     const kli_backend *backend;
-    KLI_TRY(kli_find_backend(policy->location, &backend));
-    return backend->find_context(stream, kli_policy_device(policy), ref);
+    KLI_TRY(kli_find_backend(policy ? policy->location : KL_LOCATION_DEFAULT, &backend));
+    return backend->find_context(policy ? policy->stream : stream, kli_policy_device(policy), ref);
 }
 
 #endif

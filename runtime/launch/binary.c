@@ -49,16 +49,6 @@ kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary) {
     return KL_OK;
 }
 
-static kl_status keep_sizes(kli_binary *binary, const uint32_t *sizes, size_t count) {
-    binary->parameter_count = count;
-    if (count == SIZE_MAX || count == 0)
-        return KL_OK;
-    uint32_t *copy = KLI_NEW(&binary->retired.arena, uint32_t, count);
-    KLI_NEED(copy);
-    binary->parameter_sizes = memcpy(copy, sizes, count * sizeof *sizes);
-    return KL_OK;
-}
-
 /* Makes room for one more binary, or one more failure. What is kept does not count, and the limit
  * rises by those that this call found unfit, or one launch's candidates would evict each other. */
 static void evict(const kli_call *call, size_t limit, bool failures) {
@@ -84,13 +74,14 @@ static void evict(const kli_call *call, size_t limit, bool failures) {
 }
 
 static kl_status take_wrapped(const kli_call *call, kli_binary *binary) {
-    uint32_t sizes[KLI_MAX_PARAMETERS];
-    size_t count;
+    uint32_t *sizes = KLI_NEW(&binary->retired.arena, uint32_t, KLI_MAX_PARAMETERS);
+    KLI_NEED(binary->parameter_sizes.items = sizes);
     KLI_ENTER(&call->ref);
     binary->handle = call->kernel->wrapped;
-    call->ref.backend->parameter_sizes(binary->handle, sizes, KLI_MAX_PARAMETERS, &count);
+    call->ref.backend->parameter_sizes(binary->handle, sizes, KLI_MAX_PARAMETERS,
+                                       &binary->parameter_sizes.count);
     kli_binary_keep(binary);
-    return keep_sizes(binary, sizes, count);
+    return KL_OK;
 }
 
 static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
@@ -108,7 +99,8 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     KLI_TRY(kli_context_sweep(binary->context));
     KLI_ENTER(&call->ref);
     KLI_TRY(call->ref.backend->load(&image, &binary->module, &binary->handle));
-    KLI_TRY(keep_sizes(binary, image.parameter_sizes.items, image.parameter_sizes.count));
+    KLI_EACH (size, image.parameter_sizes)
+        KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->parameter_sizes, *size));
     return kli_symbols_replay(call, &image, binary);
 }
 
@@ -162,16 +154,16 @@ KLI_COLD static kl_status make_ready(kli_call *call, kli_hash key) {
 }
 
 KLI_APART kl_status kli_check_arg_sizes(const kli_typed_args *typed, const kli_binary *binary) {
-    if (binary->parameter_count == SIZE_MAX)
+    if (binary->parameter_sizes.count == SIZE_MAX)
         return KL_OK;
-    if (typed->count != binary->parameter_count)
+    if (typed->count != binary->parameter_sizes.count)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "the compiled function takes %zu arguments, not %zu",
-                        binary->parameter_count, typed->count);
+                        binary->parameter_sizes.count, typed->count);
     for (size_t i = 0; i < typed->count; i++)
-        if (typed->items[i].size != binary->parameter_sizes[i])
+        if (typed->items[i].size != binary->parameter_sizes.items[i])
             return KLI_FAIL(KL_ERROR_ARGUMENT,
                             "argument %zu has %u bytes in the compiled function, not %zu", i + 1,
-                            binary->parameter_sizes[i], typed->items[i].size);
+                            binary->parameter_sizes.items[i], typed->items[i].size);
     return KL_OK;
 }
 

@@ -86,11 +86,10 @@ static kl_status build(const kl_shape_request *r, kli_shaper *shaper, kl_shape *
 }
 
 static kl_status build_for_device(const kl_shape_request *r, kli_shaper shaper, kl_shape *shape) {
-    const kl_policy *policy = r->policy ? r->policy : &kli_default_policy;
     kli_context_ref ref;
     kli_context *context;
     kli_function function = {0};
-    KLI_TRY(kli_find_context(policy, policy->stream, &ref));
+    KLI_TRY(kli_find_context(r->policy, NULL, &ref));
     KLI_TRY(kli_context_get(&ref, &context));
     shaper.context = context;
     shaper.stream = ref.stream;

@@ -8,15 +8,6 @@
 #include "launch/embedded.h"
 #include "spec/config.h"
 
-/* The device under the name that wisdom is looked up by. */
-static kli_device named_device(const kli_state *state) {
-    kli_device device = state->context->device;
-    const char *name = kli_setting(KLI_GPU_NAME).text;
-    if (name)
-        *stpncpy(device.name, name, sizeof device.name - 1) = '\0';
-    return device;
-}
-
 static kl_status rank(const kl_kernel *kernel, const kli_device *device, kli_wisdom *wisdom,
                       kli_ranked *ranked) {
     KLI_TRY(kli_ranking_build(wisdom, device, kernel->source_hash, &ranked->ranking));
@@ -57,16 +48,19 @@ static kl_status read_choices(const kl_kernel *kernel, kli_state *state, kli_cho
     KLI_EACH (folder, folders)
         KLI_TRY(kli_wisdom_read(&choices->wisdom, *folder));
     KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));
-    kli_device device = named_device(state);
-    KLI_TRY(rank(kernel, &device, &choices->wisdom, &choices->all));
+    choices->device = state->context->device;
+    const char *name = kli_setting(KLI_GPU_NAME).text;
+    if (name)
+        *stpncpy(choices->device.name, name, sizeof choices->device.name - 1) = '\0';
+    KLI_TRY(rank(kernel, &choices->device, &choices->wisdom, &choices->all));
 
     kl_log_level level = state->choices ? KL_LOG_DEBUG : KL_LOG_INFO;
     if (!choices->all.ranking.count)
         kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
                 model->spec.tuning_key);
     else if (choices->all.ranking.device_match != KL_MATCH_SIZE)
-        kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name, device.name,
-                choices->all.ranking.candidates[0].record->device_name);
+        kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name,
+                choices->device.name, choices->all.ranking.candidates[0].record->device_name);
     return KL_OK;
 }
 
@@ -96,15 +90,13 @@ kl_status kli_choices_get(kl_kernel *kernel, kli_state *state, kli_choices **cho
                                                    : replace_choices(kernel, state, choices);
 }
 
-KLI_COLD kl_status kli_choices_rank_embedded(kl_kernel *kernel, const kli_state *state,
-                                             kli_choices *choices) {
+KLI_COLD kl_status kli_choices_rank_embedded(kl_kernel *kernel, kli_choices *choices) {
     KLI_HOLD(&kernel->lock);
     if (choices->embedded.variants)
         return KL_OK;
-    kli_device device = named_device(state);
     kli_wisdom kept = {.arena = &choices->retired.arena, .model = &kernel->model};
     KLI_EACH (record, choices->wisdom.records)
-        if (record->config && kli_is_embedded(kernel, &device, record->config))
+        if (record->config && kli_is_embedded(kernel, &choices->device, record->config))
             KLI_NEED(KLI_PUSH(kept.arena, kept.records, *record));
-    return rank(kernel, &device, &kept, &choices->embedded);
+    return rank(kernel, &choices->device, &kept, &choices->embedded);
 }

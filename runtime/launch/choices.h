@@ -13,6 +13,7 @@ typedef struct kli_ranked {
 typedef struct kli_choices {
     kli_retired retired;
     uint64_t settings_version;
+    kli_device device; /* under the name that wisdom is looked up by */
     kli_wisdom wisdom;
     kli_ranked all;
     kli_ranked embedded; /* only the records that have a binary in the stub, once asked for */
@@ -21,7 +22,6 @@ typedef struct kli_choices {
 
 /* Read again whenever the settings have changed. Both need a read section. */
 kl_status kli_choices_get(kl_kernel *kernel, kli_state *state, kli_choices **choices);
-kl_status kli_choices_rank_embedded(kl_kernel *kernel, const kli_state *state,
-                                    kli_choices *choices);
+kl_status kli_choices_rank_embedded(kl_kernel *kernel, kli_choices *choices);
 
 #endif

@@ -4,21 +4,10 @@
 
 #include "base/lock.h"
 
-struct kli_discarded {
-    kli_module module;
-    struct kli_discarded *next;
-};
-
 static kli_context *contexts;
 
 static void empty_discarded(kli_context *context) {
-    struct kli_discarded *entry = atomic_exchange(&context->discarded, NULL);
-    for (struct kli_discarded *next; entry; entry = next) {
-        next = entry->next;
-        if (!context->is_dead)
-            context->ref.backend->unload(entry->module);
-        free(entry);
-    }
+    kli_reclaim(&(kli_retired *){atomic_exchange(&context->discarded, NULL)}, UINT64_MAX);
 }
 
 static void free_the_dead(void) {
@@ -67,12 +56,9 @@ kl_status kli_context_get(const kli_context_ref *ref, kli_context **context) {
     return KL_OK;
 }
 
-void kli_context_discard(kli_context *context, kli_module module) {
-    struct kli_discarded *entry = malloc(sizeof *entry);
-    if (!entry)
-        return;
-    *entry = (struct kli_discarded){module, context->discarded};
-    while (!atomic_compare_exchange_weak(&context->discarded, &entry->next, entry))
+void kli_context_discard(kli_context *context, kli_retired *owner, void (*unload)(kli_retired *)) {
+    *owner = (kli_retired){owner->arena, context->discarded, 0, unload};
+    while (!atomic_compare_exchange_weak(&context->discarded, &owner->next, owner))
         continue;
 }
 

@@ -118,8 +118,7 @@ void kl_kernel_destroy(kl_kernel *kernel) {
             kli_context_sweep(context);
     }
     pthread_mutex_destroy(&kernel->lock);
-    kli_arena arena = kernel->arena;
-    kli_arena_free(&arena);
+    kli_arena_free(&kernel->arena);
 }
 
 const kl_spec *kl_kernel_spec(const kl_kernel *kernel) {

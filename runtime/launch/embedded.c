@@ -10,19 +10,8 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
     for (size_t i = 0; i < embedded->config_count * width; i++)
         configs[i] = kernel->model.tunables.items[i % width].values.items[embedded->configs[i]];
     for (size_t i = 0; i < embedded->record_count; i++) {
-        const kl_stub_record *given = &embedded->records[i];
-        kli_record record = {
-            .config = configs + given->config * width,
-            .problem = {given->problem_size.x, given->problem_size.y, given->problem_size.z},
-            .time = given->time,
-            .device_name = given->device_name,
-            .capability = given->capability,
-            .location = given->location,
-            .is_embedded = true,
-            .source_hash = given->source_hash,
-            .file = given->file,
-            .line = given->line,
-        };
+        kli_record record = embedded->records[i];
+        record.config = configs + record.row * width;
         KLI_NEED(KLI_PUSH(wisdom->arena, wisdom->records, record));
     }
     return KL_OK;

@@ -1,7 +1,5 @@
 #include "launch/launch.h"
 
-#include <stdlib.h>
-
 #include "base/settings.h"
 #include "launch/addons.h"
 #include "launch/binary.h"
@@ -107,21 +105,14 @@ static inline bool matches(const plan *p, const key *k) {
 }
 
 KLI_COLD static struct kli_memo *add_memo(kli_thread *thread, size_t slot) {
-    if (slot >= thread->memo_capacity) {
-        size_t capacity = 2 * slot + 8;
-        struct kli_memo **memos = realloc(thread->memos, capacity * sizeof(struct kli_memo *));
-        if (!memos)
+    while (thread->memos.count <= slot)
+        if (!KLI_PUSH(&thread->arena, thread->memos, NULL))
             return NULL;
-        memset(memos + thread->memo_capacity, 0,
-               (capacity - thread->memo_capacity) * sizeof(struct kli_memo *));
-        thread->memos = memos;
-        thread->memo_capacity = capacity;
-    }
-    return thread->memos[slot] = calloc(1, sizeof(struct kli_memo));
+    return thread->memos.items[slot] = KLI_NEW(&thread->arena, struct kli_memo, 1);
 }
 
 static inline struct kli_memo *memo_of(const kli_thread *thread, const kl_kernel *kernel) {
-    return kernel->slot < thread->memo_capacity ? thread->memos[kernel->slot] : NULL;
+    return kernel->slot < thread->memos.count ? thread->memos.items[kernel->slot] : NULL;
 }
 
 typedef struct request {
@@ -180,14 +171,11 @@ static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     return KL_OK;
 }
 
-typedef struct planned {
-    const request *request;
-    const plan *plan;
-} planned;
-
-static kl_status follow_planned(const kli_watched *launch) {
-    const planned *both = launch->user;
-    return follow(both->request, both->plan);
+static kl_status run_watched(const kli_watched *launch) {
+    const kli_call *call = launch->call;
+    request r = {call->kernel,   call->policy,  launch->stream,
+                 call->env.args, launch->typed, call->ref};
+    return follow(&r, launch->plan);
 }
 
 KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
@@ -195,7 +183,7 @@ KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
     if (r->typed)
         KLI_TRY(kli_check_arg_sizes(r->typed, p->binary));
     bool is_settled;
-    kli_watched launch = {call, r->stream, r->typed, follow_planned, &(planned){r, p}};
+    kli_watched launch = {call, r->stream, r->typed, run_watched, p};
     kl_status status = watcher->watch(&launch, &is_settled);
     if (!is_settled)
         p->generation = 0;
@@ -239,7 +227,7 @@ __attribute__((noinline, flatten)) static kl_status
 look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
         const kli_typed_args *typed) {
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
-    KLI_TRY(kli_kernel_error(kernel, kli_find_context(r.policy, stream, &r.ref)));
+    KLI_TRY(kli_kernel_error(kernel, kli_find_context(policy, stream, &r.ref)));
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
     struct kli_memo *memo = memo_of(thread, kernel);
@@ -271,20 +259,16 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
         difference |= p->words[2 + i] ^ field_word(&kernel->model.fields.items[i], args);
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (difference ||
-        p->backend->find_context(stream, policy ? kli_policy_device(policy) : KLI_ANY_DEVICE,
-                                 &r.ref) != KL_OK ||
+        p->backend->find_context(stream, kli_policy_device(policy), &r.ref) != KL_OK ||
         r.ref.id != p->words[0] || !hold(thread, p))
         return look_up(kernel, policy, stream, args, typed);
     return end_launch(&r, thread, follow(&r, p));
 }
 
+/* Two copies, so that the one without a policy asks nothing about it. */
 __attribute__((flatten)) kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy,
-                                              const void *const *args,
+                                              kl_stream stream, const void *const *args,
                                               const kli_typed_args *typed) {
-    return launch(kernel, policy, policy ? policy->stream : NULL, args, typed);
-}
-
-__attribute__((flatten)) kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream,
-                                                 const void *const *args) {
-    return launch(kernel, NULL, stream, args, NULL);
+    return policy || typed ? launch(kernel, policy, policy ? policy->stream : stream, args, typed)
+                           : launch(kernel, NULL, stream, args, NULL);
 }

@@ -6,9 +6,8 @@
 #include "launch/call.h"
 
 /* `args` points to the value of each parameter. `typed` is NULL, or the same arguments, to check
- * against the compiled function. */
-kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, const void *const *args,
-                     const kli_typed_args *typed);
-kl_status kli_launch_on(kl_kernel *kernel, kl_stream stream, const void *const *args);
+ * against the compiled function. `stream` counts where there is no policy. */
+kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
+                     const void *const *args, const kli_typed_args *typed);
 
 #endif

@@ -2,11 +2,6 @@
 
 #include "launch/addons.h"
 
-static kl_status find_context(const kl_policy *policy, kli_context_ref *ref) {
-    policy = policy ? policy : &kli_default_policy;
-    return kli_find_context(policy, policy->stream, ref);
-}
-
 kl_status kl_malloc_with(const kl_policy *policy, void **pointer, size_t size) {
     if (!pointer)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_malloc has nowhere to store the pointer");
@@ -14,7 +9,7 @@ kl_status kl_malloc_with(const kl_policy *policy, void **pointer, size_t size) {
     if (!size)
         return KL_OK;
     kli_context_ref ref;
-    KLI_TRY(find_context(policy, &ref));
+    KLI_TRY(kli_find_context(policy, NULL, &ref));
     KLI_ENTER(&ref);
     return ref.backend->allocate(pointer, size);
 }
@@ -23,7 +18,7 @@ kl_status kl_free_with(const kl_policy *policy, void *pointer) {
     if (!pointer)
         return KL_OK;
     kli_context_ref ref;
-    KLI_TRY(find_context(policy, &ref));
+    KLI_TRY(kli_find_context(policy, NULL, &ref));
     KLI_ENTER(&ref);
     return ref.backend->release(pointer);
 }
@@ -32,7 +27,7 @@ static kl_status copy_and_wait(const kl_policy *policy, void *destination, const
                                size_t size) {
     kl_stream stream = policy ? policy->stream : NULL;
     kli_context_ref ref;
-    KLI_TRY(find_context(policy, &ref));
+    KLI_TRY(kli_find_context(policy, NULL, &ref));
     KLI_ENTER(&ref);
     if (ref.backend->graph_capture(stream))
         return KLI_FAIL(KL_ERROR_ARGUMENT,

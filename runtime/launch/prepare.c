@@ -47,10 +47,9 @@ kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *
         return KL_OK;
     if (!items)
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_prepare_many is given NULL");
-    policy = policy ? policy : &kli_default_policy;
     batch b = {
         .items = items, .policy = policy, .lock = PTHREAD_MUTEX_INITIALIZER, .failed = count};
-    KLI_TRY(kli_find_context(policy, policy->stream, &b.ref));
+    KLI_TRY(kli_find_context(policy, NULL, &b.ref));
     b.ref.backend->settle(&b.ref);
     kli_for_each_in_parallel(count, prepare_item, &b);
     if (b.status != KL_OK)

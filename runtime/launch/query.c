@@ -48,7 +48,7 @@ kl_status kl_kernel_launch(kl_kernel *kernel, const kl_policy *policy, const kl_
     const void *args[KLI_MAX_PARAMETERS];
     kli_typed_args typed = {items, count};
     KLI_TRY(point_at(kernel, typed, false, args));
-    return kli_launch(kernel, policy, args, kernel->has_parameters ? NULL : &typed);
+    return kli_launch(kernel, policy, NULL, args, kernel->has_parameters ? NULL : &typed);
 }
 
 kl_status kli_query_begin(kli_query *query, kl_kernel *kernel, const kl_policy *policy,
@@ -57,8 +57,7 @@ kl_status kli_query_begin(kli_query *query, kl_kernel *kernel, const kl_policy *
     call->kernel = kernel;
     call->policy = policy ? policy : &kli_default_policy;
     if (!call->ref.backend)
-        KLI_TRY(kli_kernel_error(kernel,
-                                 kli_find_context(call->policy, call->policy->stream, &call->ref)));
+        KLI_TRY(kli_kernel_error(kernel, kli_find_context(policy, NULL, &call->ref)));
     return kli_kernel_error(kernel, kli_call_begin(call, args));
 }
 

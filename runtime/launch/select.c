@@ -111,7 +111,7 @@ KLI_COLD static kl_status use_embedded(kli_call *call, kli_choices *choices, boo
     KLI_SCRATCH(arena);
     const char *cause = kli_strdup(&arena, kl_last_error());
     KLI_NEED(cause);
-    KLI_TRY(kli_choices_rank_embedded(call->kernel, call->state, choices));
+    KLI_TRY(kli_choices_rank_embedded(call->kernel, choices));
     KLI_TRY(use_wisdom(call, &choices->embedded, with_shape));
     kli_set_error("%s; using the embedded {%s}", cause, call->variant->text);
     return note_fallback(&wanted, wanted.variant);

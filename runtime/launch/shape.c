@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "launch/thread.h"
-
 enum {
     PORTABLE_CLUSTER = 8,
     LARGEST_CLUSTER = 16,

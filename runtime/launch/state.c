@@ -60,11 +60,19 @@ kli_variant *kli_variant_pinned(const kli_state *state, const char *text) {
     return find_variant(state, key_of_text(text));
 }
 
+static void unload(kli_retired *retired) {
+    const kli_binary *binary = (kli_binary *)retired;
+    if (!binary->context->is_dead)
+        binary->context->ref.backend->unload(binary->module);
+    kli_retired_free(retired);
+}
+
 void kli_binary_destroy(kli_retired *retired) {
     kli_binary *binary = (kli_binary *)retired;
     if (binary->module && !(binary->flags & KLI_STAYS_LOADED))
-        kli_context_discard(binary->context, binary->module);
-    kli_retired_free(retired);
+        kli_context_discard(binary->context, retired, unload);
+    else
+        kli_retired_free(retired);
 }
 
 void kli_state_destroy(kli_retired *retired) {

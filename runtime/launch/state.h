@@ -48,8 +48,7 @@ typedef struct kli_binary {
     _Atomic(kli_function *) function;
     _Atomic uint64_t settings_version;
     const kli_variant *variant;
-    const uint32_t *parameter_sizes;
-    size_t parameter_count; /* SIZE_MAX if unknown */
+    KLI_LIST(uint32_t) parameter_sizes; /* their count is SIZE_MAX if unknown */
     kli_symbol_place *symbols;
     atomic_uint flags;
     _Atomic uint64_t last_used;

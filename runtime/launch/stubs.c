@@ -60,8 +60,7 @@ kl_status kl_stub_launch(kl_stub *stub, const kl_policy *policy, kl_stream strea
                          const void *const *args) {
     if (!KLI_LIKELY(__atomic_load_n(&stub->kernel, __ATOMIC_ACQUIRE)))
         KLI_TRY(need_kernel(stub));
-    return policy ? kli_launch(stub->kernel, policy, args, NULL)
-                  : kli_launch_on(stub->kernel, stream, args);
+    return kli_launch(stub->kernel, policy, stream, args, NULL);
 }
 
 kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const void *const *args) {

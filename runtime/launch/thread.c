@@ -18,9 +18,7 @@ static void destroy_thread(void *state) {
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
-    for (size_t i = 0; i < thread->memo_capacity; i++)
-        free(thread->memos[i]);
-    free(thread->memos);
+    kli_arena_free(&thread->arena);
     free(thread);
     kli_this_thread = NULL;
 }
@@ -47,8 +45,7 @@ void *kli_retirable_new(size_t size) {
 }
 
 void kli_retired_free(kli_retired *retired) {
-    kli_arena arena = retired->arena;
-    kli_arena_free(&arena);
+    kli_arena_free(&retired->arena);
 }
 
 static uint64_t oldest_other_section(void) {

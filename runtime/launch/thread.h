@@ -21,8 +21,8 @@ typedef struct kli_answer {
 
 typedef struct kli_thread {
     _Alignas(64) _Atomic uint64_t epoch; /* when the read section began; 0 outside one */
-    struct kli_memo **memos;             /* by kernel slot; each is one allocation */
-    size_t memo_capacity;
+    KLI_LIST(struct kli_memo *) memos;   /* by kernel slot */
+    kli_arena arena;
     struct kli_thread *next;
     kli_answer answers[KLI_ANSWER_SLOTS];
 } kli_thread;

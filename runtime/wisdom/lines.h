@@ -2,6 +2,7 @@
 #ifndef KLI_LINES_H
 #define KLI_LINES_H
 
+#include "kl/stub.h"
 #include "spec/value.h"
 
 struct json_t;
@@ -11,19 +12,7 @@ enum {
     KLI_MAX_COLUMNS = 256
 };
 
-typedef struct kli_record {
-    int64_t problem[3];
-    double time;
-    const char *device_name, *location;
-    int capability;          /* 0 if unknown */
-    const char *source_hash; /* may be NULL */
-    const char *file;
-    int line;
-    /* Set by whoever has a spec: */
-    const kli_value *config; /* NULL if a value is not in the spec's space */
-    const char *flaw;        /* why, in that case */
-    bool is_embedded;
-} kli_record;
+typedef kl_stub_record kli_record;
 
 /* Start with {.rest = text}, which is cut into lines in place. */
 typedef struct kli_lines {

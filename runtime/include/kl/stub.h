@@ -30,10 +30,10 @@
 #error "another release of klgen made this stub; generate it again"
 #endif
 
-/* A line of wisdom, read when the stub was generated. */
+/* A line of wisdom, as libkl holds it. A stub has those that were read when it was generated. */
 typedef struct kl_stub_record {
-    size_t config; /* a row of `configs` */
-    kl_dim3 problem_size;
+    size_t row; /* of the stub's `configs` */
+    int64_t problem[3];
     double time;
     const char *device_name;
     int capability;          /* 0 if unknown */
@@ -41,6 +41,10 @@ typedef struct kl_stub_record {
     const char *source_hash; /* may be NULL */
     const char *file;
     int line;
+    bool is_embedded;
+    /* Set by whoever has a spec: */
+    const struct kli_value *config; /* NULL if a value is not in the spec's space */
+    const char *flaw;               /* why, in that case */
 } kl_stub_record;
 
 typedef struct kl_stub_binary {
