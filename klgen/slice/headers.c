@@ -166,7 +166,7 @@ header_fate fate_of_include(const reach *r, const directive *include) {
     const kl_source *shim = kli_find_shim(header);
     if (shim && !is_toolkit_header(header))
         return !is_slow(shim) || is_needed(r, shim, true) ? HEADER_KEPT : HEADER_DROPPED;
-    if (!kli_toolkit_has_header(header))
+    if (!kli_toolkit_includes(the_toolkit(), header))
         return is_system_header(header) ? HEADER_DROPPED : HEADER_MISSING;
     for (size_t i = 0; i < KLI_COUNT(toolkit_headers); i++) {
         if (fnmatch(toolkit_headers[i].header, header, 0) != 0)

@@ -25,13 +25,13 @@ void check_entry_keys(const node *entry, const char *where) {
 
 kli_code unit_code(const unit *u, const node *entry) {
     kli_code code = {0};
-    require((place){0}, kli_code_add_options(&heap, &code, u->settings->options.items));
+    require((place){0}, kli_code_add(&heap, &code, NULL, u->settings->options.items));
     size_t own_folders = code.folders.count;
     const node *given = as_list(node_get(entry, "options"), "options");
     kli_strings options = {0};
     EACH (option, given->values)
         PUSH(options, scalar_text(*option, "an option"));
-    require(given->at, kli_code_add_options(&heap, &code, options.items));
+    require(given->at, kli_code_add(&heap, &code, NULL, options.items));
     for (size_t i = own_folders; i < code.folders.count; i++)
         code.folders.items[i] = path_in(u->folder, code.folders.items[i]);
     const node *headers = as_list(node_get(entry, "headers"), "headers");

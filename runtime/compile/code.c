@@ -13,7 +13,10 @@ static const char *option_value(const char *const **at, const char *brief, const
     return kli_starts_with(option, brief) ? kli_skip_space(option + strlen(brief)) : NULL;
 }
 
-kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options) {
+kl_status kli_code_add(kli_arena *arena, kli_code *code, const char *const *headers,
+                       const char *const *options) {
+    for (; headers && *headers; headers++)
+        KLI_NEED(KLI_PUSH(arena, code->headers, *headers));
     for (const char *const *at = options; at && *at; at++) {
         const char *value;
         if ((value = option_value(&at, "-D", "--define-macro"))) {
@@ -31,13 +34,6 @@ kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *con
         }
     }
     return KL_OK;
-}
-
-kl_status kli_code_add(kli_arena *arena, kli_code *code, const char *const *headers,
-                       const char *const *options) {
-    for (; headers && *headers; headers++)
-        KLI_NEED(KLI_PUSH(arena, code->headers, *headers));
-    return kli_code_add_options(arena, code, options);
 }
 
 /* `sources` has the files that are known so far. */
@@ -73,5 +69,8 @@ kl_status kli_code_extend(kli_arena *arena, kli_code *code, const kl_policy *pol
     kli_sources sources = {
         .arena = arena, .callback = policy->source_callback, .user = policy->source_user};
     KLI_TRY(kli_sources_adopt(&sources, code->sources));
-    return find_includes(&sources, code);
+    size_t known = sources.files.count;
+    KLI_TRY(find_includes(&sources, code));
+    code->has_more_files = sources.files.count > known;
+    return KL_OK;
 }

@@ -12,12 +12,11 @@ typedef struct kli_code {
     kli_strings options; /* without -D and -I */
     kli_strings defines; /* from -D: NAME or NAME=VALUE */
     kli_strings folders; /* from -I */
+    bool has_more_files; /* than before kli_code_extend */
 } kli_code;
 
-/* Sorts NVRTC options into `options`, `defines` and `folders`. Keeps pointers to them. */
-kl_status kli_code_add_options(kli_arena *arena, kli_code *code, const char *const *options);
-
-/* Those, and headers as they are spelled. Either may be NULL. */
+/* Adds headers as they are spelled, and sorts NVRTC options into `options`, `defines` and
+ * `folders`. Either list may be NULL. Keeps pointers to their strings. */
 kl_status kli_code_add(kli_arena *arena, kli_code *code, const char *const *headers,
                        const char *const *options);
 

@@ -10,12 +10,9 @@ const kl_source *kli_find_shim(const char *name) {
     return NULL;
 }
 
-bool kli_toolkit_has_header(const char *name) {
-    const kli_toolkit *toolkit;
-    return kli_toolkit_find(KLI_FOR_HEADERS, "", KLI_ANY_CUDA, &toolkit) == KL_OK &&
-           kli_toolkit_includes(toolkit, name);
-}
-
 bool kli_is_library_header(const char *spelling) {
-    return kli_find_shim(spelling) || kli_toolkit_has_header(spelling);
+    const kli_toolkit *toolkit;
+    return kli_find_shim(spelling) ||
+           (kli_toolkit_find(KLI_FOR_HEADERS, "", KLI_ANY_CUDA, &toolkit) == KL_OK &&
+            kli_toolkit_includes(toolkit, spelling));
 }

@@ -13,6 +13,4 @@ const kl_source *kli_find_shim(const char *name);
 /* Whether the compiler gets this header from us or from the toolkit, so that it is not embedded. */
 bool kli_is_library_header(const char *spelling);
 
-bool kli_toolkit_has_header(const char *name);
-
 #endif

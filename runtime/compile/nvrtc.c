@@ -22,7 +22,7 @@ enum {
 };
 
 #define MEMBER(name) __typeof__(nvrtc##name) *name;
-typedef struct library {
+typedef struct kli_nvrtc {
     FUNCTIONS(MEMBER)
     const kli_toolkit *toolkit;
     int version; /* 1209 for 12.9 */
@@ -67,20 +67,17 @@ static kl_status open_library(library *nvrtc) {
     return KL_OK;
 }
 
-/* GPUs of different ages may each need their own. */
-static kl_status load(const kli_toolkit *toolkit, library *nvrtc) {
+static kl_status load(const kli_toolkit *toolkit, const library **nvrtc) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static kli_arena arena;
-    static KLI_LIST(library) loaded;
     KLI_HOLD(&lock);
-    KLI_EACH (known, loaded) {
-        *nvrtc = *known;
-        if (known->toolkit == toolkit)
-            return KL_OK;
+    if (!toolkit->loaded) {
+        library opened = {.toolkit = toolkit};
+        KLI_TRY(open_library(&opened));
+        library *kept = malloc(sizeof opened);
+        KLI_NEED(kept);
+        ((kli_toolkit *)toolkit)->loaded = memcpy(kept, &opened, sizeof opened);
     }
-    *nvrtc = (library){.toolkit = toolkit};
-    KLI_TRY(open_library(nvrtc));
-    KLI_NEED(KLI_PUSH(&arena, loaded, *nvrtc));
+    *nvrtc = toolkit->loaded;
     return KL_OK;
 }
 
@@ -105,11 +102,11 @@ static kl_status refuse_architecture(const library *nvrtc, const char *architect
 }
 
 kl_status kli_nvrtc_check(const kli_toolkit *toolkit, const char *architecture) {
-    library nvrtc;
+    const library *nvrtc;
     KLI_TRY(load(toolkit, &nvrtc));
-    bool is_known = nearest_architecture(&nvrtc, architecture) == strtol(architecture, NULL, 10) &&
-                    nvrtc.version >= kli_cuda_versions_for(architecture).first;
-    return is_known ? KL_OK : refuse_architecture(&nvrtc, architecture);
+    bool is_known = nearest_architecture(nvrtc, architecture) == strtol(architecture, NULL, 10) &&
+                    nvrtc->version >= kli_cuda_versions_for(architecture).first;
+    return is_known ? KL_OK : refuse_architecture(nvrtc, architecture);
 }
 
 /* A device that NVRTC does not know gets the newest PTX below it, for the driver to finish. */
@@ -256,9 +253,8 @@ kl_status kli_nvrtc_compile(kli_arena *arena, const kli_toolkit *toolkit,
     *log = "";
     kli_strings options = {0};
     nvrtcProgram handle;
-    library loaded;
-    const library *nvrtc = &loaded;
-    KLI_TRY(load(toolkit, &loaded));
+    const library *nvrtc;
+    KLI_TRY(load(toolkit, &nvrtc));
     KLI_TRY(list_options(arena, nvrtc, program, architecture, &options));
     KLI_TRY(create(arena, nvrtc, program, &handle));
     kl_status status = compile(arena, nvrtc, handle, program, &options, log);

@@ -11,6 +11,7 @@ typedef struct kli_toolkit {
     kli_strings includes;       /* empty if there are no headers */
     const char *missing_header; /* one that a whole toolkit has; NULL if this is whole */
     kli_hash identity; /* of the library, the headers, and our stand-ins for standard headers */
+    const struct kli_nvrtc *loaded; /* for nvrtc.c alone, under its lock */
 } kli_toolkit;
 
 enum {

@@ -20,7 +20,8 @@ typedef struct kli_context_ref {
 } kli_context_ref;
 
 enum {
-    KLI_ANY_DEVICE = INT32_MIN
+    KLI_ANY_DEVICE = INT32_MIN,
+    KLI_FIRST_WITH_CLUSTERS = 90
 };
 
 /* What leaving a context must restore. */
@@ -33,6 +34,11 @@ typedef struct kli_launch_extras {
     int priority;
     bool programmatic;
 } kli_launch_extras;
+
+typedef struct kli_clustering {
+    int64_t fixed[3]; /* by __cluster_dims__, or zeros */
+    bool may_be_large;
+} kli_clustering;
 
 typedef void *kli_module;
 typedef void *kli_event;
@@ -85,11 +91,9 @@ typedef struct kli_backend {
     void (*unload)(kli_module module);
     kl_status (*find_symbol)(kli_module module, const char *name, void **address, size_t *size);
 
-    kl_status (*attributes)(kl_function function, kl_attributes *attributes);
+    kl_status (*attributes)(kl_function function, kl_attributes *attributes,
+                            kli_clustering *clusters);
     kl_status (*set_attribute)(kl_function function, kl_attribute attribute, int value);
-
-    /* What __cluster_dims__ fixed (zeros if nothing), and whether large clusters are allowed. */
-    kl_status (*cluster_needs)(kl_function function, int64_t cluster[3], bool *non_portable);
 
     /* Of a function that someone else loaded. `count` is SIZE_MAX where there is no telling. */
     void (*parameter_sizes)(kl_function function, uint32_t *sizes, size_t capacity, size_t *count);

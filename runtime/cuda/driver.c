@@ -19,18 +19,22 @@ void kli_driver_explain(CUresult result, const char *function) {
                   name ? name : "no name");
 }
 
+/* The driver knows a function by its name without _v2, and picks by the version. */
 static bool fill_slot(get_address get, const char *name, int version, size_t offset) {
+    char stem[64] = "";
     void *address = NULL;
-    if (get(name, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
+    memcpy(stem, name, strcspn(name, "_"));
+    if (get(stem, &address, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) != CUDA_SUCCESS)
         address = NULL;
     memcpy((char *)&kli_cu + offset, &address, sizeof address);
     return address != NULL;
 }
 
 static kl_status bind_functions(void) {
-#define ENTRY(name, ...) {"cu" #name, offsetof(kli_driver, name)},
-    static const struct {
+#define ENTRY(name, version, ...) {"cu" #name, version, offsetof(kli_driver, name)},
+    static const struct entry {
         const char *name;
+        int version;
         size_t offset;
     } entries[] = {KLI_DRIVER_FUNCTIONS(ENTRY)};
 
@@ -47,15 +51,14 @@ static kl_status bind_functions(void) {
         return KLI_FAIL(KL_ERROR_NO_DEVICE,
                         "libcuda.so.1 is the toolkit's stub, not a driver; take "
                         "its 'stubs' folder out of LD_LIBRARY_PATH");
-    for (size_t i = 0; i < KLI_COUNT(entries); i++)
-        if (!fill_slot(get, entries[i].name, 12000, entries[i].offset))
-            return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver lacks %s", entries[i].name);
+    const struct entry *e = entries;
+    for (; e->version == 12000; e++)
+        if (!fill_slot(get, e->name, e->version, e->offset))
+            return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver lacks %s", e->name);
     KLI_TRY(KLI_CU(DriverGetVersion, &kli_cu.version));
     /* Asked for a later version, a driver would give an earlier signature. */
-#define FILL_IF_THERE(name, symbol, since, ...)                                                    \
-    if (kli_cu.version >= (since))                                                                 \
-        fill_slot(get, symbol, since, offsetof(kli_driver, name));
-    KLI_LATER_DRIVER_FUNCTIONS(FILL_IF_THERE)
+    for (; e < entries + KLI_COUNT(entries) && e->version <= kli_cu.version; e++)
+        fill_slot(get, e->name, e->version, e->offset);
     return KL_OK;
 }
 

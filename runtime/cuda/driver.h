@@ -8,70 +8,65 @@
 
 #include "base/error.h"
 
-/* Each is asked for as of CUDA 12.0, and declared here as it was then: cuda.h follows later
- * changes of signature. */
+/* Each is asked for as of its version of CUDA, and declared as it was then: cuda.h follows later
+ * changes of signature. They are in order of version, and NULL in an earlier driver. */
 #define KLI_DRIVER_FUNCTIONS(X)                                                                    \
-    X(Init, unsigned)                                                                              \
-    X(DriverGetVersion, int *)                                                                     \
-    X(GetErrorName, CUresult, const char **)                                                       \
-    X(GetErrorString, CUresult, const char **)                                                     \
-    X(DeviceGetCount, int *)                                                                       \
-    X(DeviceGetName, char *, int, CUdevice)                                                        \
-    X(DeviceGetUuid, void *, CUdevice)                                                             \
-    X(DeviceGetAttribute, int *, CUdevice_attribute, CUdevice)                                     \
-    X(DevicePrimaryCtxRetain, CUcontext *, CUdevice)                                               \
-    X(CtxGetCurrent, CUcontext *)                                                                  \
-    X(CtxSetCurrent, CUcontext)                                                                    \
-    X(CtxPushCurrent, CUcontext)                                                                   \
-    X(CtxPopCurrent, CUcontext *)                                                                  \
-    X(CtxGetId, CUcontext, unsigned long long *)                                                   \
-    X(CtxGetDevice, CUdevice *)                                                                    \
-    X(StreamGetCtx, CUstream, CUcontext *)                                                         \
-    X(StreamIsCapturing, CUstream, CUstreamCaptureStatus *)                                        \
-    X(StreamGetCaptureInfo, CUstream, CUstreamCaptureStatus *, cuuint64_t *, void *, void *,       \
-      void *)                                                                                      \
-    X(StreamCreate, CUstream *, unsigned)                                                          \
-    X(StreamDestroy, CUstream)                                                                     \
-    X(StreamSynchronize, CUstream)                                                                 \
-    X(ThreadExchangeStreamCaptureMode, CUstreamCaptureMode *)                                      \
-    X(MemAlloc, CUdeviceptr *, size_t)                                                             \
-    X(MemFree, CUdeviceptr)                                                                        \
-    X(MemHostAlloc, void **, size_t, unsigned)                                                     \
-    X(MemFreeHost, void *)                                                                         \
-    X(MemGetAddressRange, CUdeviceptr *, size_t *, CUdeviceptr)                                    \
-    X(EventCreate, CUevent *, unsigned)                                                            \
-    X(EventDestroy, CUevent)                                                                       \
-    X(EventRecord, CUevent, CUstream)                                                              \
-    X(EventQuery, CUevent)                                                                         \
-    X(EventSynchronize, CUevent)                                                                   \
-    X(EventElapsedTime, float *, CUevent, CUevent)                                                 \
-    X(MemcpyAsync, CUdeviceptr, CUdeviceptr, size_t, CUstream)                                     \
-    X(ModuleLoadData, CUmodule *, const void *)                                                    \
-    X(ModuleUnload, CUmodule)                                                                      \
-    X(ModuleGetFunction, CUfunction *, CUmodule, const char *)                                     \
-    X(ModuleGetGlobal, CUdeviceptr *, size_t *, CUmodule, const char *)                            \
-    X(FuncGetAttribute, int *, CUfunction_attribute, CUfunction)                                   \
-    X(FuncSetAttribute, CUfunction, CUfunction_attribute, int)                                     \
-    X(FuncSetCacheConfig, CUfunction, CUfunc_cache)                                                \
-    X(FuncSetSharedMemConfig, CUfunction, CUsharedconfig)                                          \
-    X(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *, CUfunction, int, size_t,          \
+    X(Init, 12000, unsigned)                                                                       \
+    X(DriverGetVersion, 12000, int *)                                                              \
+    X(GetErrorName, 12000, CUresult, const char **)                                                \
+    X(GetErrorString, 12000, CUresult, const char **)                                              \
+    X(DeviceGetCount, 12000, int *)                                                                \
+    X(DeviceGetName, 12000, char *, int, CUdevice)                                                 \
+    X(DeviceGetUuid, 12000, void *, CUdevice)                                                      \
+    X(DeviceGetAttribute, 12000, int *, CUdevice_attribute, CUdevice)                              \
+    X(DevicePrimaryCtxRetain, 12000, CUcontext *, CUdevice)                                        \
+    X(CtxGetCurrent, 12000, CUcontext *)                                                           \
+    X(CtxSetCurrent, 12000, CUcontext)                                                             \
+    X(CtxPushCurrent, 12000, CUcontext)                                                            \
+    X(CtxPopCurrent, 12000, CUcontext *)                                                           \
+    X(CtxGetId, 12000, CUcontext, unsigned long long *)                                            \
+    X(CtxGetDevice, 12000, CUdevice *)                                                             \
+    X(StreamGetCtx, 12000, CUstream, CUcontext *)                                                  \
+    X(StreamIsCapturing, 12000, CUstream, CUstreamCaptureStatus *)                                 \
+    X(StreamGetCaptureInfo, 12000, CUstream, CUstreamCaptureStatus *, cuuint64_t *, void *,        \
+      void *, void *)                                                                              \
+    X(StreamCreate, 12000, CUstream *, unsigned)                                                   \
+    X(StreamDestroy, 12000, CUstream)                                                              \
+    X(StreamSynchronize, 12000, CUstream)                                                          \
+    X(ThreadExchangeStreamCaptureMode, 12000, CUstreamCaptureMode *)                               \
+    X(MemAlloc, 12000, CUdeviceptr *, size_t)                                                      \
+    X(MemFree, 12000, CUdeviceptr)                                                                 \
+    X(MemHostAlloc, 12000, void **, size_t, unsigned)                                              \
+    X(MemFreeHost, 12000, void *)                                                                  \
+    X(MemGetAddressRange, 12000, CUdeviceptr *, size_t *, CUdeviceptr)                             \
+    X(EventCreate, 12000, CUevent *, unsigned)                                                     \
+    X(EventDestroy, 12000, CUevent)                                                                \
+    X(EventRecord, 12000, CUevent, CUstream)                                                       \
+    X(EventQuery, 12000, CUevent)                                                                  \
+    X(EventSynchronize, 12000, CUevent)                                                            \
+    X(EventElapsedTime, 12000, float *, CUevent, CUevent)                                          \
+    X(MemcpyAsync, 12000, CUdeviceptr, CUdeviceptr, size_t, CUstream)                              \
+    X(ModuleLoadData, 12000, CUmodule *, const void *)                                             \
+    X(ModuleUnload, 12000, CUmodule)                                                               \
+    X(ModuleGetFunction, 12000, CUfunction *, CUmodule, const char *)                              \
+    X(ModuleGetGlobal, 12000, CUdeviceptr *, size_t *, CUmodule, const char *)                     \
+    X(FuncGetAttribute, 12000, int *, CUfunction_attribute, CUfunction)                            \
+    X(FuncSetAttribute, 12000, CUfunction, CUfunction_attribute, int)                              \
+    X(FuncSetCacheConfig, 12000, CUfunction, CUfunc_cache)                                         \
+    X(FuncSetSharedMemConfig, 12000, CUfunction, CUsharedconfig)                                   \
+    X(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, 12000, int *, CUfunction, int, size_t,   \
       unsigned)                                                                                    \
-    X(OccupancyMaxActiveClusters, int *, CUfunction, const CUlaunchConfig *)                       \
-    X(LaunchKernelEx, const CUlaunchConfig *, CUfunction, void **, void **)
+    X(OccupancyMaxActiveClusters, 12000, int *, CUfunction, const CUlaunchConfig *)                \
+    X(LaunchKernelEx, 12000, const CUlaunchConfig *, CUfunction, void **, void **)                 \
+    X(FuncGetParamInfo, 12040, CUfunction, size_t, size_t *, size_t *)                             \
+    X(CtxGetDevResource, 12040, CUcontext, void *, int)                                            \
+    X(CtxFromGreenCtx, 12040, CUcontext *, void *)                                                 \
+    X(StreamGetCtx_v2, 12050, CUstream, CUcontext *, void **)
 
-/* Those that later drivers added, each with its version. They are NULL in an earlier one. */
-#define KLI_LATER_DRIVER_FUNCTIONS(X)                                                              \
-    X(FuncGetParamInfo, "cuFuncGetParamInfo", 12040, CUfunction, size_t, size_t *, size_t *)       \
-    X(CtxGetDevResource, "cuCtxGetDevResource", 12040, CUcontext, void *, int)                     \
-    X(CtxFromGreenCtx, "cuCtxFromGreenCtx", 12040, CUcontext *, void *)                            \
-    X(StreamGetCtx_v2, "cuStreamGetCtx", 12050, CUstream, CUcontext *, void **)
-
-#define KLI_LATER_DRIVER_MEMBER(name, symbol, version, ...) CUresult (*name)(__VA_ARGS__);
-#define KLI_DRIVER_MEMBER(name, ...) CUresult (*name)(__VA_ARGS__);
+#define KLI_DRIVER_MEMBER(name, version, ...) CUresult (*name)(__VA_ARGS__);
 
 typedef struct kli_driver {
     KLI_DRIVER_FUNCTIONS(KLI_DRIVER_MEMBER)
-    KLI_LATER_DRIVER_FUNCTIONS(KLI_LATER_DRIVER_MEMBER)
     int version, device_count;
 } kli_driver;
 

@@ -26,14 +26,8 @@ kl_status kli_gpu_find_symbol(kli_module module, const char *name, void **addres
     return KL_OK;
 }
 
-static kl_status get_all(kl_function function, const CUfunction_attribute *names, size_t count,
-                         int *values) {
-    for (size_t i = 0; i < count; i++)
-        KLI_TRY(KLI_CU(FuncGetAttribute, &values[i], names[i], function));
-    return KL_OK;
-}
-
-kl_status kli_gpu_attributes(kl_function function, kl_attributes *attributes) {
+kl_status kli_gpu_attributes(kl_function function, kl_attributes *attributes,
+                             kli_clustering *clusters) {
     static const CUfunction_attribute names[] = {
         CU_FUNC_ATTRIBUTE_NUM_REGS,
         CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
@@ -44,26 +38,18 @@ kl_status kli_gpu_attributes(kl_function function, kl_attributes *attributes) {
         CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
         CU_FUNC_ATTRIBUTE_BINARY_VERSION,
         CU_FUNC_ATTRIBUTE_PTX_VERSION,
-    };
-    int v[KLI_COUNT(names)];
-    KLI_TRY(get_all(function, names, KLI_COUNT(names), v));
-    *attributes = (kl_attributes){v[0],         v[1], (size_t)v[2], (size_t)v[3], (size_t)v[4],
-                                  (size_t)v[5], v[6], v[7],         v[8]};
-    return KL_OK;
-}
-
-kl_status kli_gpu_cluster_needs(kl_function function, int64_t cluster[3], bool *non_portable) {
-    static const CUfunction_attribute names[] = {
+        /* Only of a binary that can have clusters: */
         CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
         CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
         CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
         CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
     };
-    int values[KLI_COUNT(names)];
-    KLI_TRY(get_all(function, names, KLI_COUNT(names), values));
-    for (size_t axis = 0; axis < 3; axis++)
-        cluster[axis] = values[axis];
-    *non_portable = values[3] != 0;
+    int v[KLI_COUNT(names)] = {0};
+    for (size_t i = 0; i < KLI_COUNT(names) && (i < 9 || v[7] >= KLI_FIRST_WITH_CLUSTERS); i++)
+        KLI_TRY(KLI_CU(FuncGetAttribute, &v[i], names[i], function));
+    *clusters = (kli_clustering){{v[9], v[10], v[11]}, v[12] != 0};
+    *attributes = (kl_attributes){v[0],         v[1], (size_t)v[2], (size_t)v[3], (size_t)v[4],
+                                  (size_t)v[5], v[6], v[7],         v[8]};
     return KL_OK;
 }
 

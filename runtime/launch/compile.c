@@ -32,13 +32,6 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
     return KL_OK;
 }
 
-static size_t count_sources(const kl_source *sources) {
-    size_t count = 0;
-    while (sources[count].name)
-        count++;
-    return count;
-}
-
 kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kl_kernel *kernel = call->kernel;
     if (kernel->given_image) {
@@ -49,7 +42,7 @@ kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) 
     KLI_TRY(kli_code_extend(arena, &code, call->policy));
     KLI_TRY(kli_embedded_image(arena, call, image));
     /* KERNEL_LAUNCHER_INCLUDE may supply a header that the binary was compiled without. */
-    if (image->bytes && count_sources(code.sources) == count_sources(kernel->code.sources)) {
+    if (image->bytes && !code.has_more_files) {
         kli_log(KL_LOG_DEBUG, "%s: {%s} is embedded", kernel->model.spec.name, call->variant->text);
         return KL_OK;
     }

@@ -15,8 +15,8 @@ kl_status kl_kernel_attributes(kl_kernel *kernel, const kl_policy *policy, const
     KLI_QUERY(q);
     KLI_TRY(kli_query_select(&q, kernel, policy, (kli_typed_args){args, count}, false));
     KLI_ENTER(&q.call.ref);
-    return kli_kernel_error(kernel,
-                            q.call.ref.backend->attributes(q.call.binary->handle, attributes));
+    return kli_kernel_error(kernel, q.call.ref.backend->attributes(
+                                        q.call.binary->handle, attributes, &(kli_clustering){0}));
 }
 
 kl_status kl_kernel_max_active_blocks(kl_kernel *kernel, const kl_policy *policy,

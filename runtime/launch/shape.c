@@ -4,8 +4,7 @@
 
 enum {
     PORTABLE_CLUSTER = 8,
-    LARGEST_CLUSTER = 16,
-    FIRST_WITH_CLUSTERS = 90
+    LARGEST_CLUSTER = 16
 };
 
 #define BAD_SHAPE(...) KLI_FAIL(KL_ERROR_SHAPE, __VA_ARGS__)
@@ -25,15 +24,12 @@ static const kli_backend *backend_of(const kli_shaper *shaper) {
 kl_status kli_function_describe(const kli_context *context, kl_function handle,
                                 kli_function *function) {
     kl_attributes attributes;
-    KLI_TRY(context->ref.backend->attributes(handle, &attributes));
+    KLI_TRY(context->ref.backend->attributes(handle, &attributes, &function->clusters));
     function->handle = handle;
     function->max_threads = attributes.max_threads;
     function->static_shared = (int64_t)attributes.static_shared_memory;
     function->dynamic_limit = (int64_t)attributes.max_dynamic_shared_memory;
-    if (attributes.binary_version < FIRST_WITH_CLUSTERS)
-        return KL_OK;
-    return context->ref.backend->cluster_needs(handle, function->cluster,
-                                               &function->large_clusters);
+    return KL_OK;
 }
 
 static int64_t most_dynamic_shared(const kli_context *context, const kli_function *function) {
@@ -140,23 +136,25 @@ static kl_status accept_cluster(kli_shaper *shaper) {
     const kli_function *function = shaper->function;
     int64_t *cluster = shaper->cluster;
     bool given = (cluster[0] | cluster[1] | cluster[2]) != 0;
-    if (function && function->cluster[0]) {
-        if (given && memcmp(cluster, function->cluster, sizeof function->cluster) != 0)
+    if (function && function->clusters.fixed[0]) {
+        const int64_t *fixed = function->clusters.fixed;
+        if (given && memcmp(cluster, fixed, sizeof shaper->cluster) != 0)
             return BAD_SHAPE("cluster differs from the kernel's __cluster_dims__(%" PRId64
                              ", %" PRId64 ", %" PRId64 ")",
-                             function->cluster[0], function->cluster[1], function->cluster[2]);
-        memcpy(cluster, function->cluster, sizeof function->cluster);
+                             fixed[0], fixed[1], fixed[2]);
+        memcpy(cluster, fixed, sizeof shaper->cluster);
     } else if (!given) {
         return KL_OK;
     }
-    if (device_attribute(shaper, KLI_COMPUTE_CAPABILITY) < FIRST_WITH_CLUSTERS) {
+    if (device_attribute(shaper, KLI_COMPUTE_CAPABILITY) < KLI_FIRST_WITH_CLUSTERS) {
         if (cluster[0] != 1 || cluster[1] != 1 || cluster[2] != 1)
             return BAD_SHAPE("cluster needs compute capability 9.0, which %s lacks",
                              shaper->context->device.name);
         memset(cluster, 0, sizeof shaper->cluster);
         return KL_OK;
     }
-    int64_t limit = function && function->large_clusters ? LARGEST_CLUSTER : PORTABLE_CLUSTER;
+    int64_t limit =
+        function && function->clusters.may_be_large ? LARGEST_CLUSTER : PORTABLE_CLUSTER;
     bool fits = true;
     for (size_t axis = 0; axis < 3; axis++)
         fits = fits && cluster[axis] >= 1 && cluster[axis] <= limit;

@@ -13,8 +13,7 @@ typedef struct kli_function {
     int64_t max_threads, static_shared;
     _Atomic int64_t dynamic_limit;
     bool dynamic_limit_is_users;
-    int64_t cluster[3]; /* compiled in, or zeros */
-    bool large_clusters;
+    kli_clustering clusters;
 } kli_function;
 
 /* In the function's context, entered. Sets all but the serial and who set the limit. */

@@ -99,10 +99,11 @@ static kl_status describe(const kli_context_ref *ref, kli_device *device) {
     return KL_OK;
 }
 
-static kl_status attributes(kl_function function, kl_attributes *found) {
+static kl_status attributes(kl_function function, kl_attributes *found, kli_clustering *clusters) {
     const kli_host_module *module = (kli_host_module *)function;
     if (!kli_host_has_loaded(function))
         return KLI_FAIL(KL_ERROR_UNSUPPORTED, "a GPU's function cannot run on the host");
+    *clusters = (kli_clustering){0};
     *found = (kl_attributes){.max_threads = module->max_threads,
                              .static_shared_memory = module->static_shared,
                              .max_dynamic_shared_memory = (size_t)module->dynamic_limit,
@@ -117,13 +118,6 @@ static kl_status set_attribute(kl_function function, kl_attribute attribute, int
         module->dynamic_limit = value;
     if (attribute == KL_ATTRIBUTE_SHARED_MEMORY_CARVEOUT)
         module->carveout = value;
-    return KL_OK;
-}
-
-static kl_status cluster_needs(kl_function function, int64_t cluster[3], bool *non_portable) {
-    (void)function;
-    cluster[0] = cluster[1] = cluster[2] = 0;
-    *non_portable = false;
     return KL_OK;
 }
 
@@ -212,7 +206,6 @@ static const kli_backend backend = {
     .find_symbol = kli_host_find_symbol,
     .attributes = attributes,
     .set_attribute = set_attribute,
-    .cluster_needs = cluster_needs,
     .parameter_sizes = parameter_sizes,
     .active_blocks = active_blocks,
     .active_clusters = active_clusters,
