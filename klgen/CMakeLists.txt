@@ -23,7 +23,7 @@ function(_klgen_add_folder folder)
 endfunction()
 
 _klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c)
-_klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c)
+_klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c yaml_keys.c)
 _klgen_add_folder(clang instance.c kernels.c layout.c parse.c parse_errors.c signature.c symbols.c
                         template_args.c types.c variants.c)
 _klgen_add_folder(resolve entries.c parameters.c resolve.c source_checks.c)

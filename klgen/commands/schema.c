@@ -2,7 +2,7 @@
 #include <jansson.h>
 
 #include "klgen/commands/commands.h"
-#include "spec/keys.h"
+#include "klgen/spec/yaml_keys.h"
 #include "template.h"
 
 int schema_command(void) {
@@ -16,10 +16,9 @@ int schema_command(void) {
     json_t *schema = must(json_loads(fill_template("spec.schema.json", NULL), 0, NULL));
     const json_t *definitions = json_object_get(schema, "definitions");
     json_t *keys = json_object_get(json_object_get(definitions, "kernel"), "properties");
-    KLI_EACH_KEY (key) {
-        if (!key->about)
-            continue;
-        const char *form = json_object_get(definitions, key->name) ? key->name : forms[key->kind];
+    for (const yaml_key *key = yaml_keys; key->name; key++) {
+        const char *form =
+            json_object_get(definitions, key->name) ? key->name : forms[spec_key(key->name).kind];
         json_object_set_new(keys, key->name,
                             must(json_pack("{ss s[{ss+} {ss}]}", "description", key->about, "anyOf",
                                            "$ref", "#/definitions/", form, "type", "null")));

@@ -4,13 +4,12 @@
 
 #include "klgen/spec/entry.h"
 #include "klgen/spec/example.h"
-#include "spec/keys.h"
+#include "klgen/spec/yaml_keys.h"
 
 void check_entry_keys(const node *entry, const char *where) {
     kli_strings names = {0};
-    KLI_EACH_KEY (key)
-        if (key->about)
-            PUSH(names, key->name);
+    for (const yaml_key *key = yaml_keys; key->name; key++)
+        PUSH(names, key->name);
     check_keys(entry, joined(&names, " "), where);
     /* Taken as absent, a value that was left out by accident would silently change the launch. */
     KLI_EACH_KEY (key) {
@@ -245,9 +244,11 @@ void read_entry(kernel *k) {
     const node *entry = k->entry;
     kl_spec *spec = &k->spec;
     *spec = (kl_spec){.name = k->name, .function = k->name};
-    KLI_EACH_KEY (key)
-        if (key->about && !(key->flags & KLI_KEY_OWN_READER))
-            read_key(entry, key, spec);
+    for (const yaml_key *key = yaml_keys; key->name; key++) {
+        kli_key row = spec_key(key->name);
+        if (!key->has_own_reader)
+            read_key(entry, &row, spec);
+    }
     k->item = find_kernel_item(k->unit->outline, spec->function);
     k->code = unit_code(k->unit, entry);
     k->code.sources = spec->sources = must(kli_sources_list(&k->unit->sources));

@@ -1,6 +1,6 @@
 #include "klgen/spec/pragmas.h"
 
-#include "spec/keys.h"
+#include "klgen/spec/yaml_keys.h"
 
 typedef struct cursor {
     const directive *d;
@@ -114,14 +114,14 @@ static void read_tuning_key(cursor *c, node *entry, node *key) {
     node_put(entry, key, value);
 }
 
-static const kli_key *find_key(const node *name) {
+static kli_key find_key(const node *name) {
     static const kli_key instance = {.name = "instance"};
     if (kli_equal(name->text, instance.name))
-        return &instance;
+        return instance;
     kli_strings names = {0};
-    KLI_EACH_KEY (key) {
+    for (const yaml_key *key = yaml_keys; key->name; key++) {
         if (key->pragmas && kli_is_one_of(name->text, key->pragmas))
-            return key;
+            return spec_key(key->name);
         require(name->at, kli_split(&heap, key->pragmas ? key->pragmas : "", " ", &names));
     }
     PUSH(names, instance.name);
@@ -133,20 +133,20 @@ static const kli_key *find_key(const node *name) {
 
 static void read_clause(cursor *c, pragmas *found) {
     node *given = read_name(c);
-    const kli_key *key = find_key(given);
-    const char *name = given->text = key->name;
+    kli_key key = find_key(given);
+    const char *name = given->text = key.name;
     expect(c, "(");
-    if (key->kind == KLI_KEY_TUNABLES) {
+    if (key.kind == KLI_KEY_TUNABLES) {
         read_tune(c, found->entry);
-    } else if (key->kind == KLI_KEY_DEFINITIONS || kli_equal(name, "buffers")) {
+    } else if (key.kind == KLI_KEY_DEFINITIONS || kli_equal(name, "buffers")) {
         read_assignments(c, section(found->entry, name, NODE_MAP, given->at),
-                         key->kind == KLI_KEY_DEFINITIONS ? "=" : "[", false);
+                         key.kind == KLI_KEY_DEFINITIONS ? "=" : "[", false);
     } else if (kli_equal(name, "instance")) {
         node *arguments = new_node(NODE_MAP, given->at);
         put_new(found->instances, read_name(c), arguments);
         if (accept(c, ","))
             read_assignments(c, arguments, "=", true);
-    } else if (key->kind == KLI_KEY_EXPRESSIONS) {
+    } else if (key.kind == KLI_KEY_EXPRESSIONS) {
         node *all = section(found->entry, name, NODE_LIST, given->at);
         const node *these = read_pieces(c);
         EACH (expression, these->values)
@@ -155,7 +155,7 @@ static void read_clause(cursor *c, pragmas *found) {
         read_tuning_key(c, found->entry, given);
     } else {
         node_put(found->entry, given,
-                 key->kind == KLI_KEY_SIZE ? read_pieces(c) : read_piece(c, false));
+                 key.kind == KLI_KEY_SIZE ? read_pieces(c) : read_piece(c, false));
     }
     expect(c, ")");
 }

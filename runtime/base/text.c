@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 void kli_text_append(kli_text *text, const char *bytes, size_t length) {
     if (text->length + length >= text->capacity) {
@@ -96,10 +97,6 @@ enum {
     LONGEST_SUGGESTION = 64
 };
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static bool same_letter(char a, char b) {
     return (a | 0x20) == (b | 0x20);
 }
@@ -113,10 +110,10 @@ static size_t edit_distance(const char *a, size_t n, const char *b, size_t m) {
                 cost[i][j] = i + j;
                 continue;
             }
-            size_t best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                  cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            size_t best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = MIN(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1);
+                best = MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
         }
     }

@@ -1,12 +1,9 @@
 #include "launch/symbols.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/log.h"
-
-static size_t fitting(size_t size, const kli_symbol_place *place) {
-    return size < place->size ? size : place->size;
-}
 
 kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_binary *binary) {
     const kli_model *model = &call->kernel->model;
@@ -22,7 +19,7 @@ kl_status kli_symbols_replay(const kli_call *call, const kli_image *image, kli_b
                                                &place->size));
         if (value->size)
             KLI_TRY(call->ref.backend->copy_aside(place->address, value->bytes,
-                                                  fitting(value->size, place)));
+                                                  MIN(value->size, place->size)));
     }
     return KL_OK;
 }
@@ -36,7 +33,7 @@ static kl_status write_symbol(kli_binary *binary, size_t index, const kli_symbol
     }
     return binary->context->ref.backend->copy(
         place->address, value->graph_capture ? value->graph_bytes : value->bytes,
-        fitting(size, place), stream);
+        MIN(size, place->size), stream);
 }
 
 KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream) {

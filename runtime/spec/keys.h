@@ -1,5 +1,5 @@
-/* The keys of a spec. This one table drives klgen's YAML and pragma readers, its schema and its
- * emitter; libkl's copy and validation; and kltune's captures, fingerprints and exports. */
+/* The keys of a spec. This one table drives how klgen reads and emits their values; libkl's copy
+ * and validation; and kltune's captures, fingerprints and exports. */
 #ifndef KLI_KEYS_H
 #define KLI_KEYS_H
 
@@ -22,22 +22,19 @@ typedef enum kli_key_kind {
 } kli_key_kind;
 
 enum {
-    KLI_KEY_OWN_READER = 1, /* klgen does not read it from YAML by its kind */
     /* It is in a capture's "kernel" and in a journal's fingerprints, if it is given. kltune export
      * refuses it, unless the script has a place for it. */
-    KLI_KEY_CAPTURED = 2,
-    KLI_KEY_EVEN_IF_ABSENT = 4 /* as version 1 of those formats has it, and in this order */
+    KLI_KEY_CAPTURED = 1,
+    KLI_KEY_EVEN_IF_ABSENT = 2 /* as version 1 of those formats has it, and in this order */
 };
 
 typedef struct kli_key {
     const char *name; /* in YAML, kl_spec and captures */
     kli_key_kind kind;
-    size_t in_spec, in_model; /* offsets in kl_spec and kli_model; 0 if it is not there */
+    size_t in_spec, in_model; /* offsets in kl_spec, and in kli_model or 0 */
     unsigned may_read;        /* what its expressions may depend on */
     unsigned flags;
-    const char *pragmas; /* its names after #pragma kernel; may be NULL */
-    const char *about;   /* for editors; NULL if YAML has no such key */
-    const char *rules;   /* words that stand for a size; may be NULL */
+    const char *rules; /* words that stand for a size; may be NULL */
 } kli_key;
 
 /* Ends with a zeroed one. */

@@ -66,17 +66,10 @@ static kl_status read_value(kli_names *names, const kli_key *key, const char *te
 
 static kl_status read_size(kli_names *names, const kli_key *key, const char *const texts[3],
                            kli_size_exprs *size) {
-    static const kli_expr one = {.op = KLI_OP_CONSTANT,
-                                 .constant = {.kind = KLI_INT, .integer = 1},
-                                 .source = "1",
-                                 .depth = 1,
-                                 .nodes = 1};
     if (key->rules && texts[0] && !texts[1] && !texts[2] && kli_is_one_of(texts[0], key->rules))
         size->rule = kli_starts_with(key->rules, texts[0]) ? 1 : 2;
     for (size_t axis = 0; axis < 3 && !size->rule && (texts[0] || texts[1] || texts[2]); axis++) {
-        size->axes[axis] = &one;
-        if (texts[axis])
-            KLI_TRY(read_value(names, key, texts[axis], &size->axes[axis]));
+        KLI_TRY(read_value(names, key, texts[axis] ? texts[axis] : "1", &size->axes[axis]));
         size->reads |= size->axes[axis]->reads;
         size->tunables |= size->axes[axis]->tunables;
     }

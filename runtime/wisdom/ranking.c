@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "spec/config.h"
 #include "spec/limits.h"
@@ -12,10 +13,6 @@ enum {
     SAME_CAPABILITY = 0,
     ANY_DEVICE = INT_MAX
 };
-
-static inline double larger(double a, double b) {
-    return a > b ? a : b;
-}
 
 kli_size kli_size_of(const int64_t problem[3]) {
     kli_size size = {.volume = 1};
@@ -35,10 +32,10 @@ double kli_size_distance(const kli_size *record, const kli_size *wanted) {
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
         double above = wanted->axes[axis] * record->inverses[axis];
-        distance *= larger(above, record->axes[axis] * wanted->inverses[axis]);
+        distance *= MAX(above, record->axes[axis] * wanted->inverses[axis]);
         growth *= above;
     }
-    return distance * larger(growth * growth * growth, 1);
+    return distance * MAX(growth * growth * growth, 1);
 }
 
 /* Lower is better. Of two capabilities equally near, the older wins. */
@@ -190,7 +187,7 @@ static inline void consider(const kli_candidate *candidate, const int64_t proble
     double padding = 1;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++)
-        padding *= larger((double)candidate->tile[axis] * size->inverses[axis], 1);
+        padding *= MAX((double)candidate->tile[axis] * size->inverses[axis], 1);
     if (rank.cost > SLACK && rank.cost * padding > best->cost * SLACK)
         return;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -221,11 +218,10 @@ bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_
     for (size_t span = ranking->count; span > 1; span -= span / 2)
         middle += all[middle + span / 2].size.volume <= size.volume ? span / 2 : 0;
     for (size_t i = middle;
-         i < ranking->count && all[i].size.volume <= size.volume * larger(best.cost, 1) * SLACK;
-         i++)
+         i < ranking->count && all[i].size.volume <= size.volume * MAX(best.cost, 1) * SLACK; i++)
         consider(&all[i], problem, &size, *rank, &best);
-    for (size_t i = middle; i-- > 0 && least_distance(size.volume / all[i].size.volume) <=
-                                           larger(best.cost, 1) * SLACK;)
+    for (size_t i = middle;
+         i-- > 0 && least_distance(size.volume / all[i].size.volume) <= MAX(best.cost, 1) * SLACK;)
         consider(&all[i], problem, &size, *rank, &best);
     *rank = best;
     return best.candidate != NULL;
