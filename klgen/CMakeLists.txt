@@ -1,6 +1,6 @@
 # A spec goes one way through the folders, in the order below. A folder's include path holds links to
 # itself and to those before it, so an #include that points the other way does not compile.
-set(seen devices.h settings.h toolkit.h)
+set(seen klgen/devices.h klgen/settings.h klgen/toolkit.h)
 
 # All but main, for the fuzzers to link with too.
 add_library(klgen_parts OBJECT devices.c toolkit.c)
@@ -9,14 +9,9 @@ target_include_directories(klgen_parts INTERFACE ..)
 target_link_libraries(klgen_parts PUBLIC kl_cli kl_core klgen_clang klgen_yaml)
 
 function(_klgen_add_folder folder)
-  list(APPEND seen ${folder})
+  list(APPEND seen klgen/${folder})
   set(seen ${seen} PARENT_SCOPE)
-  set(view "${CMAKE_CURRENT_BINARY_DIR}/seen_by/${folder}")
-  file(REMOVE_RECURSE "${view}")
-  file(MAKE_DIRECTORY "${view}/klgen")
-  foreach(path IN LISTS seen)
-    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${path}" "${view}/klgen/${path}" SYMBOLIC COPY_ON_ERROR)
-  endforeach()
+  _klgen_link_rooms(${folder} "${PROJECT_SOURCE_DIR}" ${seen})
   list(TRANSFORM ARGN PREPEND "${folder}/")
   target_sources(klgen_parts PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${view}")

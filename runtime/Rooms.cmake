@@ -1,14 +1,15 @@
 # The runtime is built room by room. A room's include path is a folder of links to itself and to the
 # rooms below it, so an #include that points the wrong way does not compile.
 
-# _klgen_link_rooms(<name> <room or header>...) sets `view` to such a folder.
-function(_klgen_link_rooms name)
+# _klgen_link_rooms(<name> <root> <room or header>...) sets `view` to such a folder. The rooms are
+# named from <root>.
+function(_klgen_link_rooms name root)
   set(view "${CMAKE_CURRENT_BINARY_DIR}/seen_by/${name}")
   file(REMOVE_RECURSE "${view}")
   foreach(path IN LISTS ARGN)
     cmake_path(GET path PARENT_PATH parent)
     file(MAKE_DIRECTORY "${view}/${parent}")
-    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${path}" "${view}/${path}" SYMBOLIC COPY_ON_ERROR)
+    file(CREATE_LINK "${root}/${path}" "${view}/${path}" SYMBOLIC COPY_ON_ERROR)
   endforeach()
   set(view "${view}" PARENT_SCOPE)
 endfunction()
@@ -20,7 +21,7 @@ function(_klgen_add_room room)
   string(MAKE_C_IDENTIFIER "kl_${room}_room" target)
   list(TRANSFORM arg_SOURCES PREPEND "${room}/")
   add_library(${target} OBJECT ${arg_SOURCES})
-  _klgen_link_rooms(${target} ${room} ${arg_SEES})
+  _klgen_link_rooms(${target} "${CMAKE_CURRENT_SOURCE_DIR}" ${room} ${arg_SEES})
   target_include_directories(${target} PRIVATE "${view}" include)
   target_link_libraries(${target} PRIVATE kl_settings)
   target_compile_options(${target} PRIVATE ${lto_objects})
@@ -32,7 +33,7 @@ endfunction()
 # include those.
 function(_klgen_offer target)
   add_library(${target} INTERFACE)
-  _klgen_link_rooms(${target} ${ARGN})
+  _klgen_link_rooms(${target} "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
   target_include_directories(${target} INTERFACE "${view}" include)
   target_link_libraries(${target} INTERFACE kl_settings)
   foreach(room IN LISTS rooms)
