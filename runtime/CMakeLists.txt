@@ -42,7 +42,7 @@ _klgen_offer(kl_core ${libraries} addons/common)
 # The rest, which kltune links too.
 set(rooms)
 _klgen_add_room(cuda SEES base spec compile
-                SOURCES backend.c context.c driver.c event.c function.c memory.c)
+                SOURCES backend.c context.c driver.c function.c memory.c)
 target_link_libraries(kl_cuda_room PRIVATE klgen_cuda)
 _klgen_add_room(launch SEES ${libraries} cuda/backend.h
                 SOURCES addons.c binary.c builder.c call_shape.c choices.c compile.c context.c create.c
@@ -55,17 +55,20 @@ if(KLGEN_ADDONS)
 endif()
 set(library_rooms ${core_rooms} ${rooms})
 
-# kltune reads captures, whether or not this libkl writes them.
+# kltune reads captures and times launches, whether or not this libkl does.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
   _klgen_add_room(addons/record/format SEES ${libraries} SOURCES checksum.c format.c)
   target_link_libraries(kl_addons_record_format_room PRIVATE klgen_xxhash)
+  _klgen_add_room(addons/instruments SEES base spec compile cuda SOURCES gpu.c)
+  target_link_libraries(kl_addons_instruments_room PRIVATE klgen_cuda)
 endif()
 if(NOT KLGEN_RUNTIME_ONLY)
   _klgen_add_room(addons/tuning SEES ${libraries} cuda/backend.h launch SOURCES tuning.c)
 endif()
-_klgen_offer(kl_launch addons/tuning cuda/backend.h addons/record/format)
+_klgen_offer(kl_launch addons/tuning cuda/backend.h addons/instruments addons/record/format)
 if(KLGEN_ADDONS)
-  list(APPEND library_rooms kl_addons_common_room kl_addons_record_format_room)
+  list(APPEND library_rooms kl_addons_common_room kl_addons_instruments_room
+                            kl_addons_record_format_room)
 endif()
 
 if(KLGEN_STATIC)

@@ -28,7 +28,7 @@ static kl_status allocate(const replay *r, size_t size, bool may_spill, char **m
     size += KLI_CAPTURE_ALIGNMENT;
     kl_status status = r->backend->allocate(&start, size);
     if (status == KL_ERROR_MEMORY && may_spill)
-        status = r->backend->allocate_pinned(&start, size);
+        status = kli_instruments_of(r->backend)->allocate_pinned(&start, size);
     KLI_TRY(status);
     *memory = (char *)start + -(uintptr_t)start % KLI_CAPTURE_ALIGNMENT;
     return KL_OK;

@@ -3,6 +3,7 @@
 #ifndef KLTUNE_REPLAY_H
 #define KLTUNE_REPLAY_H
 
+#include "addons/instruments/instruments.h"
 #include "capture/capture.h"
 
 typedef struct replay_options {

@@ -4,7 +4,8 @@
 static kl_status hold_stream(replay *r) {
     if (!r->hold) {
         KLI_TRY(replay_tool("hold", &r->hold));
-        KLI_TRY(r->backend->allocate_pinned((void **)&r->released, sizeof *r->released));
+        KLI_TRY(kli_instruments_of(r->backend)
+                    ->allocate_pinned((void **)&r->released, sizeof *r->released));
         *r->released = 0;
     }
     kl_policy policy = r->tools_policy;
@@ -21,11 +22,11 @@ static kl_status flush_cache(replay *r) {
 }
 
 static kl_status queue_launches(replay *r, const kl_policy *policy, size_t copies) {
-    KLI_TRY(r->backend->mark(&r->start, NULL));
+    KLI_TRY(kli_instruments_of(r->backend)->mark(&r->start, NULL));
     for (size_t copy = 0; copy < copies; copy++)
         KLI_TRY(kl_kernel_launch(r->capture->kernel, policy, r->args[copy],
                                  r->capture->arguments.count));
-    return r->backend->mark(&r->end, NULL);
+    return kli_instruments_of(r->backend)->mark(&r->end, NULL);
 }
 
 kl_status replay_time(replay *r, const kl_policy *policy, size_t copies, bool is_first,
@@ -41,7 +42,7 @@ kl_status replay_time(replay *r, const kl_policy *policy, size_t copies, bool is
     if (holds)
         ++*r->released;
     KLI_TRY(status);
-    KLI_TRY(r->backend->elapsed(r->start, r->end, milliseconds));
+    KLI_TRY(kli_instruments_of(r->backend)->elapsed(r->start, r->end, milliseconds));
     *milliseconds /= (double)copies;
     return KL_OK;
 }

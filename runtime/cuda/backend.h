@@ -41,7 +41,6 @@ typedef struct kli_clustering {
 } kli_clustering;
 
 typedef void *kli_module;
-typedef void *kli_event;
 
 typedef struct kli_backend {
     bool loads_cubins;        /* such as a stub embeds */
@@ -106,13 +105,6 @@ typedef struct kli_backend {
     kl_status (*allocate)(void **pointer, size_t size);
     kl_status (*release)(void *pointer);
 
-    /* Host memory that kernels can reach, and that copies move at full speed without waiting. */
-    kl_status (*allocate_pinned)(void **pointer, size_t size);
-    void (*release_pinned)(void *pointer);
-
-    /* False if the pointer lies in no allocation that the backend knows. */
-    bool (*find_allocation)(const void *pointer, const char **start, size_t *size);
-
     /* Pageable host memory is read before the call returns, unless the stream is capturing. */
     kl_status (*copy)(void *destination, const void *source, size_t size, kl_stream stream);
 
@@ -120,13 +112,8 @@ typedef struct kli_backend {
     kl_status (*copy_aside)(void *destination, const void *source, size_t size);
     kl_status (*wait)(kl_stream stream);
 
-    /* Notes when the stream gets here. A NULL event is created first. */
-    kl_status (*mark)(kli_event *event, kl_stream stream);
-    bool (*has_passed)(kli_event event);
-
-    /* Waits for `end`. */
-    kl_status (*elapsed)(kli_event start, kli_event end, double *milliseconds);
-    void (*drop_event)(kli_event event);
+    /* What only capturing and tuning ask. NULL for GPUs: addons/instruments has that table. */
+    const struct kli_instruments *instruments;
 } kli_backend;
 
 extern const kli_backend kli_gpu_backend;

@@ -1,4 +1,4 @@
-/* The Driver API, loaded into a private table. For this folder alone. */
+/* The Driver API, loaded into a private table. For this folder and addons/instruments alone. */
 #ifndef KLI_DRIVER_H
 #define KLI_DRIVER_H
 

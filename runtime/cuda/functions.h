@@ -10,8 +10,7 @@
     X(identify_compiler) X(compile) X(count_devices) X(find_context) X(settle) X(is_alive)         \
     X(current_id) X(launch) X(graph_capture) X(enter) X(leave) X(describe) X(load) X(unload)       \
     X(find_symbol) X(attributes) X(set_attribute) X(parameter_sizes) X(active_blocks)              \
-    X(active_clusters) X(allocate) X(release) X(allocate_pinned) X(release_pinned)                 \
-    X(find_allocation) X(copy) X(copy_aside) X(wait) X(mark) X(has_passed) X(elapsed) X(drop_event)
+    X(active_clusters) X(allocate) X(release) X(copy) X(copy_aside) X(wait)
 /* clang-format on */
 
 #define KLI_GPU_DECLARATION(name) __typeof__(*kli_gpu_backend.name) kli_gpu_##name;

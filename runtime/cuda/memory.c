@@ -11,22 +11,6 @@ kl_status kli_gpu_release(void *pointer) {
     return KLI_CU(MemFree, (CUdeviceptr)pointer);
 }
 
-kl_status kli_gpu_allocate_pinned(void **pointer, size_t size) {
-    return KLI_CU(MemHostAlloc, pointer, size, CU_MEMHOSTALLOC_DEVICEMAP);
-}
-
-void kli_gpu_release_pinned(void *pointer) {
-    kli_cu.MemFreeHost(pointer);
-}
-
-bool kli_gpu_find_allocation(const void *pointer, const char **start, size_t *size) {
-    CUdeviceptr base;
-    if (kli_cu.MemGetAddressRange(&base, size, (CUdeviceptr)pointer) != CUDA_SUCCESS)
-        return false;
-    *start = (const char *)base;
-    return true;
-}
-
 kl_status kli_gpu_copy(void *destination, const void *source, size_t size, kl_stream stream) {
     return KLI_CU(MemcpyAsync, (CUdeviceptr)destination, (CUdeviceptr)source, size, stream);
 }

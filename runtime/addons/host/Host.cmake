@@ -1,4 +1,4 @@
-_klgen_add_room(addons/host SEES ${libraries} cuda/backend.h launch addons/common
+_klgen_add_room(addons/host SEES ${libraries} cuda/backend.h launch addons/common addons/instruments
                 SOURCES backend.c block.c compile.c compiler.c elf.c faults.c fiber.c headers.c
                         memory.c module.c options.c pool.c rewrite.c waits.c)
 klgen_embed_templates(kl_addons_host_room kli_host_headers "${PROJECT_SOURCE_DIR}/templates/host" * */*)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "addons/host/run.h"
+#include "addons/instruments/instruments.h"
 #include "launch/addons.h"
 
 enum {
@@ -189,6 +190,16 @@ static kl_status elapsed(kli_event start, kli_event end, double *milliseconds) {
     return KL_OK;
 }
 
+static const kli_instruments instruments = {
+    .allocate_pinned = kli_host_allocate,
+    .release_pinned = release_pinned,
+    .find_allocation = kli_host_find_allocation,
+    .mark = mark,
+    .has_passed = has_passed,
+    .elapsed = elapsed,
+    .drop_event = free,
+};
+
 static const kli_backend backend = {
     .identify_compiler = kli_host_identify_compiler,
     .compile = kli_host_compile,
@@ -211,16 +222,10 @@ static const kli_backend backend = {
     .active_clusters = active_clusters,
     .allocate = kli_host_allocate,
     .release = kli_host_release,
-    .allocate_pinned = kli_host_allocate,
-    .release_pinned = release_pinned,
-    .find_allocation = kli_host_find_allocation,
     .copy = copy,
     .copy_aside = copy_aside,
     .wait = wait_for,
-    .mark = mark,
-    .has_passed = has_passed,
-    .elapsed = elapsed,
-    .drop_event = free,
+    .instruments = &instruments,
 };
 
 const kli_addon kli_host_addon = {.location = KL_LOCATION_HOST, .backend = &backend};

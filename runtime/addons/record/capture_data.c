@@ -33,7 +33,7 @@ static kl_status request(const pass *p, size_t chunk) {
     if (chunk_size(p, chunk))
         KLI_TRY(store->backend->copy(staged(p, chunk), p->memory + chunk * CHUNK,
                                      chunk_size(p, chunk), store->stream));
-    return store->backend->mark(&store->copied[chunk % 2], store->stream);
+    return kli_instruments_of(store->backend)->mark(&store->copied[chunk % 2], store->stream);
 }
 
 /* The next chunk is copied while the caller uses this one. */
@@ -46,7 +46,8 @@ static kl_status receive(const pass *p, size_t chunk, kli_hash *hash) {
     if (chunk + 1 < p->chunks)
         KLI_TRY(request(p, chunk + 1));
     double unused;
-    KLI_TRY(store->backend->elapsed(store->copied[chunk % 2], store->copied[chunk % 2], &unused));
+    KLI_TRY(kli_instruments_of(store->backend)
+                ->elapsed(store->copied[chunk % 2], store->copied[chunk % 2], &unused));
     *hash = kli_hasher_add(store->hasher, staged(p, chunk), chunk_size(p, chunk));
     return KL_OK;
 }
@@ -110,7 +111,8 @@ kl_status kli_data_store_add(kli_data_store *store, const void *memory, size_t s
                              const kli_data_file **file) {
     if (!store->staging) {
         KLI_NEED(store->hasher = kli_hasher_new(store->arena));
-        KLI_TRY(store->backend->allocate_pinned(&store->staging, 2 * (size_t)CHUNK));
+        KLI_TRY(kli_instruments_of(store->backend)
+                    ->allocate_pinned(&store->staging, 2 * (size_t)CHUNK));
     }
     pass p = {store, memory, size, size ? (size - 1) / CHUNK + 1 : 1};
     KLI_TRY(find_equal(&p, file));
@@ -125,10 +127,10 @@ void kli_data_store_close(kli_data_store *store) {
     if (!store->staging)
         return;
     store->backend->wait(store->stream);
-    store->backend->release_pinned(store->staging);
+    kli_instruments_of(store->backend)->release_pinned(store->staging);
     for (size_t i = 0; i < KLI_COUNT(store->copied); i++)
         if (store->copied[i])
-            store->backend->drop_event(store->copied[i]);
+            kli_instruments_of(store->backend)->drop_event(store->copied[i]);
 }
 
 void kli_data_store_remove_files(const kli_data_store *store) {

@@ -2,6 +2,7 @@
 #ifndef KLI_CAPTURE_DATA_H
 #define KLI_CAPTURE_DATA_H
 
+#include "addons/instruments/instruments.h"
 #include "addons/record/format/checksum.h"
 #include "cuda/backend.h"
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "addons/instruments/instruments.h"
 #include "base/log.h"
 
 bool kli_holds_address(const kli_backend *backend, const void *bytes, size_t size) {
@@ -11,7 +12,8 @@ bool kli_holds_address(const kli_backend *backend, const void *bytes, size_t siz
         size_t length;
         memcpy(&word, (const char *)bytes + at, sizeof word);
         bool is_plausible = word >> 20 && !(word >> 48);
-        if (is_plausible && backend->find_allocation((const void *)word, &start, &length))
+        if (is_plausible &&
+            kli_instruments_of(backend)->find_allocation((const void *)word, &start, &length))
             return true;
     }
     return false;
@@ -69,10 +71,10 @@ static kl_status refuse_handles(kli_arena *arena, const kli_call *call,
 static bool fits(const kli_backend *backend, const char *pointer, size_t size) {
     const char *start;
     size_t length;
-    if (!backend->find_allocation(pointer, &start, &length))
+    if (!kli_instruments_of(backend)->find_allocation(pointer, &start, &length))
         return true;
     while ((size_t)(start + length - pointer) < size)
-        if (!backend->find_allocation(start + length, &start, &length))
+        if (!kli_instruments_of(backend)->find_allocation(start + length, &start, &length))
             return false;
     return true;
 }
@@ -93,7 +95,7 @@ static kl_status measure(const kli_call *call, const kli_expr *length, kli_argum
     }
     const char *start;
     size_t size;
-    if (!backend->find_allocation(argument->start, &start, &size))
+    if (!kli_instruments_of(backend)->find_allocation(argument->start, &start, &size))
         return KLI_FAIL(KL_ERROR_SPEC,
                         "'%s' is in no known allocation; give its length in the spec's 'buffers'",
                         p->name);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "addons/common/spelling.h"
+#include "addons/instruments/instruments.h"
 #include "addons/record/format/format.h"
 #include "addons/record/watch.h"
 #include "base/file.h"
@@ -53,14 +54,15 @@ static bool is_alive(const timing *t) {
 static kl_status read_events(const timing *t) {
     double milliseconds;
     KLI_ENTER(&t->ref);
-    if (t->row && t->ref.backend->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
+    if (t->row &&
+        kli_instruments_of(t->ref.backend)->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
         t->row->milliseconds += milliseconds;
         t->row->timed++;
     }
     if (t->start)
-        t->ref.backend->drop_event(t->start);
+        kli_instruments_of(t->ref.backend)->drop_event(t->start);
     if (t->end)
-        t->ref.backend->drop_event(t->end);
+        kli_instruments_of(t->ref.backend)->drop_event(t->end);
     return KL_OK;
 }
 
@@ -72,7 +74,7 @@ static void collect(timing *t) {
 }
 
 static bool has_ended(const timing *t) {
-    return !is_alive(t) || t->ref.backend->has_passed(t->end);
+    return !is_alive(t) || kli_instruments_of(t->ref.backend)->has_passed(t->end);
 }
 
 static int longest_first(const void *left, const void *right) {
@@ -221,9 +223,10 @@ kl_status kli_profile_launch(const kli_watched *launch) {
     timing t = {.row = count_launch(launch->call, &has_room),
                 .ref = launch->call->state->context->ref};
     bool is_timed = t.row && has_room && !ref->backend->graph_capture(launch->stream) &&
-                    ref->backend->mark(&t.start, launch->stream) == KL_OK;
+                    kli_instruments_of(ref->backend)->mark(&t.start, launch->stream) == KL_OK;
     kl_status status = launch->run(launch);
-    is_timed = is_timed && status == KL_OK && ref->backend->mark(&t.end, launch->stream) == KL_OK;
+    is_timed = is_timed && status == KL_OK &&
+               kli_instruments_of(ref->backend)->mark(&t.end, launch->stream) == KL_OK;
     KLI_HOLD(&lock);
     if (is_timed && newest - oldest < IN_FLIGHT) {
         timings[newest++ % IN_FLIGHT] = t;
