@@ -118,7 +118,8 @@ void kli_builtins_path(char *path, size_t size, const char *nvrtc, int major, in
 
 static kl_status consider(search *s, const char *folder, int major, bool is_named) {
     kli_toolkit toolkit = {.nvrtc = kli_format(s->arena, "%s/libnvrtc.so.%d", folder, major),
-                           .major = major};
+                           .major = major,
+                           .architecture = s->architecture};
     KLI_NEED(toolkit.nvrtc);
     if (!identify(toolkit.nvrtc, &toolkit.identity))
         return KL_OK;

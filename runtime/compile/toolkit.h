@@ -8,6 +8,7 @@
 typedef struct kli_toolkit {
     const char *nvrtc;
     int major;
+    const char *architecture;   /* that it was found for */
     kli_strings includes;       /* empty if there are no headers */
     const char *missing_header; /* one that a whole toolkit has; NULL if this is whole */
     kli_hash identity; /* of the library, the headers, and our stand-ins for standard headers */

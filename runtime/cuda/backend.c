@@ -4,22 +4,17 @@
 
 #include "compile/nvrtc.h"
 
-enum {
-    ARCHITECTURE_SIZE = 12
-};
-
 /* An NVRTC of a later major version than the driver's makes code that the driver cannot load. */
-static kl_status find_toolkit(const kli_device *device, char architecture[ARCHITECTURE_SIZE],
-                              const kli_toolkit **toolkit) {
-    snprintf(architecture, ARCHITECTURE_SIZE, "%d",
+static kl_status find_toolkit(const kli_device *device, const kli_toolkit **toolkit) {
+    char architecture[12];
+    snprintf(architecture, sizeof architecture, "%d",
              (int)device->attributes[KLI_COMPUTE_CAPABILITY]);
     return kli_toolkit_find(KLI_FOR_DEVICE, architecture, device->driver_version / 1000, toolkit);
 }
 
 kl_status kli_gpu_identify_compiler(const kli_device *device, kli_hash *identity) {
     const kli_toolkit *toolkit;
-    char architecture[ARCHITECTURE_SIZE];
-    KLI_TRY(find_toolkit(device, architecture, &toolkit));
+    KLI_TRY(find_toolkit(device, &toolkit));
     *identity = toolkit->identity;
     kli_hash_add_number(identity, (uint64_t)device->attributes[KLI_COMPUTE_CAPABILITY]);
     return KL_OK;
@@ -28,9 +23,8 @@ kl_status kli_gpu_identify_compiler(const kli_device *device, kli_hash *identity
 kl_status kli_gpu_compile(kli_arena *arena, const kli_program *program, const kli_device *device,
                           kli_image *image, const char **log) {
     const kli_toolkit *toolkit;
-    char architecture[ARCHITECTURE_SIZE];
-    KLI_TRY(find_toolkit(device, architecture, &toolkit));
-    return kli_nvrtc_compile(arena, toolkit, program, architecture, image, log);
+    KLI_TRY(find_toolkit(device, &toolkit));
+    return kli_nvrtc_compile(arena, toolkit, program, toolkit->architecture, image, log);
 }
 
 #define MEMBER(name) .name = kli_gpu_##name,

@@ -62,7 +62,11 @@ static kl_status bind_functions(void) {
     return KL_OK;
 }
 
-static kl_status start_driver(void) {
+KLI_COLD kl_status kli_driver_open(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    KLI_HOLD(&lock);
+    if (kli_driver_ready)
+        return KL_OK;
     KLI_TRY(bind_functions());
     if (KLI_CU(Init, 0) != KL_OK)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "no usable GPU: %s", kl_last_error());
@@ -71,12 +75,6 @@ static kl_status start_driver(void) {
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "the NVIDIA driver sees no GPU");
     kli_driver_ready = true;
     return KL_OK;
-}
-
-KLI_COLD kl_status kli_driver_open(void) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    KLI_HOLD(&lock);
-    return kli_driver_ready ? KL_OK : start_driver();
 }
 
 kl_status kli_gpu_count_devices(int *count) {
