@@ -67,7 +67,9 @@ KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *varia
 KLI_COLD static kl_status find_variant(const kli_call *call, const kli_record *record,
                                        kli_variant **variant) {
     KLI_HOLD(&call->kernel->lock);
-    return kli_variant_get(call->kernel, call->state, record->config, variant);
+    return kli_variant_get(&call->kernel->model, call->state,
+                           kli_config_hash(&call->kernel->model, record->config), record->config,
+                           variant);
 }
 
 static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape) {

@@ -11,8 +11,8 @@ static kli_variant *find_variant(const kli_state *state, kli_hash key) {
     return variant;
 }
 
-static kl_status find_or_add_variant(const kli_model *model, kli_state *state, kli_hash key,
-                                     const kli_value *config, kli_variant **variant) {
+kl_status kli_variant_get(const kli_model *model, kli_state *state, kli_hash key,
+                          const kli_value *config, kli_variant **variant) {
     if ((*variant = find_variant(state, key)))
         return KL_OK;
     kli_hash code_hash = {0};
@@ -33,12 +33,6 @@ static kl_status find_or_add_variant(const kli_model *model, kli_state *state, k
     return KL_OK;
 }
 
-kl_status kli_variant_get(const kl_kernel *kernel, kli_state *state, const kli_value *config,
-                          kli_variant **variant) {
-    kli_hash key = kli_config_hash(&kernel->model, config);
-    return find_or_add_variant(&kernel->model, state, key, config, variant);
-}
-
 static kli_hash key_of_text(const char *text) {
     kli_hash key = {.low = 1};
     kli_hash_add_string(&key, text);
@@ -53,7 +47,7 @@ kl_status kli_variant_pin(const kl_kernel *kernel, kli_state *state, const char 
         status = kli_config_check(&kernel->model, config, &state->context->device);
     if (status != KL_OK)
         return KLI_FAIL(status, "the pinned configuration '%s': %s", text, kl_last_error());
-    return find_or_add_variant(&kernel->model, state, key_of_text(text), config, variant);
+    return kli_variant_get(&kernel->model, state, key_of_text(text), config, variant);
 }
 
 kli_variant *kli_variant_pinned(const kli_state *state, const char *text) {
@@ -115,7 +109,8 @@ static kl_status fill_state(kl_kernel *kernel, kli_state *state) {
     }
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
-    return kli_variant_get(kernel, state, config, &state->default_variant);
+    return kli_variant_get(&kernel->model, state, kli_config_hash(&kernel->model, config), config,
+                           &state->default_variant);
 }
 
 KLI_COLD static kl_status add_state(kl_kernel *kernel, const kli_context_ref *ref,

@@ -94,8 +94,8 @@ void kli_state_destroy(kli_retired *retired);
 void kli_binary_destroy(kli_retired *retired);
 
 /* Both under the kernel's lock. The second parses and checks "threads=128, ITEMS=2". */
-kl_status kli_variant_get(const kl_kernel *kernel, kli_state *state, const kli_value *config,
-                          kli_variant **variant);
+kl_status kli_variant_get(const kli_model *model, kli_state *state, kli_hash key,
+                          const kli_value *config, kli_variant **variant);
 kl_status kli_variant_pin(const kl_kernel *kernel, kli_state *state, const char *text,
                           kli_variant **variant);
 
