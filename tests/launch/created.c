@@ -45,6 +45,17 @@ Test(created, has_wisdom_and_the_cache) {
     cr_assert_null(kl_kernel_find("scale"));
 }
 
+Test(created, keys_for_tuning_are_checked) {
+    kl_kernel *kernel;
+    kl_spec spec = {.name = "k", .sources = KL_LIST(kl_source, {"k.cu", ""}), .rtol = "-1"};
+    FAILS(kl_kernel_create(&spec, &kernel), KL_ERROR_SPEC, "k: in '-1': a tolerance must be");
+    spec.rtol = NULL;
+    spec.parameters = KL_LIST(kl_parameter, {.name = "x", .type = KL_TYPE_POINTER, .length = "n"});
+    FAILS(kl_kernel_create(&spec, &kernel), KL_ERROR_SPEC, "unknown name 'n'");
+    spec.tune = KL_LIST(kl_tunable, {.name = "n", .values = "1, 2", .priors = "1"});
+    FAILS(kl_kernel_create(&spec, &kernel), KL_ERROR_SPEC, "2 values but 1 priors");
+}
+
 Test(created, arguments_are_checked_against_the_table) {
     kl_kernel *kernel = create_scale();
     FAILS(kl_kernel_launch(kernel, NULL, KL_ARGS(1, 2.0F)), KL_ERROR_ARGUMENT,

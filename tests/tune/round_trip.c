@@ -1,4 +1,5 @@
 /* What libkl writes into a capture must mean the same when kltune reads it. */
+#include "addons/common/tuning_keys.h"
 #include "addons/record/describe.h"
 #include "capture/capture.h"
 #include "klgen/devices.h"
@@ -82,6 +83,7 @@ Test(round_trip, expressions_compile_to_the_same_text) {
                         .defines = KL_LIST(kl_definition, {"VALUE", text})};
         kli_model model;
         OK(kli_model_build(&heap, &spec, &(kli_model_options){0}, &model));
+        OK(kli_read_tuning_keys(&heap, &model, &(kli_blame){0}));
         kli_value config[2] = {model.tunables.items[0].values.items[random_below(3)],
                                model.tunables.items[1].values.items[random_below(3)]};
         kli_env env = {config, &device, (const void *[]){&(int){-11}, &(float){-0.7F}},

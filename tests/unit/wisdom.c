@@ -196,3 +196,27 @@ Test(wisdom, a_configurations_text_reads_back) {
     cr_assert_str_eq(kli_config_text(&arena, &model, read),
                      "threads=1, ITEMS=1, fast=true, T='long long'");
 }
+
+Test(wisdom, a_further_expression_has_the_names_of_its_model) {
+    kl_spec spec = {.name = "k",
+                    .sources = KL_LIST(kl_source, {"k.cu", ""}),
+                    .parameters =
+                        KL_LIST(kl_parameter, {.name = "n", .type = KL_TYPE_INT32, .size = 4}),
+                    .tune = KL_LIST(kl_tunable, {.name = "threads", .values = "32"}),
+                    .set = KL_LIST(kl_definition, {"rest", "n % threads"})};
+    OK(kli_model_build(&arena, &spec, &(kli_model_options){0}, &model));
+    KLI_SCRATCH(own);
+    const kli_expr *expr;
+    kli_blame blame;
+    OK(kli_model_expression(&own, &model, "it", "rest + 1", KLI_BEFORE_BLOCK, &expr, &blame));
+    kli_value threads = kli_int(32);
+    int64_t value;
+    OK(kli_eval_integer(expr, &(kli_env){.config = &threads, .args = (const void *[]){&(int){70}}},
+                        &value));
+    SAME(value, 7);
+    FAILS(kli_model_expression(&own, &model, "it", "rest", KLI_READS_ARGS, &expr, &blame),
+          KL_ERROR_SPEC, "it cannot depend on a tunable");
+    FAILS(kli_model_expression(&own, &model, "it", "1 + rset", KLI_READS_ARGS, &expr, &blame),
+          KL_ERROR_SPEC, "did you mean 'rest'?");
+    SAME(blame.offset, 4);
+}
