@@ -41,7 +41,8 @@ SPEC_CASE(default_too_large, "block_size: [64, 32]", "3:18", "max_threads_per_bl
 SPEC_CASE(buffer_not_a_pointer, "buffers: {n: 1}", "3:15", "must be a pointer")
 SPEC_CASE(buffer_unknown, "buffers: {y: 1}", "3:15", "no argument 'y'")
 SPEC_CASE(buffer_length_unknown, "buffers: {x: 2 * nn}", "3:22", "did you mean 'n'?")
-SPEC_CASE(priors_too_few, "tune: {a: {values: [1, 2], priors: [1]}}", "3:", "2 values but 1 priors")
+SPEC_CASE(priors_too_few, "tune: {a: {values: [1, 2], priors: [1]}}", "3:40",
+          "2 values but 1 priors")
 SPEC_CASE(tolerance_negative, "tolerance: {atol: -1}", "3:23", "0 or more")
 SPEC_CASE(pointer_in_expression, "problem_size: x", "3:19", "is a pointer")
 SPEC_CASE(problem_size_tuned, "tune: {a: [1]}\n    problem_size: a", "4:19",

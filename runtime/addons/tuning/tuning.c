@@ -1,7 +1,8 @@
-#include "addons/tuning/tuning.h"
-
 #include "launch/addons.h"
 #include "launch/create.h"
+
+/* After those, so that the compiler compares what it repeats of them. */
+#include "addons/tuning/tuning.h"
 
 const kli_model *kli_kernel_model(const kl_kernel *kernel) {
     return &kernel->model;

@@ -5,8 +5,10 @@
 #include "cuda/backend.h"
 
 /* As in launch/addons.h and launch/create.h, which kltune does not see. */
+/* NOLINTBEGIN(readability-redundant-declaration) */
 kl_status kli_find_backend(kl_location location, const kli_backend **backend);
 kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel);
+/* NOLINTEND(readability-redundant-declaration) */
 
 /* Both live as long as the kernel. */
 const kli_model *kli_kernel_model(const kl_kernel *kernel);
