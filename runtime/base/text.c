@@ -28,10 +28,9 @@ void kli_text_add(kli_text *text, const char *string) {
 }
 
 void kli_text_format(kli_text *text, const char *format, ...) {
-    KLI_SCRATCH(scratch);
     va_list values;
     va_start(values, format);
-    const char *piece = kli_format_list(&scratch, format, values);
+    const char *piece = kli_format_list(text->arena, format, values);
     va_end(values);
     text->failed |= !piece;
     kli_text_add(text, piece ? piece : "");
