@@ -7,7 +7,7 @@ add_library(kltune_parts OBJECT
   commands/export.c commands/import.c commands/report.c commands/run.c commands/simulate.c
   commands/tune.c commands/wisdom.c
   exchange/export.c exchange/python.c exchange/results.c
-  replay/memory.c replay/timing.c replay/turn.c replay/verify.c replay/worker.c
+  replay/memory.c replay/timing.c replay/turn.c replay/verify.c tuner/worker.c
   report/combine.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c

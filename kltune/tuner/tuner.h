@@ -6,7 +6,7 @@
 #ifndef KLTUNE_TUNER_H
 #define KLTUNE_TUNER_H
 
-#include "replay/worker.h"
+#include "tuner/worker.h"
 #include "search/search.h"
 #include "store/journal.h"
 #include "tuner/options.h"

@@ -1,4 +1,4 @@
-#include "replay/worker.h"
+#include "tuner/worker.h"
 
 #include <math.h>
 #include <stdlib.h>
