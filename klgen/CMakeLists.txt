@@ -20,7 +20,7 @@ endfunction()
 _klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c)
 _klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c yaml_keys.c)
 _klgen_add_folder(clang instance.c kernels.c layout.c parse.c parse_errors.c signature.c symbols.c
-                        template_args.c types.c variants.c)
+                        template_args.c types.c variables.c variants.c)
 _klgen_add_folder(resolve entries.c parameters.c resolve.c source_checks.c)
 _klgen_add_folder(emit c_types.c comment.c compile.c embed.c emit.c emit_embedded.c emit_tables.c
                        user_types.c wisdom.c)

@@ -78,6 +78,13 @@ void catch_interrupts(void) {
     struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* Ctrl-C also ends a `tee` that reads the output. What nohup ignores stays ignored. */
+    static const int others[] = {SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < KLI_COUNT(others); i++) {
+        struct sigaction before;
+        if (sigaction(others[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(others[i], &action, NULL);
+    }
 }
 
 bool is_interrupted(void) {

@@ -21,7 +21,8 @@ const char *child_stop(child *c);
 bool send_bytes(int socket, const void *bytes, size_t size);
 bool receive_bytes(int socket, void *bytes, size_t size);
 
-/* Makes Ctrl-C and SIGTERM set a flag and end any poll, in place of ending the program. */
+/* Makes Ctrl-C, SIGTERM, a hang-up and a closed pipe set a flag and end any poll, in place of
+ * ending the program. */
 void catch_interrupts(void);
 bool is_interrupted(void);
 

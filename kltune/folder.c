@@ -3,13 +3,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 
-#include "base/environment.h"
 #include "base/file.h"
-
-const char *make_scratch_folder(void) {
-    const char *base = kli_variable_read(&heap, KLI_TMPDIR).text;
-    return mkdtemp((char *)FORMAT("%s/kltune-XXXXXX", base));
-}
 
 kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,
                        const char *suffix) {

@@ -7,7 +7,4 @@
 kli_strings list_files(kli_arena *arena, const char *folder, const char *prefix,
                        const char *suffix);
 
-/* A new folder of this user's own, under TMPDIR. NULL if it cannot be made. */
-const char *make_scratch_folder(void);
-
 #endif

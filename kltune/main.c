@@ -1,7 +1,11 @@
+#include "addons/common/temporary.h"
 #include "commands/commands.h"
 
 const char program_name[] = "kltune";
 
 int main(int argc, char **argv) {
-    return run_command_line(&tune_command, argc, argv);
+    int status = run_command_line(&tune_command, argc, argv);
+    /* A process that was stopped while it compiled has left its folder. */
+    kli_temporary_sweep(kli_temporary_parent(&heap));
+    return status;
 }

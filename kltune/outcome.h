@@ -2,7 +2,9 @@
 #ifndef KLTUNE_OUTCOME_H
 #define KLTUNE_OUTCOME_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef enum verdict {
     MEASURED,
@@ -22,6 +24,9 @@ typedef struct outcome {
     double time, noise; /* milliseconds, and a fraction of them */
     size_t samples;
     double compile_time; /* milliseconds */
+    bool has_changed,
+        lacks_memory; /* of a probe: whether the default did, and why it has not run */
+    uint64_t written; /* a bit for each of the first buffers that it wrote to */
     char reason[2000];
 } outcome;
 

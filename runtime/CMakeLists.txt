@@ -24,7 +24,7 @@ _klgen_add_room(spec SEES base
                         model.c names.c tunables.c value.c)
 _klgen_add_room(wisdom SEES base spec SOURCES lines.c ranking.c records.c)
 _klgen_add_room(compile SEES base spec
-                SOURCES cache.c cache_limit.c code.c headers.c image.c nvrtc.c program.c ptx.c
+                SOURCES cache.c cache_limit.c code.c fingerprint.c headers.c image.c nvrtc.c program.c ptx.c
                         sources.c toolkit.c)
 target_link_libraries(kl_base_room PRIVATE klgen_xxhash)
 target_link_libraries(kl_compile_room PRIVATE klgen_cuda)
@@ -35,7 +35,7 @@ set(core_rooms ${rooms})
 
 # What the programs and the add-ons share, and the core has no use for.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
-  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c tree.c tuning_keys.c)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c temporary.c tuning_keys.c)
 endif()
 _klgen_offer(kl_core ${libraries} addons/common)
 

@@ -43,7 +43,7 @@ endfunction()
 
 add_criterion_test(launch_tests
   SOURCES launch/binaries.c launch/cache.c launch/contexts.c launch/created.c launch/green.c
-          launch/lifetimes.c launch/selection.c launch/settings.c launch/shapes.c
+          launch/lifetimes.c launch/selection.c launch/settings.c launch/shapes.c launch/trust.c
   LIBRARIES basic_kernels fake_cuda)
 set_property(SOURCE launch/lifetimes.c PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")
 include(host/Host.cmake)
@@ -57,7 +57,8 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
   add_criterion_test(unit_tests SOURCES unit/embedded.c unit/expressions.c unit/machines.c unit/wisdom.c
                      LIBRARIES kl_core klgen_cuda typical_devices)
   add_criterion_test(generator_tests
-    SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+    SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/fingerprints.c
+            generator/sources.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)
   include(export/Suite.cmake)
 endif()
@@ -73,6 +74,7 @@ if(NOT KLGEN_SANITIZE)
                  "KLGEN=$<TARGET_FILE:klgen>" "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>" "TOOLKIT=${KLGEN_CUDA_ROOT}")
   endforeach()
   add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/setup/run")
+  include(planted/Planted.cmake)
   include(gpu/Suite.cmake)
   include(released/Released.cmake)
 endif()

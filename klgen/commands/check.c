@@ -95,17 +95,28 @@ static void add_config(check *c, const kli_value *config, const char *architectu
     PUSH(c->job_of, **job);
 }
 
-static void add_record(check *c, const settings *s, const kli_record *record) {
+static void add_record(check *c, const settings *s, const kli_wisdom *wisdom, const kli_record *record) {
     const kernel *k = c->kernel;
     place at = {.file = record->file, .line = (size_t)record->line};
     kli_device device = record->capability ? typical_device("", record->capability) : k->device;
-    if (!record->config || kli_config_check(&k->model, record->config, &device) != KL_OK) {
-        report(at, "error", "invalid record: %s", record->config ? kl_last_error() : record->flaw);
+    if (kli_is_of_other_code(wisdom, record)) {
+        report(at, "warning",
+               "stale record, which is never used: the code or the spec of '%s' has changed since",
+               k->name);
+        return;
+    }
+    if (kli_record_check(wisdom, record, &device, &(const kli_expr *){NULL}) != KL_OK) {
+        report(at, "error", "invalid record: %s", kl_last_error());
         c->failed = true;
         return;
     }
-    if (record->source_hash && !kli_equal(record->source_hash, k->source_hash))
-        report(at, "warning", "stale record: the source of '%s' has changed since it was measured",
+    if (record->is_unverified)
+        report(at, "warning", "unverified record: 'kltune run' verifies it");
+    else if (!record->fingerprint)
+        report(at, "warning",
+               "%srecord without a fingerprint, which is used whatever the code of '%s' is; "
+               "'kltune run' probes it and writes it anew",
+               record->source_hash && !kli_record_standing(record, k->source_hash) ? "stale " : "",
                k->name);
     EACH (architecture, s->architectures) {
         device = typical_device("", (int)strtol(*architecture, NULL, 10));
@@ -125,7 +136,7 @@ static bool check_kernel(const settings *s, const kernel *k) {
     kli_wisdom wisdom = read_wisdom(s, k);
     c.failed = wisdom.complaints > 0;
     EACH (record, wisdom.records)
-        add_record(&c, s, record);
+        add_record(&c, s, &wisdom, record);
     run_compile_jobs(&c.jobs);
     for (size_t i = 0; i < c.labels.count; i++) {
         const compile_job *job = &c.jobs.items[c.job_of.items[i]];

@@ -8,6 +8,7 @@
 #include "klgen/commands/commands.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/resolve/entries.h"
+#include "klgen/spec/example.h"
 #include "klgen/spec/unit.h"
 #include "spec/config.h"
 #include "wisdom/ranking.h"
@@ -27,15 +28,19 @@ static bool read_size(const char *text, int64_t problem[3]) {
     return false;
 }
 
-/* Restrictions on the problem size can be checked here; those on arguments cannot. */
-static bool suits_problem(const kli_model *model, const kli_env *env) {
-    EACH (restriction, model->restrictions) {
-        bool holds;
-        if (!((*restriction)->reads & KLI_READS_ARGS) &&
-            (kli_eval_condition(*restriction, env, &holds) != KL_OK || !holds))
+/* Conditions on the problem size can be checked here; those on arguments cannot. */
+static bool may_hold(const kli_expr *condition, const kli_env *env) {
+    bool holds;
+    return !condition || (condition->reads & KLI_READS_ARGS) ||
+           (kli_eval_condition(condition, env, &holds) == KL_OK && holds);
+}
+
+static bool suits_problem(const kli_model *model, const kli_candidate *candidate,
+                          const kli_env *env) {
+    EACH (restriction, model->restrictions)
+        if (!may_hold(*restriction, env))
             return false;
-    }
-    return true;
+    return !candidate || (may_hold(candidate->condition, env) && !candidate->record->policy);
 }
 
 static json_t *json_of(kli_value value) {
@@ -55,6 +60,8 @@ static void print_json(const kli_model *model, const kli_value *config, kl_match
         must(json_pack("{so ss so? so?}", "config", values, "match", kli_match_name(match), "file",
                        record ? json_string(record->file) : NULL, "line",
                        record ? json_integer(record->line) : NULL));
+    if (record && record->condition)
+        json_object_set_new(answer, "requires", json_string(record->condition));
     json_dumpf(answer, stdout, 0);
     putchar('\n');
     json_decref(answer);
@@ -76,12 +83,27 @@ static void print_words(const kernel *k, const kli_value *config, kl_match match
         printf("record: %s:%d: %s, size %" PRId64 "x%" PRId64 "x%" PRId64 ", %g ms%s\n",
                record->file, record->line, record->device_name, record->problem[0],
                record->problem[1], record->problem[2], record->time,
-               record->source_hash && !rank->candidate->current ? ", measured on an older source"
-                                                                : "");
+               record->is_unverified                               ? ", unverified"
+               : record->source_hash && !rank->candidate->standing ? ", measured on an older source"
+                                                                   : "");
+        if (record->condition)
+            printf("unless: a launch's arguments break '%s'\n", record->condition);
     }
     EACH (restriction, k->model.restrictions)
         if ((*restriction)->reads & KLI_READS_ARGS)
             printf("unless: a launch's arguments break '%s'\n", (*restriction)->source);
+}
+
+/* As kli_call_baked, for a launch with the spec's example values; 0 if there are none. */
+static uint64_t example_baked(const kernel *k, const kli_device *device, const int64_t problem[3]) {
+    kli_value defaults[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, defaults);
+    kli_env env = {.config = defaults, .device = device, .problem = problem};
+    kli_hash hash = {0};
+    return !example_for(k, &k->model.baked, &env.args) &&
+                   kli_hash_values(&k->model.baked, &env, &hash) == KL_OK
+               ? hash.low
+               : 0;
 }
 
 int explain_command(const settings *s) {
@@ -102,17 +124,21 @@ int explain_command(const settings *s) {
     kli_device device = typical_device(s->device, s->capability);
     kli_wisdom wisdom = read_wisdom(s, k);
     kli_ranking ranking;
-    require((place){0}, kli_ranking_build(&wisdom, &device, k->source_hash, &ranking));
+    require((place){0}, kli_ranking_build(&wisdom, &device, &ranking));
+    if (ranking.of_other_code)
+        report((place){.file = ranking.of_other_code->file, .line = (size_t)ranking.of_other_code->line},
+               "warning", "stale records are not used: the code or the spec of '%s' has changed since",
+               k->name);
 
-    kli_rank rank = {0};
+    kli_rank rank = {.baked = example_baked(k, &device, problem)};
     kli_env env = {.device = &device, .problem = problem};
     kli_value defaults[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, defaults);
     do
         env.config =
             kli_ranking_next(&ranking, problem, &rank) ? rank.candidate->record->config : defaults;
-    while (!suits_problem(&k->model, &env) && rank.candidate);
-    if (!suits_problem(&k->model, &env))
+    while (!suits_problem(&k->model, rank.candidate, &env) && rank.candidate);
+    if (!suits_problem(&k->model, rank.candidate, &env))
         FATAL(k->at, "at this size, every record and the default of '%s' break a restriction",
               k->name);
     kl_match match = rank.candidate ? kli_rank_match(&ranking, rank) : KL_MATCH_DEFAULT;

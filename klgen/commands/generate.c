@@ -6,6 +6,7 @@
 #include "klgen/emit/emit.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/unit.h"
+#include "output.h"
 
 /* Absolute, since a build tool may run klgen in another folder than its own. */
 static const char *for_make(const char *path) {
@@ -58,6 +59,6 @@ int generate_command(const settings *s) {
     EACH (output, outputs)
         require((place){0}, kli_make_folders(folder_of(output->name), 0777));
     EACH (output, outputs)
-        require((place){0}, kli_replace_file(output->name, output->text, strlen(output->text)));
+        require((place){0}, write_output(output->name, output->text));
     return 0;
 }

@@ -73,6 +73,10 @@ static void list_spec(unit *u, json_t *list) {
     unit_resolve(u, NULL);
     EACH (k, u->kernels) {
         json_t *entry = add_entry(list, (*k)->name, (*k)->at);
+        json_object_set_new(entry, "key", json_string((*k)->model.spec.tuning_key));
+        json_object_set_new(entry, "key_is_computed", json_boolean((*k)->model.key));
+        json_object_set_new(entry, "fingerprint", json_string((*k)->fingerprint));
+        json_object_set_new(entry, "source_hash", json_string((*k)->source_hash));
         EACH (p, (*k)->signature.parameters)
             if (p->role == KL_ROLE_ARGUMENT)
                 add_parameter(entry, p->name, p->type_name, (long long)p->type->size);

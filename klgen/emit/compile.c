@@ -40,7 +40,7 @@ const char *compiled_architecture(const kernel *k, const char *asked) {
 bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *config,
                      const char *architecture) {
     const void *const *args;
-    const char *missing = example_arguments(k, &args);
+    const char *missing = example_for(k, &k->model.baked, &args);
     if (missing) {
         report(k->at, "note", "'%s' is not compiled now: it bakes in '%s', which has no 'example'",
                k->name, missing);

@@ -25,14 +25,21 @@ typedef struct target {
 } target;
 
 static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
-    kli_wisdom kept = {.arena = &heap, .model = &k->model};
+    kli_wisdom kept = empty_wisdom(k);
     if (!s->wisdom.count || !k->model.tunables.count)
         return kept;
     kli_wisdom all = read_wisdom(s, k);
     kept.files = all.files;
     size_t flawed = 0;
+    size_t stale = 0;
     EACH (record, all.records) {
-        if (record->config)
+        if (kli_is_of_other_code(&all, record)) {
+            if (stale++ == 0)
+                report((place){.file = record->file, .line = (size_t)record->line}, "warning",
+                       "stale records are not embedded: the code or the spec of '%s' has changed "
+                       "since",
+                       k->name);
+        } else if (record->config)
             PUSH(kept.records, *record);
         else if (flawed++ == 0)
             report((place){.file = record->file, .line = (size_t)record->line}, "warning",
@@ -112,12 +119,12 @@ static void plan_device(planner *p, target t, const char *name, int capability) 
     plan_binary(p, &t, NULL);
 
     /* That a record suits only another device is no cause for the ranking's warning. */
-    kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
+    kli_wisdom wisdom = empty_wisdom(k);
     EACH (record, k->embedding->wisdom.records)
-        if (kli_config_check(&k->model, record->config, &t.device) == KL_OK)
+        if (kli_record_check(&wisdom, record, &t.device, &(const kli_expr *){NULL}) == KL_OK)
             PUSH(wisdom.records, *record);
     kli_ranking ranking;
-    require(k->at, kli_ranking_build(&wisdom, &t.device, k->source_hash, &ranking));
+    require(k->at, kli_ranking_build(&wisdom, &t.device, &ranking));
     for (size_t i = 0; i < ranking.count; i++)
         if (kli_ranking_can_select(&ranking, &k->model, i))
             plan_binary(p, &t, ranking.candidates[i].record);
@@ -158,7 +165,7 @@ static void plan_kernel(planner *p, const kernel *k) {
     const settings *s = p->settings;
     table seen = {0};
     target t = {.kernel = k, .seen = &seen};
-    const char *missing = example_arguments(k, &t.args);
+    const char *missing = example_for(k, &k->model.baked, &t.args);
     if (missing) {
         report(k->at, s->embeds_binaries ? "warning" : "note",
                "'%s' is not compiled now: it bakes in '%s', which has no 'example'", k->name,

@@ -3,6 +3,11 @@
 
 #include "klgen/emit/wisdom.h"
 
+kli_wisdom empty_wisdom(const kernel *k) {
+    return (kli_wisdom){&heap, &k->model, k->model.spec.tuning_key, k->source_hash,
+                        .fingerprint = k->fingerprint};
+}
+
 kli_wisdom read_wisdom(const settings *s, const kernel *k) {
     kli_strings folders = s->wisdom;
     EACH (folder, folders)
@@ -10,7 +15,7 @@ kli_wisdom read_wisdom(const settings *s, const kernel *k) {
             FATAL((place){0}, "--wisdom %s: %s", *folder, strerror(errno));
     if (!folders.count)
         require((place){0}, kli_wisdom_folders(&heap, &folders));
-    kli_wisdom wisdom = {.arena = &heap, .model = &k->model};
+    kli_wisdom wisdom = empty_wisdom(k);
     EACH (folder, folders)
         require((place){0}, kli_wisdom_read(&wisdom, *folder));
     return wisdom;

@@ -8,4 +8,6 @@
 /* Its records in the --wisdom folders, or else where libkl would look. */
 kli_wisdom read_wisdom(const settings *s, const kernel *k);
 
+kli_wisdom empty_wisdom(const kernel *k);
+
 #endif

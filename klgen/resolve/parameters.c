@@ -2,7 +2,8 @@
 #include "klgen/clang/types.h"
 
 enum {
-    MOST_MEMBERS = 4096
+    MOST_MEMBERS = 4096,
+    MOST_COMPONENTS = 256 /* of an array of structs inside an element */
 };
 
 void add_size_parameters(kernel *k, const kli_model *draft) {
@@ -43,6 +44,34 @@ static void add_members(members *list, const char *path, ctype *type, size_t bit
                                 (unsigned char)(bit_width > 0 ? bit_width : 0)});
 }
 
+/* The numbers in an element of a buffer, unless it is just one. A union's are not told apart. */
+static void add_components(members *list, const char *path, ctype *type, size_t offset) {
+    size_t count;
+    const ctype *element = element_of(type, &count);
+    bool is_struct = element->kind == TYPE_RECORD && element->scalar == KL_TYPE_BYTES &&
+                     !element->is_union && element->fields.count;
+    EACH (field, element->fields)
+        is_struct &= field->bit_width < 0;
+    if (!is_struct || count * element->fields.count > MOST_COMPONENTS) {
+        if (!kli_ends_with(path, "[]") && count)
+            PUSH(*list, (kl_member){path, component_type(type), type->size, offset, 0, 0});
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *own = type->kind == TYPE_ARRAY ? FORMAT("%s[%zu]", path, i) : path;
+        EACH (field, element->fields)
+            add_components(list, FORMAT("%s.%s", own, field->name), field->type,
+                           offset + i * element->size + field->bit_offset / 8);
+    }
+}
+
+static kl_symbol symbol_row(const symbol *y, members *list) {
+    if (y->use != KL_SYMBOL_UNUSED)
+        add_components(list, FORMAT("%s[]", y->name), y->element, 0);
+    return (kl_symbol){y->name, y->count * y->element->size, y->use, component_type(y->element),
+                       y->element->size};
+}
+
 static size_t find_parameter(const kernel *k, const node *key, size_t length, bool may_be_size) {
     const char *name = copy_of(key->text, length);
     kli_suggestion suggestion = {.word = name};
@@ -73,9 +102,20 @@ void add_parameter_tables(kernel *k) {
         }
         add_members(&all, p->name, p->type, 0, -1);
     }
+    /* Only kltune, and the conditions that it finds, read these. */
+    for (size_t i = 0; i < s->parameters.count && k->spec.tune->name; i++) {
+        const parameter *p = &s->parameters.items[i];
+        if (p->type->kind == TYPE_POINTER)
+            add_components(&all, FORMAT("%s[]", p->name), p->type->target, 0);
+        for (size_t axis = 0; p->role == KL_ROLE_BLOCK_SIZE && axis < 3; axis++)
+            PUSH(all, (kl_member){FORMAT("block_size.%c", "xyz"[axis]), KL_TYPE_INT64, 8, 8 * axis,
+                                  0, 0});
+    }
     const node *buffers = as_map(node_get(k->entry, "buffers"), "buffers");
     for (size_t i = 0; i < buffers->keys.count; i++) {
         const node *key = buffers->keys.items[i];
+        if (buffers->values.items[i]->kind == NODE_NULL && *buffers->values.items[i]->text)
+            continue;
         kl_parameter *buffer = &table[find_parameter(k, key, strlen(key->text), false)];
         if (buffer->type != KL_TYPE_POINTER)
             FATAL(key->at, "'%s' has type '%s', and a buffer must be a pointer", key->text,
@@ -85,12 +125,12 @@ void add_parameter_tables(kernel *k) {
     const node *examples = as_map(node_get(k->entry, "example"), "example");
     EACH (key, examples->keys)
         find_parameter(k, *key, strcspn((*key)->text, ".["), true);
-    kl_symbol *symbols = NEW(kl_symbol, s->symbols.count + 1);
-    for (size_t i = 0; i < s->symbols.count; i++) {
-        const symbol *y = &s->symbols.items[i];
-        symbols[i] = (kl_symbol){y->name, y->count * y->element->size, y->use};
-    }
+    LIST(kl_symbol) symbols = {0};
+    EACH (y, s->symbols)
+        PUSH(symbols, symbol_row(y, &all));
+    EACH (y, k->variables)
+        PUSH(symbols, symbol_row(y, &all));
     k->spec.parameters = table;
     k->spec.members = all.items;
-    k->spec.symbols = symbols;
+    k->spec.symbols = symbols.items;
 }

@@ -1,12 +1,15 @@
 #include "klgen/resolve/resolve.h"
+#include "compile/fingerprint.h"
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/signature.h"
 #include "klgen/clang/template_args.h"
+#include "klgen/clang/variables.h"
 #include "klgen/resolve/parameters.h"
 #include "klgen/resolve/source_checks.h"
 #include "klgen/spec/build.h"
 #include "klgen/spec/entry.h"
+#include "klgen/spec/example.h"
 #include "spec/config.h"
 #include "spec/keys.h"
 
@@ -115,13 +118,47 @@ static const char *constant_text(const kernel *k, const char *expression, place 
     return string_of(&text);
 }
 
-static void read_names(kernel *k) {
+static void read_key(kernel *k) {
     const node *key = node_get(k->entry, "tuning_key");
-    if (key) {
-        const char *text = scalar_text(key, "tuning_key");
-        k->spec.tuning_key =
-            key->is_expression ? constant_text(k, text, key->at, "tuning_key") : text;
+    if (key && key->kind == NODE_MAP) {
+        check_keys(key, "expression", "tuning_key");
+        const node *given = node_get(key, "expression");
+        if (!given)
+            FATAL(key->at, "tuning_key must be a name, or {expression: ...}");
+        k->spec.tuning_key_expression = expression_of(given, "the tuning key");
+    } else if (key && key->is_expression) {
+        k->spec.tuning_key_expression = located(key->text, key->at, false);
+    } else if (key) {
+        k->spec.tuning_key = scalar_text(key, "tuning_key");
     }
+}
+
+/* One that no launch changes is worked out now. Else the example's serves klgen's own commands. */
+static void settle_key(kernel *k) {
+    const kli_expr *key = k->model.key;
+    const void *const *args;
+    if (!key)
+        return;
+    place at = place_of((kli_blame){k->spec.tuning_key_expression, 0}, k->at);
+    k->spec.tuning_key_expression =
+        key->reads ? FORMAT("'' + (%s)", k->spec.tuning_key_expression) : NULL;
+    if (example_for(k, &(kli_exprs){&key, 1, 0}, &args))
+        return;
+    int64_t problem[3] = {1, 1, 1};
+    kli_env env = {.device = &k->device, .args = args, .problem = problem};
+    kli_scratch scratch;
+    kli_value value;
+    char number[KLI_NUMBER_SIZE];
+    if (key->reads & KLI_READS_PROBLEM)
+        require(at, kli_model_problem(&k->model, &env, problem));
+    require(at, kli_eval(key, &env, &scratch, &value));
+    if (value.kind == KLI_ARRAY || !*kli_value_text(value, number))
+        FATAL(at, "the tuning key is %s", value.kind == KLI_ARRAY ? "an array" : "empty");
+    k->spec.tuning_key = FORMAT("%s", kli_value_text(value, number));
+}
+
+static void read_names(kernel *k) {
+    read_key(k);
     const node *types = as_list(node_get(k->entry, "signature"), "signature");
     kli_strings texts = {0};
     EACH (type, types->values)
@@ -133,14 +170,6 @@ static void read_names(kernel *k) {
 
 /* Settles at build time what libkl would otherwise work out at each start. */
 static void precompute(kernel *k) {
-    kli_strings texts = {0};
-    add_expression_texts(&k->model.spec, &texts);
-    const char *all = joined(&texts, " ");
-    LIST(kl_member) used = {0};
-    for (const kl_member *member = k->model.spec.members; member->name; member++)
-        if (strstr(all, member->name))
-            PUSH(used, *member);
-    k->spec.members = used.items;
     for (kl_tunable *tunable = (kl_tunable *)k->spec.tune; tunable->name; tunable++) {
         tunable->macro = KL_MACRO_NEVER;
         EACH (macro, k->model.macros)
@@ -155,9 +184,11 @@ static void precompute(kernel *k) {
     k->spec.options = options.items;
     k->spec.headers = k->code.headers.items;
     char hash[KLI_HASH_TEXT_SIZE];
-    kli_hash_print(kli_sources_code_hash(k->spec.sources), hash);
+    kli_hash_print(kli_sources_code_hash(k->spec.sources, false), hash);
     k->source_hash = FORMAT("%s", hash);
     build_model(k, NULL, &k->model);
+    kli_print_fingerprint(&k->model, &k->code, hash);
+    k->fingerprint = FORMAT("%s", hash);
 }
 
 /* Libraries read some macros, and must not be included before those. */
@@ -223,10 +254,12 @@ void resolve_kernel(kernel *k) {
     build_model(k, &unknown, &k->model);
     check_macro_use(k, code, found);
     parse *p = read_signature(k, code, &texts);
+    read_variables(k, code);
     add_size_parameters(k, &draft);
     add_parameter_tables(k);
     build_model(k, NULL, &k->model);
     add_library_headers(k, code);
+    settle_key(k);
     precompute(k);
     check_default(k);
     warn_about_device_variables(k, code, p);

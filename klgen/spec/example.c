@@ -92,13 +92,13 @@ static const char *fill(const kernel *k, const kli_expr *expr, unsigned char **a
     return missing;
 }
 
-const char *example_arguments(const kernel *k, const void *const **out) {
+const char *example_for(const kernel *k, const kli_exprs *readers, const void *const **out) {
     unsigned char **args = NEW(unsigned char *, k->model.parameter_count);
     for (size_t i = 0; i < k->model.parameter_count; i++)
         args[i] = NEW(unsigned char, k->model.spec.parameters[i].size);
     *out = (const void *const *)args;
-    EACH (baked, k->model.baked) {
-        const char *missing = fill(k, *baked, args);
+    EACH (expr, *readers) {
+        const char *missing = fill(k, *expr, args);
         if (missing)
             return missing;
     }

@@ -15,7 +15,7 @@ typedef struct stand_in {
 } stand_in;
 bool give_stand_in(const char *name, void *user, kli_value *value);
 
-/* The arguments that `example` gives. Returns a name that baking needs and it lacks, or NULL. */
-const char *example_arguments(const kernel *k, const void *const **out);
+/* The arguments that `example` gives. Returns a name that `readers` need and it lacks, or NULL. */
+const char *example_for(const kernel *k, const kli_exprs *readers, const void *const **out);
 
 #endif

@@ -45,7 +45,8 @@ typedef struct kernel {
     kli_model model;
     kli_device device; /* a typical one of the first architecture */
     signature signature;
-    const char *source_hash;
+    const char *source_hash, *fingerprint;
+    LIST(symbol) variables; /* the __device__ ones that it uses and that have no setter */
     bool launches_kernels;
     struct embedding *embedding;
 } kernel;

@@ -16,6 +16,7 @@ enum {
 typedef struct reader {
     capture *c;
     const char *folder;
+    const kl_member *members;
     LIST(size_t) region_numbers; /* as the file has them; SIZE_MAX for none */
 } reader;
 
@@ -48,7 +49,7 @@ static kl_status read_file_name(const reader *r, const json_t *entry, const char
     return KL_OK;
 }
 
-static kl_status read_scalar(const json_t *data, argument *a) {
+kl_status read_scalar(const json_t *data, argument *a) {
     unsigned char *bytes = NEW(unsigned char, json_array_size(data) + 1);
     for (; a->size < json_array_size(data); a->size++) {
         const json_t *byte = json_array_get(data, a->size);
@@ -98,6 +99,9 @@ static kl_status read_buffer(reader *r, const json_t *entry, argument *a) {
     if (a->offset + a->size > home->size)
         return BAD_FILE("%s has %zu bytes, and the capture expects %zu", home->input.path,
                         home->size, a->offset + a->size);
+    size_t element_size = 0;
+    KLI_TRY(read_count(entry, "element_size", &element_size));
+    a->element = layout_of(r->members, a->name, a->element_type, element_size);
     return KL_OK;
 }
 
@@ -107,7 +111,7 @@ static kl_status read_argument(reader *r, const json_t *entry, argument *a) {
     if (!kind || !kli_is_one_of(kind, "scalar array"))
         return BAD_FILE("\"kind\" must be \"scalar\" or \"array\"");
     const char *element = kli_string_at(entry, "element_type");
-    a->element_type = floating_type(element ? element : a->type_name);
+    a->element_type = element ? type_named(element) : floating_type(a->type_name);
     return kli_equal(kind, "array") ? read_buffer(r, entry, a)
                                     : read_scalar(json_object_get(entry, "data"), a);
 }
@@ -131,12 +135,11 @@ static kl_status read_symbols(reader *r) {
     const json_t *list = json_object_get(r->c->json, "symbols");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        symbol y = {0};
+        argument y = {.element_type = type_named(kli_string_at(entry, "element_type"))};
         KLI_TRY(read_text(json_object_get(entry, "name"), "a symbol's name", &y.name));
-        KLI_TRY(read_file_name(r, entry, "file", "xxh128", &y.value));
-        KLI_TRY(data_size(&y.value, &y.size));
+        KLI_TRY(read_buffer(r, entry, &y));
+        r->c->regions.items[y.region].is_symbol = true;
         PUSH(r->c->symbols, y);
-        r->c->changes_symbols |= json_object_get(entry, "reference_file") != NULL;
     }
     return KL_OK;
 }
@@ -196,11 +199,22 @@ static kl_status read_all(reader *r) {
     kli_print_size(size, c->problem);
     c->label = FORMAT("%s %s", c->key, size);
     c->source_hash = kli_string_at(c->json, "source_hash");
+    c->fingerprint = kli_string_at(c->json, "fingerprint");
+    c->baked = kli_hash_at(c->json, "baked");
+    c->policy_code = kli_hash_at(c->json, "policy_code");
+    const char *match = kli_string_at(c->json, "match");
+    c->ran_wisdom = match && !kli_is_one_of(match, "default pinned");
     c->policy = policy_of(json_object_get(c->json, "policy"));
     const json_t *tolerances = json_object_get(c->json, "tolerance");
     c->tolerance = (tolerance){tolerance_at(tolerances, "atol"), tolerance_at(tolerances, "rtol")};
+    r->members = launcher_members(c);
     KLI_TRY(read_arguments(r));
     KLI_TRY(read_symbols(r));
+    EACH (a, c->arguments)
+        if (!a->bytes)
+            PUSH(c->buffers, a);
+    EACH (y, c->symbols)
+        PUSH(c->buffers, y);
     KLI_TRY(make_kernel(c));
     c->model = kli_kernel_model(c->kernel);
     /* In a build without add-ons, making the kernel has not read these. */
@@ -208,7 +222,7 @@ static kl_status read_all(reader *r) {
         KLI_TRY(kli_read_tuning_keys(&heap, (kli_model *)c->model, &(kli_blame){0}));
     c->code = kli_kernel_code(c->kernel);
     c->config = captured_config(c);
-    return KL_OK;
+    return make_launcher(c) == KL_OK ? KL_OK : BAD_FILE("in \"launcher\": %s", kl_last_error());
 }
 
 kl_status read_capture(const char *path, const char *data_folder, capture **out) {

@@ -15,21 +15,39 @@ typedef struct data_file {
 typedef struct region {
     size_t size, misalignment;
     data_file input, reference; /* no reference where the launch changed nothing */
+    bool is_symbol;
 } region;
 
+/* Numbers of one type and meaning, which each element of a buffer has `count` of in a row. */
+typedef struct column {
+    const char *name; /* after the buffer's: "", or "[].mass" */
+    kl_type type;
+    size_t offset, count;
+} column;
+
+static inline size_t column_width(const column *c) {
+    return c->type == KL_TYPE_BYTES ? 1 : kli_type_size(c->type);
+}
+
+static inline bool is_floating(kl_type type) {
+    return type == KL_TYPE_FLOAT || type == KL_TYPE_DOUBLE || type == KL_TYPE_HALF ||
+           type == KL_TYPE_BFLOAT16;
+}
+
+typedef struct layout {
+    size_t size;
+    LIST(column) columns; /* without the padding */
+} layout;
+
+/* Or a symbol, which is as a buffer with a region of its own. */
 typedef struct argument {
     const char *name, *type_name;
     const void *bytes; /* of a scalar; NULL for a buffer */
     size_t size;
     size_t region, offset;
-    kl_type element_type; /* one of the floating-point types, or KL_TYPE_BYTES */
+    kl_type element_type; /* or a scalar's own */
+    layout element;
 } argument;
-
-typedef struct symbol {
-    const char *name;
-    size_t size;
-    data_file value;
-} symbol;
 
 /* Negative where the element type decides. */
 typedef struct tolerance {
@@ -45,13 +63,24 @@ typedef struct capture {
     const kli_model *model;
     const kli_code *code;
     const char *source_hash; /* as the application knows it; NULL for Kernel Launcher's */
+    const char *fingerprint; /* likewise; NULL also for one of version 0.1 */
+    uint64_t baked, policy_code;
     const kli_value *config; /* that gave the reference; NULL if unknown */
     kl_policy policy;
     tolerance tolerance;
-    LIST(argument) arguments;
+    bool ran_wisdom;       /* a record chose that configuration */
+    bool doubts_reference; /* the tuner sets this, to have `config` give another */
+    LIST(argument) arguments, symbols;
+    LIST(const argument *) buffers; /* the arguments that are, and the symbols */
     LIST(region) regions;
-    LIST(symbol) symbols;
-    bool changes_symbols;
+    kli_strings scratch;
+
+    /* The same kernel, with the parameters and expressions that the application's has. Without
+     * `takes_other_values`, the capture does not tell those. */
+    kl_kernel *launcher;
+    const void **values; /* of each of its parameters; NULL for a buffer */
+    bool takes_other_values;
+    bool has_names; /* the application's expressions know the parameters by them */
 } capture;
 
 /* The data files are found in `data_folder`, or if that is NULL beside the capture. The capture
@@ -71,7 +100,19 @@ kl_status data_size(const data_file *file, size_t *size);
 typedef kl_status (*data_sink)(const void *bytes, size_t offset, size_t size, void *user);
 kl_status read_data(const data_file *file, size_t size, data_sink sink, void *user);
 
-/* spec.c, for capture.c */
+/* layout.c */
+
+/* KL_TYPE_BYTES for NULL, and for a name that no type has. */
+kl_type type_named(const char *name);
+
+/* `members` may be NULL, and `size` 0 for the type's own. */
+layout layout_of(const kl_member *members, const char *name, kl_type type, size_t size);
+
+/* The rest is for this folder alone. */
+
+kl_status read_scalar(const json_t *data, argument *a);
+const kl_member *launcher_members(const capture *c);
+kl_status make_launcher(capture *c);
 
 /* Reads a string, or a list of its bytes. `what` names it in the error. */
 kl_status read_text(const json_t *json, const char *what, const char **text);

@@ -207,7 +207,7 @@ static kl_status read_tables(const capture *c, kl_spec *spec) {
     }
     kl_symbol *symbols = NEW(kl_symbol, c->symbols.count + 1);
     for (size_t i = 0; i < c->symbols.count; i++)
-        symbols[i] = (kl_symbol){c->symbols.items[i].name, 0, KL_SYMBOL_OPTIONAL};
+        symbols[i] = (kl_symbol){.name = c->symbols.items[i].name, .use = KL_SYMBOL_OPTIONAL};
     spec->symbols = symbols;
     return KL_OK;
 }

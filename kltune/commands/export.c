@@ -1,13 +1,19 @@
 /* kltune export */
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "commands/commands.h"
 #include "exchange/export.h"
+#include "exchange/stamp.h"
 #include "flags.h"
+#include "output.h"
 
 static struct {
     const char *output, *data_folder;
+    bool force;
 } given;
 
 static const flag options[] = {
@@ -15,8 +21,26 @@ static const flag options[] = {
      .help = "where the script goes (default: standard output)"},
     {"data-dir", 'd', "DIR", FLAG_TEXT, &given.data_folder,
      .help = "where the data files are (default: beside the capture)"},
+    {"force", 'f', NULL, FLAG_SWITCH, &given.force,
+     .help = "replace the output even if it is not an unedited script"},
     {0},
 };
+
+static void write_script(const char *path, const char *script) {
+    struct stat about;
+    bool exists = lstat(path, &about) == 0;
+    if (exists && !kli_is_file(path))
+        FATAL((place){0}, "%s exists and is not a regular file; give another -o", path);
+    if (exists && !given.force && !is_unedited(path, script))
+        FATAL((place){0},
+              "%s exists and may hold your edits, so it is left as it is; give another -o, or "
+              "--force to replace it",
+              path);
+    /* A link stays a link. */
+    char target[PATH_MAX];
+    require((place){0},
+            write_output(exists && realpath(path, target) ? target : path, stamped(script)));
+}
 
 static int export_capture(kli_strings paths) {
     if (paths.count != 1)
@@ -29,8 +53,8 @@ static int export_capture(kli_strings paths) {
     require((place){0}, read_capture(paths.items[0], data_folder, &c));
     const char *script = export_script(c, data_folder);
     if (given.output)
-        require((place){0}, kli_replace_file(given.output, script, strlen(script)));
-    else if (fputs(script, stdout) == EOF)
+        write_script(given.output, script);
+    else if (fputs(stamped(script), stdout) == EOF)
         FATAL((place){0}, "cannot write to standard output");
     return 0;
 }

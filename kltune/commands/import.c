@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "capture/capture.h"
+#include "base/threads.h"
 #include "commands/commands.h"
+#include "environment.h"
 #include "exchange/results.h"
 #include "flags.h"
 #include "spec/config.h"
-#include "store/wisdom_file.h"
+#include "tuner/batch.h"
 #include "wisdom/records.h"
 
 typedef struct import {
@@ -18,7 +19,9 @@ typedef struct import {
     capture *capture; /* may be NULL */
     results results;
     int64_t problem[3];
-    json_t *record, *columns;
+    tolerance tolerance;
+    kli_strings scratch;
+    json_t *records, *columns;
 } import;
 
 #define REFUSE(job, ...) FATAL((place){.file = (job)->path}, __VA_ARGS__)
@@ -139,27 +142,67 @@ static const char *objective_of(const import *job) {
     return own;
 }
 
-static const trial *find_best(const import *job, size_t *valid) {
+typedef struct ranked {
+    const trial *trial;
+    double cost;
+} ranked;
+typedef LIST(ranked) ranking;
+
+static int cheapest_first(const void *left, const void *right) {
+    const ranked *a = left;
+    const ranked *b = right;
+    return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1)
+                              : (a->trial > b->trial) - (a->trial < b->trial);
+}
+
+static ranking rank_valid(const import *job) {
     if (!job->results.trials.count)
         REFUSE(job, "none of its %zu configurations has a correct result and a time",
                job->results.count);
     const char *objective = objective_of(job);
     const char *flaw = "";
-    const trial *best = NULL;
-    double lowest = 0;
+    ranking valid = {0};
     EACH (t, job->results.trials) {
-        if ((flaw = flaw_of(job, t, objective)))
-            continue;
         double value = json_number_value(json_object_get(t->measured, objective));
-        double cost = job->maximize ? -value : value;
-        if (!(*valid)++ || cost < lowest) {
-            best = t;
-            lowest = cost;
-        }
+        if (!(flaw = flaw_of(job, t, objective)))
+            PUSH(valid, (ranked){t, job->maximize ? -value : value});
     }
-    if (!best)
+    if (!valid.count)
         REFUSE(job, "no configuration is valid for '%s': the last one %s", objective, flaw);
-    return best;
+    qsort(valid.items, valid.count, sizeof *valid.items, cheapest_first);
+    return valid;
+}
+
+/* Its finding is NULL if nothing could be probed. */
+static vetted probe_best(const import *job, const ranking *valid) {
+    vetted unverified = {.best = 0, .fallback = SIZE_MAX};
+    if (!job->capture)
+        return unverified;
+    point *points = NEW(point, valid->count);
+    for (size_t i = 0; i < valid->count; i++) {
+        kli_value config[KLI_MAX_TUNABLES];
+        fits_space(job->capture, valid->items[i].trial, config);
+        points[i] = point_of(job->capture->model, config);
+    }
+    tune_options options = given_tune_options();
+    options.jobs = kli_core_count();
+    options.iterations = 1;
+    options.replay.tolerance = job->tolerance;
+    options.replay.scratch = job->scratch;
+    kli_device device;
+    if (worker_find_device(&options.replay, &device) != KL_OK) {
+        report((place){0}, "warning", "nothing is probed, so the record is unverified: %s",
+               kl_last_error());
+        return unverified;
+    }
+    vetted v;
+    drop_debugging_variables();
+    forget_applications_settings();
+    catch_interrupts();
+    require((place){0}, vet(job->capture, &options, points, valid->count, &v));
+    if (v.best == SIZE_MAX)
+        REFUSE(job, "none of its configurations gives the default's results");
+    return v;
 }
 
 /* With a capture, in its space's own columns and values. */
@@ -188,37 +231,59 @@ static json_t *config_of(const import *job, const trial *best) {
     return config;
 }
 
-static void make_record(import *job, const trial *best, json_t *config, json_t *environment) {
+/* `found` is NULL for one that was not probed. Returns its configuration, as text. */
+static const char *add_trial(import *job, const trial *t, const finding *found) {
+    json_t *config = config_of(job, t);
     json_t *values = must(json_array());
-    job->columns = must(json_array());
+    json_array_clear(job->columns);
     const char *name;
     json_t *value;
     json_object_foreach(config, name, value) {
         must(kli_json_append(job->columns, json_string(name)));
         must(kli_json_append(values, json_incref(value)));
     }
-    double time = json_number_value(json_object_get(best->measured, "time"));
-    job->record = must(json_pack("{so so so sI}", "config", values, "problem_size",
-                                 kli_json_axes(job->problem), "time", json_measured(time),
-                                 "evaluations", (json_int_t)job->results.count));
-    if (json_is_false(json_object_get(best->measured, "verified")))
-        json_put(job->record, "verified", json_false());
-    const char *hash = kli_string_at(best->measured, "source_hash");
+    double time = json_number_value(json_object_get(t->measured, "time"));
+    json_t *record = must(json_pack("{so so so sI}", "config", values, "problem_size",
+                                    kli_json_axes(job->problem), "time", json_measured(time),
+                                    "evaluations", (json_int_t)job->results.count));
+    const char *hash = kli_string_at(t->measured, "source_hash");
     if (hash)
-        json_put(job->record, "source_hash", json_string(hash));
-    json_put(job->record, "environment", environment);
+        json_put(record, "source_hash", json_string(hash));
+    if (!found)
+        json_put(record, "verified", json_false());
+    if (job->capture) {
+        stamp_record(job->capture, found ? found : &(finding){0}, record);
+        must(kli_json_set_hash(record, "baked", job->capture->baked));
+    }
+    json_put(record, "environment", environment_of(job, t));
+    must(kli_json_append(job->records, record));
+    char *line = json_line(config);
+    const char *text =
+        FORMAT("%s, %g ms", line, json_number_value(json_object_get(record, "time")));
+    free(line);
+    json_decref(config);
+    return text;
 }
 
+/* An unverified record is in nobody's way, and replaces only its like. */
 static kl_status add_record(wisdom_file *f, void *user) {
     const import *job = user;
     KLI_TRY(wisdom_expect_key(f, job->key));
-    if (!wisdom_add(f, job->record, job->columns))
-        return BAD_FILE("the best configuration has no valid time");
-    for (wisdom_line *line = f->lines.items; line < &LAST(f->lines); line++) {
-        line->is_dropped = wisdom_lines_compete(line, &LAST(f->lines));
-        if (line->is_dropped && !job->force)
+    size_t earlier = f->lines.count;
+    for (size_t i = 0; i < json_array_size(job->records); i++)
+        if (!wisdom_add(f, json_array_get(job->records, i), job->columns))
+            return BAD_FILE("the best configuration has no valid time");
+    const wisdom_line *own = &LAST(f->lines);
+    for (wisdom_line *line = f->lines.items; line < f->lines.items + earlier; line++) {
+        bool competes = wisdom_lines_compete(line, own);
+        if (competes && own->facts.is_unverified && !line->facts.is_unverified)
+            return BAD_FILE("%s:%zu is wisdom for this device and size, which an unverified record "
+                            "never replaces; give --capture, on a machine that can probe it",
+                            f->path, line->number);
+        if (competes && !job->force && line->facts.is_unverified == own->facts.is_unverified)
             return BAD_FILE("%s:%zu is wisdom for this device and size; --force replaces it",
                             f->path, line->number);
+        line->is_dropped = competes;
     }
     if (job->capture) {
         f->defaults = must(json_object());
@@ -229,14 +294,19 @@ static kl_status add_record(wisdom_file *f, void *user) {
     return KL_OK;
 }
 
-static import given = {.output = "."};
+static import given = {.output = ".", .tolerance = {-1, -1}};
 
 static const flag options[] = {
     {"output", 'o', "DIR", FLAG_TEXT, &given.output, .help = "where wisdom goes (default: .)"},
     {"force", 'f', NULL, FLAG_SWITCH, &given.force,
      .help = "replace wisdom for the same device and size"},
     {"capture", 0, "FILE", FLAG_TEXT, &given.capture_path,
-     .help = "the capture that was tuned: it gives the key, the size and the space"},
+     .help = "the capture that was tuned: it gives the key, the size and the space, and the best "
+             "configuration is probed on it"},
+    {"atol", 0, "X", FLAG_REAL, &given.tolerance.atol, .help = "absolute tolerance of the probes"},
+    {"rtol", 0, "X", FLAG_REAL, &given.tolerance.rtol, .help = "relative tolerance"},
+    {"scratch", 0, "BUFFER", FLAG_TEXTS, &given.scratch,
+     .help = "leave this argument out of the comparison; may be repeated"},
     {"minimize", 0, "NAME", FLAG_TEXT, &given.minimize,
      .help = "the measurement that decides (default: time)"},
     {"maximize", 0, "NAME", FLAG_TEXT, &given.maximize, .help = "the same, where more is better"},
@@ -268,13 +338,17 @@ static int import_results(kli_strings paths) {
     if (job->capture_path)
         require((place){0}, read_capture(job->capture_path, NULL, &job->capture));
     require((place){0}, read_results(job->path, &job->results));
-    size_t valid = 0;
-    const trial *best = find_best(job, &valid);
+    ranking valid = rank_valid(job);
     choose_key(job);
     choose_size(job);
-    json_t *environment = environment_of(job, best);
-    json_t *config = config_of(job, best);
-    make_record(job, best, config, environment);
+    /* What the call lacks is told before the probes take their time. */
+    json_decref(environment_of(job, valid.items->trial));
+    vetted v = probe_best(job, &valid);
+    job->records = must(json_array());
+    job->columns = must(json_array());
+    const char *best = add_trial(job, valid.items[v.best].trial, v.finding);
+    if (v.fallback != SIZE_MAX)
+        add_trial(job, valid.items[v.fallback].trial, &(finding){0});
     const char *path = has_extension(job->output, ".wisdom")
                            ? job->output
                            : must(kli_wisdom_path(&heap, job->output, job->key));
@@ -282,15 +356,11 @@ static int import_results(kli_strings paths) {
     require((place){0}, wisdom_update(path, add_record, job));
 
     char size[KLI_SIZE_TEXT];
-    char *line = json_line(config);
     kli_print_size(size, job->problem);
-    printf("%s %s on %s: %s, %g ms, the best of %zu valid configurations in %zu\nwrote %s\n",
-           job->key, size, job->device, line,
-           json_number_value(json_object_get(job->record, "time")), valid, job->results.count,
-           path);
-    free(line);
-    json_decref(config);
-    json_decref(job->record);
+    printf("%s %s on %s: %s, the best of %zu valid configurations in %zu%s\nwrote %s\n", job->key,
+           size, job->device, best, valid.count, job->results.count,
+           v.finding ? "" : "; unverified", path);
+    json_decref(job->records);
     json_decref(job->columns);
     close_results(&job->results);
     return 0;

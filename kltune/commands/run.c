@@ -1,12 +1,13 @@
 /* kltune run: profiles a program, captures the launches that matter, and tunes them. */
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "addons/common/tree.h"
+#include "addons/common/temporary.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "commands/commands.h"
@@ -23,9 +24,9 @@ enum {
 
 #define LEAST_SHARE 0.01
 
-/* One kernel at one size, over all processes of the program. */
+/* One kernel at one size with one set of baked values, over all processes of the program. */
 typedef struct profiled {
-    const char *key, *stem, *size;
+    const char *key, *stem, *size, *variant, *baked;
     double time;
     bool is_tunable, is_pinned, is_tuned;
     const char *verdict; /* why it is not tuned now */
@@ -100,21 +101,26 @@ static void add_row(job *j, table *known, const json_t *row) {
         return;
     char size[KLI_SIZE_TEXT];
     kli_print_size(size, problem);
-    const char *name = FORMAT("%s %s", key, size);
+    const char *variant = kli_string_at(row, "variant");
+    const char *baked = kli_string_at(row, "baked");
+    const char *name = FORMAT("%s %s %s", key, size, variant ? variant : "");
     profiled **slot = (profiled **)table_at(known, name, strlen(name));
     if (!*slot) {
-        *(*slot = NEW(profiled, 1)) = (profiled){.key = FORMAT("%s", key),
-                                                 .stem = must(kli_file_stem(&heap, key)),
-                                                 .size = FORMAT("%s", size),
-                                                 .is_pinned = true,
-                                                 .is_tuned = true};
+        *(*slot = NEW(profiled, 1)) =
+            (profiled){.key = FORMAT("%s", key),
+                       .stem = must(kli_file_stem(&heap, key)),
+                       .size = FORMAT("%s", size),
+                       .variant = FORMAT("%s", variant ? variant : ""),
+                       .baked = printable(FORMAT("%.60s", baked ? baked : "")),
+                       .is_pinned = true,
+                       .is_tuned = true};
         PUSH(j->cases, *slot);
     }
     (*slot)->time += time;
     (*slot)->is_tunable |= json_is_true(json_object_get(row, "tunable"));
     (*slot)->is_pinned &= kli_equal(match, "pinned");
     (*slot)->is_tuned &=
-        kli_is_one_of(match, "exact pinned") && !json_is_true(json_object_get(row, "stale"));
+        kli_is_one_of(match, "exact pinned") && !json_is_true(json_object_get(row, "unproven"));
 }
 
 static int longest_first(const void *a, const void *b) {
@@ -140,6 +146,29 @@ static kl_status read_profiles(job *j) {
     return KL_OK;
 }
 
+static bool is_sibling(const profiled *a, const profiled *b) {
+    return kli_equal(a->key, b->key) && kli_equal(a->size, b->size);
+}
+
+/* The heaviest of those that differ only in baked values stands for all, which its record serves
+ * too. */
+static double weight_of(const job *j, const profiled *c) {
+    double time = 0;
+    EACH (other, j->cases) {
+        if (is_sibling(c, *other) && !(time > 0) && *other != c)
+            return c->time;
+        time += is_sibling(c, *other) ? (*other)->time : 0;
+    }
+    return time;
+}
+
+static bool has_sibling(const job *j, const profiled *c) {
+    EACH (other, j->cases)
+        if (*other != c && is_sibling(c, *other))
+            return true;
+    return false;
+}
+
 /* Returns the patterns that capture them. */
 static const char *choose_cases(job *j) {
     kli_strings patterns = {0};
@@ -151,16 +180,18 @@ static const char *choose_cases(job *j) {
             c->verdict = "is pinned";
         else if (c->is_tuned && kli_equal(j->options.conflict, "ignore"))
             c->verdict = "is tuned already";
-        else if (c->time < LEAST_SHARE * j->total || patterns.count == MOST_CASES)
+        else if (weight_of(j, c) < LEAST_SHARE * j->total || patterns.count == MOST_CASES)
             c->verdict = "takes too little time";
         else
-            PUSH(patterns, FORMAT("%s@%s", c->stem, c->size));
+            PUSH(patterns, FORMAT("%s@%s%s", c->stem, c->size,
+                                  has_sibling(j, c) ? FORMAT("#%s", c->variant) : ""));
     }
     return joined(&patterns, ",");
 }
 
 static const char *capture_path(const job *j, const profiled *c) {
-    return path_in(j->captures, FORMAT("%s_%s.json", c->stem, c->size));
+    const char *variant = has_sibling(j, c) && *c->variant ? FORMAT(".%s", c->variant) : "";
+    return path_in(j->captures, FORMAT("%s_%s%s.json", c->stem, c->size, variant));
 }
 
 /* The lightest go first, so that the time that small spaces leave goes to the heaviest. */
@@ -195,15 +226,16 @@ static void print_table(const job *j) {
             continue;
         printf("%-*s  %-16s %6.1f%% ", width, c->key, c->size, 100 * c->time / j->total);
         if (r && r->time > 0 && r->captured_time > 0)
-            printf("%11s %11s  %.2fx\n", duration_text(r->captured_time), duration_text(r->time),
-                   r->captured_time / r->time);
+            printf("%11s %11s  %.2fx%s", duration_text(r->captured_time), duration_text(r->time),
+                   r->captured_time / r->time, r->has_condition ? ", with a condition" : "");
         else if (r && r->time > 0)
-            printf("%11s %11s\n", "-", duration_text(r->time));
+            printf("%11s %11s", "-", duration_text(r->time));
         else
-            printf("%11s %11s  %s\n", "-", "-",
+            printf("%11s %11s  %s", "-", "-",
                    !r               ? c->verdict
                    : r->was_skipped ? "is tuned already"
                                     : "failed");
+        printf(has_sibling(j, c) && *c->baked ? "  (bakes in %s)\n" : "\n", c->baked);
     }
 }
 
@@ -241,17 +273,24 @@ static int tune_program(kli_strings program) {
     if (has_extension(j.options.output, ".wisdom") ||
         strpbrk(absolute_path(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
+    j.options.renews = true;
     drop_debugging_variables();
-    /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
-    j.folder =
-        absolute_path(must(kli_unique_name(&heap, path_in(j.options.output, "kltune-run-"))));
-    j.captures = kept_captures ? absolute_path(kept_captures) : j.folder;
-    require((place){0}, kli_make_folders(j.folder, 0777));
     catch_interrupts();
+    /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */
+    kli_temporary folder;
+    require((place){0}, kli_make_folders(absolute_path(j.options.output), 0777));
+    if (!kli_temporary_create(&folder, absolute_path(j.options.output), "kltune-run", 0777))
+        require((place){0}, kli_cannot("create a folder in", j.options.output));
+    /* The program inherits the lock, since it may outlive a kill of this process. */
+    fcntl(folder.lock, F_SETFD, 0);
+    j.folder = folder.path;
+    j.captures = kept_captures ? absolute_path(kept_captures) : j.folder;
     bool is_good = false;
     if (run_job(&j, &is_good) != KL_OK)
         report((place){0}, "error", "%s", kl_last_error());
-    kli_remove_tree(j.folder);
+    kli_temporary_remove(&folder);
+    if (kept_captures)
+        kli_temporary_sweep(j.captures);
     return is_good ? 0 : 1;
 }
 

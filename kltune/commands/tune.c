@@ -10,7 +10,8 @@
 static bool is_beside_captures(const char *path) {
     struct stat about;
     return has_extension(path, ".bin") || has_extension(path, ".bin.gz") ||
-           has_extension(path, ".wisdom") || (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
+           has_extension(path, ".wisdom") || strstr(kli_path_name(path), ".json.old-") ||
+           (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
 }
 
 static struct {

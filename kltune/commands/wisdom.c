@@ -34,9 +34,33 @@ static kli_strings files_among(kli_strings arguments) {
 
 static struct {
     const char *output;
-    kli_strings devices;
+    kli_strings devices, specs, klgen_options;
     bool applies;
 } given;
+
+static void take_folder(const char *folder) {
+    PUSH(given.klgen_options, FORMAT("-I%s", folder));
+}
+
+static void take_macro(const char *macro) {
+    PUSH(given.klgen_options, FORMAT("-D%s", macro));
+}
+
+static void take_option(const char *option) {
+    PUSH(given.klgen_options, FORMAT("--option=%s", option));
+}
+
+static const flag spec_flags[] = {
+    {"spec", 0, "FILE", FLAG_TEXTS, &given.specs, .only_for = "merge prune",
+     .help = "drop its kernels' records of other code; may be repeated"},
+    {NULL, 'I', "DIR", FLAG_CALL, NULL, .take = take_folder, .only_for = "merge prune",
+     .help = "for the spec, as klgen gets it in the build"},
+    {NULL, 'D', "NAME[=VALUE]", FLAG_CALL, NULL, .take = take_macro, .only_for = "merge prune",
+     .help = "likewise"},
+    {"option", 0, "OPTION", FLAG_CALL, NULL, .take = take_option, .only_for = "merge prune",
+     .help = "likewise"},
+    {0},
+};
 
 static const flag merge_flags[] = {
     {"output", 'o', "FILE", FLAG_TEXT, &given.output, .only_for = "merge",
@@ -61,12 +85,18 @@ static int run_merge(kli_strings arguments) {
     if (!arguments.count || !given.output)
         WRONG_CALL("merge needs the files to merge, and -o FILE");
     kli_strings paths = files_among(arguments);
-    return merge_wisdom(&paths, given.output);
+    json_t *kernels = read_specs(&given.specs, &given.klgen_options);
+    int status = merge_wisdom(&paths, given.output, kernels);
+    json_decref(kernels);
+    return status;
 }
 
 static int run_prune(kli_strings arguments) {
     kli_strings paths = files_among(arguments);
-    return prune_wisdom(&paths, &given.devices, given.applies);
+    json_t *kernels = read_specs(&given.specs, &given.klgen_options);
+    int status = prune_wisdom(&paths, &given.devices, kernels, given.applies);
+    json_decref(kernels);
+    return status;
 }
 
 static const command list = {
@@ -79,17 +109,17 @@ static const command list = {
 static const command merge = {
     .name = "merge",
     .arguments = "FILE... -o FILE",
-    .summary = "Add one kernel's files to the output, keeping the best record for each device and "
-               "size: one of the current source if there is any, then the fastest.",
-    .flags = {merge_flags},
+    .summary = "Add one kernel's files to the output, keeping the best record for each device, "
+               "size, source and condition: a verified one if there is any, then the fastest.",
+    .flags = {merge_flags, spec_flags},
     .run = run_merge,
 };
 
 static const command prune = {
     .name = "prune",
     .arguments = "[OPTION]... [FILE|DIR]...",
-    .summary = "Show the records that another beats, and those of an older source.",
-    .flags = {prune_flags},
+    .summary = "Show the records that another beats, and with --spec those of other code.",
+    .flags = {prune_flags, spec_flags},
     .run = run_prune,
 };
 
@@ -97,8 +127,9 @@ const command wisdom_command = {
     .name = "wisdom",
     .arguments = "list | merge | prune ...",
     .summary = "Look through wisdom files, merge them or prune them.",
-    .details = "A DIR stands for its .wisdom files; the default is the working folder. The current "
-               "source is that of the kernel's most recently dated record.",
+    .details =
+        "A DIR stands for its .wisdom files; the default is the working folder. Without --spec, "
+        "the records of every source stay.",
     .subcommands = (const command *const[]){&list, &merge, &prune, NULL},
     .has_own_page = true,
 };

@@ -64,8 +64,6 @@ static kl_status check_data(const capture *c) {
         if (r->reference.path)
             KLI_TRY(read_data(&r->reference, r->size, NULL, NULL));
     }
-    EACH (y, c->symbols)
-        KLI_TRY(read_data(&y->value, y->size, NULL, NULL));
     return KL_OK;
 }
 
@@ -166,7 +164,7 @@ static void put_shape(parts *script, const capture *c) {
 }
 
 static const char *argument_value(const argument *a) {
-    static const char *const elements[KL_TYPE_HANDLE] = {[KL_TYPE_HALF] = "half",
+    static const char *const elements[KL_TYPE_HANDLE + 1] = {[KL_TYPE_HALF] = "half",
                                                          [KL_TYPE_BFLOAT16] = "bfloat16",
                                                          [KL_TYPE_FLOAT] = "float",
                                                          [KL_TYPE_DOUBLE] = "double"};
@@ -193,12 +191,17 @@ static void put_data(parts *script, const capture *c, const char *folder) {
     kli_strings arguments = {0};
     kli_strings symbols = {0};
     EACH (r, c->regions)
-        PUSH(regions, FORMAT("Region(%zu, %zu, %s, %s)", r->size, r->misalignment,
+        if (!r->is_symbol)
+            PUSH(regions, FORMAT("Region(%zu, %zu, %s, %s)", r->size, r->misalignment,
                              name_in(folder, &r->input), name_in(folder, &r->reference)));
     EACH (a, c->arguments)
         PUSH(arguments, FORMAT("(%s, %s)", python_string(a->name), argument_value(a)));
     EACH (y, c->symbols)
-        PUSH(symbols, entry(y->name, FORMAT("(%s, %zu)", name_in(folder, &y->value), y->size)));
+        PUSH(symbols, entry(y->name, FORMAT("(%s, %zu)", name_in(folder, &c->regions.items[y->region].input), y->size)));
+    kli_strings scratch = {0};
+    EACH (name, c->scratch)
+        PUSH(scratch, python_string(*name));
+    put(script, "scratch", joined(&scratch, ", "));
     char *absolute = realpath(folder, NULL);
     put(script, "data_folder", python_string(absolute ? absolute : folder));
     free(absolute);

@@ -4,56 +4,53 @@
 #define KLTUNE_REPLAY_H
 
 #include "addons/instruments/instruments.h"
-#include "capture/capture.h"
+#include "replay/tools.h"
 
 typedef struct replay_options {
     int device; /* taken modulo the count of devices if `wraps` */
     bool wraps;
     bool no_verify, flush_l2;
     tolerance tolerance; /* beats the capture's */
-    kli_strings scratch; /* buffers that are not verified */
+    kli_strings scratch; /* buffers that are not verified, beside the spec's */
 } replay_options;
+
+static inline bool is_scratch(const capture *c, const replay_options *options, const char *name) {
+    return kli_strings_have(&options->scratch, name) || kli_strings_have(&c->scratch, name);
+}
 
 enum {
     GUARD = 4096, /* bytes before and after a region, which no launch may change */
+    GUARD_BYTE = 0x5b, /* a large number in every type, so that reading a guard shows too */
     MOST_COPIES = 32,
-    COMPARED_PER_THREAD = 32
+    LOADED_BINARIES = 8
 };
 
 /* A region with its guards. All copies have one layout. */
 typedef struct device_region {
     size_t size, data; /* where the region itself starts */
+    size_t room;       /* its own size, or more for the configurations that need more */
     char *input, *reference;
     char *working; /* several copies of one that the launch changes, `size` apart */
     bool changes;
 } device_region;
-
-/* Bytes of a region that are compared in one way. */
-typedef struct compared_range {
-    size_t region, offset, size;
-    const argument *argument; /* NULL for a guard */
-    kl_type type;
-    tolerance tolerance;
-    uint64_t written; /* floating-point elements that the captured launch changed */
-} compared_range;
 
 typedef struct replay {
     const capture *capture;
     const replay_options *options;
     const kli_backend *backend;
     kli_device device;
-    kl_policy tools_policy;
+    tools tools;
     device_region *regions;
     size_t copies;
-    kl_arg *args[MOST_COPIES]; /* on each copy */
-    char **symbol_values;
-    bool needs_full_restore; /* a launch may have written anywhere */
+    kl_arg *args[MOST_COPIES];  /* on each copy */
+    kli_variable_place *places; /* of each symbol, in the binary that was last prepared */
+    bool needs_full_restore;    /* a launch may have written anywhere */
 
-    kl_kernel *compare, *hold;
-    LIST(compared_range) ranges;
-    struct findings *findings;
+    pieces pieces;
+    bool can_tell;     /* a configuration that does nothing from a right one */
     uint64_t checksum; /* of all inputs and references */
 
+    kl_kernel *hold;
     volatile unsigned *released;
     char *flush;
     kli_event start, end;
@@ -63,13 +60,21 @@ typedef struct replay {
 kl_status replay_open(replay *r, const capture *c, const replay_options *options);
 kl_status replay_load(replay *r);
 
-/* Queues what gives the first `copies` their inputs again. */
+/* The capture's policy, with this configuration pinned. */
+kl_policy replay_policy(kli_arena *arena, const replay *r, const kli_value *config);
+
+/* Loads the configuration's binary. Fails if it cannot be launched. */
+kl_status replay_prepare(replay *r, const kli_value *config, const kl_policy *policy);
+
+/* Queues what gives the first `copies`, and the symbols, their inputs again. */
 kl_status replay_restore(replay *r, size_t copies);
-kl_status replay_tool(const char *name, kl_kernel **kernel);
+
+/* Queues the copy of each symbol to its region. */
+kl_status replay_fetch_symbols(replay *r);
 
 /* verify.c */
 
-/* Works out the tolerances, and refuses a capture that can prove nothing. */
+/* Works out the tolerances. */
 kl_status replay_prepare_checks(replay *r);
 
 /* `flaw` is NULL if the first copy holds the reference. */
@@ -77,9 +82,6 @@ kl_status replay_verify(replay *r, const char **flaw);
 
 /* Whether the inputs and references themselves are as they were loaded. */
 bool replay_is_intact(replay *r);
-
-/* Has the device read the memory, and waits for that. */
-kl_status replay_read(replay *r, const char *memory, size_t size);
 
 /* timing.c */
 

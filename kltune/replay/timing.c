@@ -3,12 +3,12 @@
 /* Queued behind a kernel that waits for the host, the events and launches run without a gap. */
 static kl_status hold_stream(replay *r) {
     if (!r->hold) {
-        KLI_TRY(replay_tool("hold", &r->hold));
+        KLI_TRY(tools_create("hold", &r->hold));
         KLI_TRY(kli_instruments_of(r->backend)
                     ->allocate_pinned((void **)&r->released, sizeof *r->released));
         *r->released = 0;
     }
-    kl_policy policy = r->tools_policy;
+    kl_policy policy = r->tools.policy;
     policy.shape = &(kl_shape){.grid = {1, 1, 1}, .block = {1, 1, 1}};
     return kl_kernel_launch(r->hold, &policy, KL_ARGS(r->released, *r->released + 1));
 }
@@ -18,7 +18,10 @@ static kl_status flush_cache(replay *r) {
     size_t size = 2 * (size_t)r->device.attributes[KLI_L2_CACHE_SIZE];
     if (!r->flush)
         KLI_TRY(r->backend->allocate((void **)&r->flush, size));
-    return replay_read(r, r->flush, size);
+    KLI_SCRATCH(arena);
+    pieces all = {0};
+    add_bytes(&arena, &all, (uint64_t[3]){0}, size, (piece){0});
+    return tools_run(&r->tools, COMPARE, 0, (bases){r->flush, r->flush, NULL}, &all);
 }
 
 static kl_status queue_launches(replay *r, const kl_policy *policy, size_t copies) {

@@ -22,6 +22,18 @@ bool wisdom_add(wisdom_file *f, json_t *record, json_t *columns) {
     return true;
 }
 
+void wisdom_note_change(wisdom_line *line) {
+    kli_read_record(line->record, json_array_size(line->columns), NULL, &line->facts);
+    line->text = NULL;
+}
+
+void wisdom_comment_out(wisdom_line *line, const char *why) {
+    json_decref(line->record);
+    json_decref(line->columns);
+    *line = (wisdom_line){.text = why ? FORMAT("# %s # %s", line->text, why)
+                                      : FORMAT("# %s", line->text)};
+}
+
 /* A later header adds the keys that the first lacks. */
 static void take_header(wisdom_file *f, json_t *header) {
     if (!f->header)
@@ -54,7 +66,7 @@ static kl_status read_line(wisdom_file *f, kli_lines *lines) {
     if (status == KL_OK && lines->json) {
         line.comment = lines->comment;
         line.record = json_incref(lines->json);
-        line.columns = json_incref(json_object_get(lines->header, "tunable_parameters"));
+        line.columns = json_incref(lines->columns);
         line.facts = lines->record;
     }
     push_line(f, line);
@@ -109,7 +121,11 @@ kl_status wisdom_append(wisdom_file *f, const wisdom_file *other) {
 }
 
 bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b) {
-    return a->record && b->record && kli_equal(a->facts.device_name, b->facts.device_name) &&
+    const char *own = a->facts.fingerprint;
+    const char *other = b->facts.fingerprint;
+    return a->record && b->record && (!own || !other || kli_equal(own, other)) &&
+           (!a->facts.baked || !b->facts.baked || a->facts.baked == b->facts.baked) &&
+           kli_equal(a->facts.device_name, b->facts.device_name) &&
            kli_equal(a->facts.location, b->facts.location) &&
            memcmp(a->facts.problem, b->facts.problem, sizeof a->facts.problem) == 0;
 }
@@ -174,6 +190,19 @@ static void add_rearranged(const wisdom_file *f, const wisdom_line *line, const 
     }
     json_t *record = must(json_copy(line->record));
     json_put(record, "config", config);
+    json_object_del(record, "tunable_parameters");
+    add_json(text, record);
+    json_decref(record);
+    kli_text_add(text, line->comment ? line->comment : "");
+}
+
+/* It names its own columns, since a tool that takes it for a comment may rearrange the others. */
+static void add_conditional(const wisdom_line *line, kli_text *text) {
+    json_t *record = must(json_pack("{ss}", "requires", line->facts.condition));
+    json_put(record, "tunable_parameters", json_incref(line->columns));
+    if (json_object_update(record, line->record) != 0)
+        out_of_memory();
+    kli_text_add(text, KLI_CONDITIONAL);
     add_json(text, record);
     json_decref(record);
     kli_text_add(text, line->comment ? line->comment : "");
@@ -203,7 +232,9 @@ static void write_out(const wisdom_file *f, kli_text *text) {
             continue;
         if (would_become_record(line, columns))
             kli_text_add(text, "# ");
-        if (line->text && (!line->record || json_equal(line->columns, columns)))
+        if (line->record && line->facts.condition)
+            add_conditional(line, text);
+        else if (line->text && (!line->record || json_equal(line->columns, columns)))
             kli_text_add(text, line->text);
         else
             add_rearranged(f, line, columns, text);

@@ -38,7 +38,13 @@ bool wisdom_add(wisdom_file *f, json_t *record, json_t *columns);
  */
 kl_status wisdom_append(wisdom_file *f, const wisdom_file *other);
 
-/* The same device and size. */
+/* After its record was edited. */
+void wisdom_note_change(wisdom_line *line);
+
+/* Makes a comment of a record that was read. `why` may be NULL. */
+void wisdom_comment_out(wisdom_line *line, const char *why);
+
+/* The same device and size, and no sign of other code. */
 bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b);
 
 /* The value in that column; NULL if there is none. */

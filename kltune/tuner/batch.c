@@ -25,8 +25,8 @@ static size_t own_cores(size_t tuners_on_node) {
 static void check_scratch_names(const capture *c, const tune_options *options) {
     EACH (name, options->replay.scratch) {
         bool is_known = false;
-        EACH (a, c->arguments)
-            is_known |= !a->bytes && kli_equal(a->name, *name);
+        EACH (a, c->buffers)
+            is_known |= kli_equal((*a)->name, *name);
         if (!is_known)
             report((place){.file = c->path}, "warning",
                    "--scratch names '%s', which is not a buffer of this kernel", *name);
@@ -149,12 +149,15 @@ kl_status find_first_device(const tune_options *given, placement where, kli_devi
     return worker_find_device(&options.replay, device);
 }
 
-bool tune_batch(const batch *items, const tune_options *given, placement where) {
-    /* These are for the application, whose shell kltune often shares. */
+void forget_applications_settings(void) {
     kl_configure_capture(NULL);
     kl_configure_capture_force(NULL);
     kl_configure_profile(NULL);
     kl_configure_strict(false);
+}
+
+bool tune_batch(const batch *items, const tune_options *given, placement where) {
+    forget_applications_settings();
     tune_options options = *given;
     device_list devices = choose_devices(&options, where);
     if (!options.jobs && devices.count)

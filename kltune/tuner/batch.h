@@ -15,6 +15,9 @@ typedef LIST(batch_item) batch;
 /* Reports each failure and goes on. False if there was any. */
 bool tune_batch(const batch *items, const tune_options *options, placement where);
 
+/* kltune often shares the application's shell, and what that sets is not meant for it. */
+void forget_applications_settings(void);
+
 /* The device that it would tune on; of several, the first. */
 kl_status find_first_device(const tune_options *given, placement where, kli_device *device);
 

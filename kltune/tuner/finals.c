@@ -1,7 +1,8 @@
 /* The fastest few were measured at different moments, and some were just lucky. They and the
  * default are measured again in turn, as the application will compile them, and verified each time.
- */
+ * The fastest that the probes accept wins. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "addons/common/clock.h"
 #include "compile/cache.h"
@@ -52,22 +53,27 @@ static void enter(tuner *t, finalists *all, const point *p) {
         PUSH(*all, (finalist){.point = *p});
 }
 
-static finalists choose(tuner *t) {
-    finalists all = {0};
-    while (all.count < FINALISTS) {
+static kl_status choose(tuner *t, finalists *all) {
+    *all = (finalists){0};
+    while (all->count < FINALISTS) {
         const measurement *next = NULL;
         EACH (m, t->measurements.all)
-            if ((*m)->time < (next ? next->time : INFINITY) && !find(&all, &(*m)->point))
+            if ((*m)->time < (next ? next->time : INFINITY) && !find(all, &(*m)->point))
                 next = *m;
         if (!next)
             break;
-        PUSH(all, (finalist){.point = next->point});
+        const finding *f;
+        KLI_TRY(judge(t, &next->point, SCREENING, &f));
+        if (!f->is_rejected)
+            PUSH(*all, (finalist){.point = next->point});
     }
-    enter(t, &all, &t->default_point);
-    enter(t, &all, &t->baseline);
+    enter(t, all, &t->default_point);
+    enter(t, all, &t->baseline);
     EACH (earlier, t->earlier_points)
-        enter(t, &all, earlier);
-    return all;
+        enter(t, all, earlier);
+    EACH (earlier, t->unproven_points)
+        enter(t, all, earlier);
+    return KL_OK;
 }
 
 /* Each round starts one further on, so that none always follows the same one. */
@@ -91,9 +97,11 @@ static kl_status run_round(tuner *t, finalists *all, size_t round) {
     return KL_OK;
 }
 
-static kl_status compete(tuner *t, finalists *all, const finalist **winner) {
+static kl_status compete(tuner *t, finalists *all) {
     size_t rounds = 0;
-    while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && kli_seconds() < t->deadline))
+    KLI_TRY(mend_worker(t));
+    while (rounds < LEAST_ROUNDS ||
+           (rounds < MOST_ROUNDS && kli_seconds() + probes_duration(t) < t->deadline))
         KLI_TRY(run_round(t, all, rounds++));
     KLI_TRY(check_default_agrees(t));
     EACH (f, *all) { /* Another shard may have seen it fail meanwhile. */
@@ -101,10 +109,8 @@ static kl_status compete(tuner *t, finalists *all, const finalist **winner) {
         if ((f->is_out |= known && known->verdict != MEASURED))
             continue;
         f->summary = summarise(f->times, rounds);
-        outcome o = {MEASURED, f->summary.median, f->summary.noise, rounds, 0, ""};
+        outcome o = {MEASURED, f->summary.median, f->summary.noise, .samples = rounds};
         KLI_TRY(measurements_journal(t, "final", &f->point, &o));
-        if (!*winner || f->summary.median < (*winner)->summary.median)
-            *winner = f;
     }
     return KL_OK;
 }
@@ -120,33 +126,111 @@ static kl_status cache_binary(tuner *t, const point *winner) {
     return KL_OK;
 }
 
-kl_status run_finals(tuner *t, tune_result *result) {
-    const finalist *winner = NULL;
-    finalists all;
-    t->pool.keeps_all = true;
-    /* Each that fails is recorded so. If all of the best do, the next best get their turn. */
-    do {
-        all = choose(t);
-        if (!all.count)
+/* `winner->finding` stays NULL if all are out. */
+static kl_status find_winner(tuner *t, finalists *all, champion *winner) {
+    for (*winner = (champion){0};;) {
+        finalist *best = NULL;
+        EACH (f, *all)
+            if (!f->is_out && (!best || f->summary.median < best->summary.median))
+                best = f;
+        if (!best)
+            return KL_OK;
+        const finding *found;
+        KLI_TRY(judge(t, &best->point, IN_FULL, &found));
+        if (!(best->is_out = found->is_rejected)) {
+            *winner = (champion){best->point, best->summary.median, best->summary.noise, found};
+            return KL_OK;
+        }
+    }
+}
+
+/* Each that fails is recorded so. If all of the best do, the next best get their turn. */
+static kl_status decide(tuner *t, finalists *all, champion *winner) {
+    for (bool is_open = true; is_open;) {
+        KLI_TRY(choose(t, all));
+        if (!all->count)
             return BAD_FILE(t->measurements.all.count
                                 ? "no configuration ran and gave the right result"
                                 : "no configuration meets the restrictions on this device");
-        KLI_TRY(compete(t, &all, &winner));
+        KLI_TRY(compete(t, all));
+        KLI_TRY(find_winner(t, all, winner));
         size_t out = 0;
-        EACH (f, all)
+        EACH (f, *all)
             out += f->is_out;
-        if (out && t->measurements.best && !find(&all, &t->measurements.best->point))
-            winner = NULL;
-    } while (!winner);
+        const measurement *best = t->measurements.best;
+        is_open = !winner->finding || (out && best && !find(all, &best->point));
+    }
+    return KL_OK;
+}
 
-    result->config = point_text(t->capture->model, &winner->point);
-    result->time = winner->summary.median;
-    result->noise = winner->summary.noise;
-    result->default_time = time_of(&all, &t->default_point);
-    result->captured_time = time_of(&all, &t->baseline);
-    json_t *json = must(json_pack("{so}", "config", point_json(t->capture->model, &winner->point)));
-    add_figures(json, result);
+static int fastest_first(const void *a, const void *b) {
+    double difference = ((const measurement *)a)->time - ((const measurement *)b)->time;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Sets `found->finding` if it needs no condition, and passes the finals. */
+static kl_status try_as_fallback(tuner *t, const finalists *all, const point *p, champion *found) {
+    const finding *f;
+    KLI_TRY(judge(t, p, UNTIL_FAILURE, &f));
+    if (f->is_rejected || f->condition)
+        return KL_OK;
+    finalist own = find(all, p) ? *find(all, p) : (finalist){.point = *p};
+    if (!find(all, p))
+        KLI_TRY(compete(t, &(finalists){&own, 1, 0}));
+    if (!own.is_out)
+        *found = (champion){*p, own.summary.median, own.summary.noise, f};
+    return KL_OK;
+}
+
+/* Most that share the winner's fault fall to a single probe. The default needs none. */
+static kl_status find_fallback(tuner *t, const finalists *all, const champion *winner,
+                               champion *found) {
+    double default_time = time_of(all, &t->default_point);
+    LIST(measurement) others = {0};
+    EACH (m, t->measurements.all) {
+        double time = find(all, &(*m)->point) ? time_of(all, &(*m)->point) : (*m)->time;
+        if ((*m)->verdict == MEASURED && (time < default_time || !(default_time > 0)) &&
+            !binds_all(t, winner->finding))
+            PUSH(others, (measurement){(*m)->point, .time = time});
+    }
+    if (others.count)
+        qsort(others.items, others.count, sizeof *others.items, fastest_first);
+    double end = kli_seconds() + fmax(2 * t->prober.seconds, t->deadline - kli_seconds());
+    *found = (champion){0};
+    for (size_t i = 0;
+         i < others.count && !found->finding && (i < FINALISTS || kli_seconds() < end); i++)
+        KLI_TRY(try_as_fallback(t, all, &others.items[i].point, found));
+    if (default_time > 0 && (!found->finding || found->time > default_time))
+        KLI_TRY(try_as_fallback(t, all, &t->default_point, found));
+    return KL_OK;
+}
+
+kl_status run_finals(tuner *t, tune_result *result) {
+    const kli_model *model = t->capture->model;
+    champion champions[2] = {0};
+    finalists all;
+    t->pool.keeps_all = true;
+    KLI_TRY(decide(t, &all, champions));
+    show_finding(t, &champions->point, champions->finding);
+    if (champions->finding->condition)
+        KLI_TRY(find_fallback(t, &all, champions, champions + 1));
+    bool has_both = champions[1].finding && champions[1].time > champions[0].time;
+    const champion *winner = champions + (champions[1].finding && !has_both);
+
+    *result = (tune_result){.config = point_text(model, &winner->point),
+                            .time = winner->time,
+                            .noise = winner->noise,
+                            .has_condition = winner->finding->condition != NULL,
+                            .fallback = has_both ? point_text(model, &champions[1].point) : NULL,
+                            .default_time = time_of(&all, &t->default_point),
+                            .captured_time = time_of(&all, &t->baseline)};
+    json_t *json = must(json_pack("{so ss*}", "config", point_json(model, &winner->point),
+                                  "requires", winner->finding->condition));
+    add_figures(json, winner, result->default_time);
+    json_put(json, "probes", json_integer((json_int_t)t->probe_count));
+    json_put(json, "probe_time", json_measured(1000 * t->probe_seconds));
     KLI_TRY(journal_add(&t->measurements.journal, "winner", json));
-    KLI_TRY(cache_binary(t, &winner->point));
-    return write_wisdom(t, &winner->point, result);
+    for (size_t i = 0; i < 1U + has_both; i++)
+        KLI_TRY(cache_binary(t, &winner[i].point));
+    return write_wisdom(t, winner, 1U + has_both, result->default_time);
 }

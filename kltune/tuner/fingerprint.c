@@ -56,6 +56,8 @@ static void hash_checks(const tuner *t, kli_hash *hash) {
     kli_hash_add(hash, &t->capture->tolerance, sizeof(tolerance));
     kli_hash_add_number(hash, t->options->replay.no_verify);
     kli_hash_add_strings(hash, t->options->replay.scratch.items);
+    kli_hash_add_strings(hash, t->capture->scratch.items);
+    kli_hash_add_number(hash, t->capture->doubts_reference);
     EACH (r, t->capture->regions)
         kli_hash_add_string(hash, r->reference.checksum);
 }

@@ -61,6 +61,8 @@ static json_t *readable(const char *text) {
 }
 
 kl_status measurements_journal(tuner *t, const char *event, const point *p, const outcome *o) {
+    if (!t->measurements.journal.path)
+        return KL_OK;
     char fingerprint[KLI_HASH_TEXT_SIZE];
     print_fingerprint(t, p, o->verdict, fingerprint);
     json_t *json = must(json_pack("{so ss}", "config", point_json(t->capture->model, p), "status",
@@ -183,9 +185,11 @@ static const char *setup_of(const tuner *t, const char *code_hash) {
     EACH (a, c->arguments) {
         kli_hash_add_number(&hash, a->size);
         /* Integers may set the amount of work. Reals seldom do, and structs have padding. */
-        if (a->bytes && a->size <= sizeof(int64_t) && !a->element_type)
+        if (a->bytes && a->size <= sizeof(int64_t) && !is_floating(a->element_type))
             kli_hash_add(&hash, a->bytes, a->size);
     }
+    if (c->baked || c->policy_code)
+        kli_hash_add_number(&hash, c->baked + 3 * c->policy_code);
     kli_hash_add(&hash, &c->policy.block_size, sizeof(kl_dim3));
     if (c->policy.shape)
         kli_hash_add(&hash, c->policy.shape, offsetof(kl_shape, cooperative));
@@ -198,7 +202,7 @@ kl_status measurements_open(tuner *t) {
     shard own = t->options->shard;
     char code_hash[KLI_HASH_TEXT_SIZE];
     char size[KLI_SIZE_TEXT];
-    kli_hash_print(kli_sources_code_hash(c->code->sources), code_hash);
+    kli_hash_print(kli_sources_code_hash(c->code->sources, false), code_hash);
     kli_print_size(size, c->problem);
     known->setup = setup_of(t, code_hash);
     known->prefix =

@@ -11,6 +11,7 @@ typedef struct tune_options {
     double time, timeout; /* seconds; a timeout of 0 follows the kernel's own time */
     size_t evaluations, iterations, jobs, seed;
     bool no_pch, is_one_of_many;
+    bool renews; /* the records that were never probed, since the capture is of the current code */
     replay_options replay;
     shard shard; /* among those that share one capture */
 } tune_options;

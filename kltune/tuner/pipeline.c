@@ -12,28 +12,10 @@ enum {
 #define LEAST_TIME_LIMIT 2.0
 #define SLOWEST_FACTOR 50.0
 
-/* A buffer's length may depend on the configuration, and the capture has only so much. */
-static kl_status check_lengths(const tuner *t, const kli_value *config) {
-    const capture *c = t->capture;
-    kli_env env = {.config = config, .device = &t->device, .problem = c->problem};
-    for (size_t i = 0; i < c->arguments.count; i++) {
-        int64_t count;
-        if (!c->model->lengths[i])
-            continue;
-        KLI_TRY(kli_eval_integer(c->model->lengths[i], &env, &count));
-        double bytes = (double)count * fmax((double)c->model->spec.parameters[i].element_size, 1);
-        if (bytes > (double)c->arguments.items[i].size)
-            return KLI_FAIL(KL_ERROR_SHAPE, "it needs %.0f bytes of '%s', and the capture has %zu",
-                            bytes, c->arguments.items[i].name, c->arguments.items[i].size);
-    }
-    return KL_OK;
-}
-
 void pipeline_submit(tuner *t, candidate c, bool plain) {
     kli_value config[KLI_MAX_TUNABLES];
     config_at(t->capture->model, &c.point, config);
-    if (check_lengths(t, config) != KL_OK ||
-        pool_request(&t->pool, config, plain, &c.binary) != KL_OK)
+    if (pool_request(&t->pool, config, plain, &c.binary) != KL_OK)
         c.flaw = FORMAT("%s", kl_last_error());
     PUSH(t->waiting, c);
 }
@@ -69,7 +51,7 @@ static bool take_failure(tuner *t, point *p, outcome *o) {
     return false;
 }
 
-static double time_limit(const tuner *t) {
+double launch_time_limit(const tuner *t) {
     if (t->options->timeout > 0)
         return t->options->timeout;
     double known = t->baseline_time > 0   ? t->baseline_time
@@ -87,29 +69,40 @@ static void feed_worker(tuner *t) {
         t->running = take(t, c);
         const binary *b = t->running.binary;
         const measurement *best = t->measurements.best;
-        trial next = {.samples = t->options->iterations,
-                      .cutoff = t->running.may_be_dropped && best ? 1.5 * best->time : INFINITY,
-                      .key = b->key,
-                      .image_size = b->size};
+        timing_job next = {.samples = t->options->iterations,
+                      .cutoff = t->running.may_be_dropped && best ? 1.5 * best->time : INFINITY};
         config_at(t->capture->model, &t->running.point, next.config);
-        worker_send(&t->worker, &next, b->image, time_limit(t));
+        worker_send(&t->worker, &next, (encoded_image){b->key, b->image, b->size},
+                    launch_time_limit(t));
     }
 }
 
-kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome) {
-    feed_worker(t);
-    if ((*has_outcome = take_failure(t, p, o)))
-        return KL_OK;
+kl_status pipeline_wait(tuner *t, outcome *o, bool *has_outcome) {
+    *has_outcome = false;
     t->files[0] = (struct pollfd){t->worker.child.socket, POLLIN, 0};
     pool_watch(&t->pool, t->files + 1);
     if (poll(t->files, 1 + t->pool.size, POLL_MILLISECONDS) < 0 || is_interrupted())
         return is_interrupted() ? INTERRUPTED() : KL_OK;
     KLI_TRY(pool_step(&t->pool, t->files + 1));
     KLI_TRY(worker_step(&t->worker, t->files[0].revents, o, has_outcome));
-    if (*has_outcome)
-        conclude(t, t->running, p, o);
     measurements_sync(t);
     return KL_OK;
+}
+
+kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome) {
+    feed_worker(t);
+    if ((*has_outcome = take_failure(t, p, o)))
+        return KL_OK;
+    KLI_TRY(pipeline_wait(t, o, has_outcome));
+    if (*has_outcome)
+        conclude(t, t->running, p, o);
+    return KL_OK;
+}
+
+kl_status mend_worker(tuner *t) {
+    bool is_needed = t->may_be_damaged;
+    t->may_be_damaged = false;
+    return is_needed ? worker_restart(&t->worker) : KL_OK;
 }
 
 void pipeline_cancel(tuner *t) {

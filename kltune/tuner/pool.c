@@ -4,11 +4,8 @@
 #include <sys/resource.h>
 
 #include "addons/common/clock.h"
-#include "addons/common/tree.h"
-#include "base/file.h"
 #include "compile/cache.h"
 #include "compile/image.h"
-#include "folder.h"
 #include "tuner/pch.h"
 
 enum {
@@ -16,39 +13,54 @@ enum {
     LONGEST_COMPILE = 600 /* seconds */
 };
 
+#define USUAL_COMPILE 0.3 /* seconds */
+
 typedef struct request {
     kli_value config[KLI_MAX_TUNABLES];
     kli_hash key;
     bool must_be_plain;
+    bool has_values; /* of a probe, which follow */
 } request;
 
 /* Followed by the encoded image, or by the error's message. */
 typedef struct answer {
     kl_status status;
-    bool used_pch;
+    bool used_pch, was_compiled;
     double milliseconds;
     size_t size;
 } answer;
 
-static kl_status compile(kli_arena *arena, const pool *p, const pch *headers, const request *r,
-                         kli_image *image, answer *a) {
+static kl_status program_for(kli_arena *arena, const pool *p, const kli_value *config,
+                             const double *values, kli_program *program) {
     const capture *c = p->capture;
+    launch l;
+    if (!values)
+        return capture_program(arena, c, c->code, config, p->device, program);
+    derive_launch(arena, p->subject, p->device, values, &l);
+    kli_env env = launch_env(&l, p->device, config);
+    return kli_program_build(arena, p->subject->model, c->code, &env, program);
+}
+
+static kl_status compile(kli_arena *arena, const pool *p, const pch *headers, const request *r,
+                         const double *values, kli_image *image, answer *a) {
     kli_program program;
     const char *log;
     if (kli_cache_load(arena, r->key, image))
         return KL_OK;
     if (!r->must_be_plain && (a->used_pch = pch_compile(arena, headers, r->config, image)))
         return KL_OK;
-    KLI_TRY(capture_program(arena, c, c->code, r->config, p->device, &program));
+    KLI_TRY(program_for(arena, p, r->config, values, &program));
     KLI_TRY(p->backend->compile(arena, &program, p->device, image, &log));
-    image->is_fresh = true;
+    image->is_fresh = a->was_compiled = true;
     return KL_OK;
 }
 
 static void serve(int socket, void *user) {
     const pool *p = user;
-    pch headers = {
-        .capture = p->capture, .backend = p->backend, .device = p->device, .folder = p->folder};
+    pch headers = {.capture = p->capture,
+                   .backend = p->backend,
+                   .device = p->device,
+                   .folder = *p->folder.path ? p->folder.path : NULL};
     /* The worker and the search must not wait for a core. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
     for (request r; receive_bytes(socket, &r, sizeof r);) {
@@ -56,8 +68,12 @@ static void serve(int socket, void *user) {
         kli_text bytes = {.arena = &arena};
         kli_image image = {0};
         answer a = {0};
+        size_t size = p->subject->knobs.count * sizeof(double);
+        double *values = r.has_values ? must(kli_alloc(&arena, size, 1)) : NULL;
+        if (values && !receive_bytes(socket, values, size))
+            return;
         double start = kli_seconds();
-        a.status = compile(&arena, p, &headers, &r, &image, &a);
+        a.status = compile(&arena, p, &headers, &r, values, &image, &a);
         a.milliseconds = 1000 * (kli_seconds() - start);
         if (a.status == KL_OK)
             a.status = kli_image_encode(&image, r.key, &bytes);
@@ -77,7 +93,7 @@ kl_status pool_open(pool *p) {
     KLI_TRY(p->backend->identify_compiler(p->device, &identity));
     p->compilers = NEW(compiler, p->size);
     if (!p->no_pch && p->backend->precompiles_headers && pch_may_pay(p->capture))
-        p->folder = make_scratch_folder();
+        kli_temporary_create(&p->folder, kli_temporary_parent(&heap), "kltune", 0700);
     return KL_OK;
 }
 
@@ -98,8 +114,7 @@ void pool_close(pool *p) {
         child_stop(&c->child);
     EACH (b, p->all)
         free((*b)->image);
-    if (p->folder)
-        kli_remove_tree(p->folder);
+    kli_temporary_remove(&p->folder);
 }
 
 static void dispatch(pool *p) {
@@ -112,9 +127,12 @@ static void dispatch(pool *p) {
         c->job = p->queue.items[p->dequeued++];
         c->job->state = BINARY_COMPILING;
         c->deadline = kli_seconds() + LONGEST_COMPILE;
-        request r = {.key = c->job->key, .must_be_plain = c->job->must_be_plain};
+        request r = {.key = c->job->key,
+                     .must_be_plain = c->job->must_be_plain,
+                     .has_values = c->job->values != NULL};
         memcpy(r.config, c->job->config, p->capture->model->tunables.count * sizeof *r.config);
-        send_bytes(c->child.socket, &r, sizeof r);
+        if (send_bytes(c->child.socket, &r, sizeof r) && r.has_values)
+            send_bytes(c->child.socket, c->job->values, p->subject->knobs.count * sizeof(double));
     }
 }
 
@@ -126,14 +144,15 @@ static void drop_image(pool *p, binary *b) {
     b->state = BINARY_ABSENT;
 }
 
-kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out) {
+static kl_status find_or_order(pool *p, const kli_value *config, const double *values, bool plain,
+                               binary **out) {
     const capture *c = p->capture;
     KLI_SCRATCH(arena);
     kli_program program;
     kli_hash compiler;
-    KLI_TRY(capture_program(&arena, c, c->code, config, p->device, &program));
+    KLI_TRY(program_for(&arena, p, config, values, &program));
     KLI_TRY(p->backend->identify_compiler(p->device, &compiler));
-    binary wanted = {.key = kli_cache_key(&program, compiler)};
+    binary wanted = {.key = kli_cache_key(&program, compiler), .values = values};
     char name[KLI_HASH_TEXT_SIZE];
     kli_hash_print(wanted.key, name);
     binary *b = table_get(&p->binaries, name);
@@ -148,13 +167,25 @@ kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **ou
         drop_image(p, b);
     if (b->state == BINARY_ABSENT) {
         b->state = BINARY_QUEUED;
-        b->must_be_plain = plain;
+        b->must_be_plain = plain || b->values;
         PUSH(p->queue, b);
         dispatch(p);
     }
     b->users++;
     *out = b;
     return KL_OK;
+}
+
+kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out) {
+    return find_or_order(p, config, NULL, plain, out);
+}
+
+kl_status pool_request_for(pool *p, const kli_value *config, const launch *l, binary **out) {
+    return find_or_order(p, config, p->subject->model->baked.count ? l->values : NULL, true, out);
+}
+
+double pool_compile_seconds(const pool *p) {
+    return p->compiles ? p->compile_time / (double)p->compiles / 1000 : USUAL_COMPILE;
 }
 
 void pool_release(pool *p, binary *b) {
@@ -191,6 +222,8 @@ static kl_status take_answer(pool *p, compiler *c) {
         b->image = bytes;
         p->kept_bytes += b->size = a.size;
         b->used_pch = a.used_pch;
+        p->compiles += a.was_compiled;
+        p->compile_time += a.was_compiled ? a.milliseconds : 0;
         b->compile_time = a.milliseconds;
         return KL_OK;
     }

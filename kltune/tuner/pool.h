@@ -4,14 +4,16 @@
 
 #include <poll.h>
 
-#include "capture/capture.h"
+#include "addons/common/temporary.h"
 #include "child.h"
 #include "outcome.h"
+#include "probe/subject.h"
 
 /* Shared by the configurations that have the same code. */
 typedef struct binary {
     kli_hash key; /* in the disk cache */
     kli_value *config;
+    const double *values; /* of a probe that bakes in others than the capture; else NULL */
     enum {
         BINARY_ABSENT,
         BINARY_QUEUED,
@@ -32,19 +34,22 @@ typedef struct compiler {
     double deadline;
 } compiler;
 
-/* Set the first five fields. */
+/* Set the first six fields. */
 typedef struct pool {
     const capture *capture;
+    const subject *subject;
     const kli_backend *backend;
     const kli_device *device;
     size_t size;
     bool no_pch;
     compiler *compilers;
-    const char *folder; /* for precompiled headers */
+    kli_temporary folder; /* for precompiled headers */
     table binaries;
     LIST(binary *) all, queue;
     size_t dequeued, kept_bytes;
     bool keeps_all;
+    size_t compiles;
+    double compile_time; /* of all those, in milliseconds */
 } pool;
 
 kl_status pool_open(pool *p);
@@ -54,6 +59,12 @@ void pool_close(pool *p);
  * precompiled header goes into it. Pair each success with a release. */
 kl_status pool_request(pool *p, const kli_value *config, bool plain, binary **out);
 void pool_release(pool *p, binary *b);
+
+/* The plain one for a probe's launch. */
+kl_status pool_request_for(pool *p, const kli_value *config, const launch *l, binary **out);
+
+/* What one has taken so far, on average. */
+double pool_compile_seconds(const pool *p);
 
 /* Drops what is queued and stops what is compiling. */
 void pool_cancel(pool *p);

@@ -10,7 +10,8 @@
 
 enum {
     BAR_WIDTH = 20,
-    NUMBER_SIZE = 32
+    NUMBER_SIZE = 32,
+    MOST_REJECTIONS = 3 /* that are shown */
 };
 
 /* Seconds. */
@@ -109,8 +110,43 @@ void show_failures(const tuner *t) {
         report((place){.file = t->capture->path}, "warning",
                "verification rejects most of the space (%zu of the %zu that ran); if these "
                "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "
-               "--rtol",
+               "--rtol; for partial sums and the like, see 'scratch'",
                known->counts[WRONG], known->counts[WRONG] + known->counts[MEASURED]);
+}
+
+void show_rejection(tuner *t, const point *p, const finding *f) {
+    clear_progress();
+    if (t->rejections++ < MOST_REJECTIONS)
+        report((place){0}, "warning",
+               "%s: {%s} is rejected, since it differs from the default: %s%s", t->capture->label,
+               point_text(t->capture->model, p), f->failure,
+               t->rejections == MOST_REJECTIONS ? "; the journal has any further ones" : "");
+}
+
+void show_finding(const tuner *t, const point *p, const finding *f) {
+    const char *label = t->capture->label;
+    clear_progress();
+    if (f->failure)
+        report(
+            (place){0}, "warning",
+            "%s: {%s} differs from the default at some launches, which is a bug in the kernel or "
+            "its spec. The smallest: %s",
+            label, point_text(t->capture->model, p), f->failure);
+    if (f->unproven.count)
+        report((place){0}, "note",
+               "%s: the default gave no sure result with any other %s; check the spec's 'buffers'",
+               label, joined(&f->unproven, " or "));
+    if (!t->capture->takes_other_values && !same_point(p, &t->default_point) &&
+        !t->options->replay.no_verify)
+        report((place){0}, "note",
+               "%s: this capture does not tell how to make other launches, so none was probed%s",
+               label,
+               t->subject.pins.count ? "; capture it again for wisdom that serves other sizes"
+                                     : "");
+    if (f->condition)
+        printf("%s: the record of {%s} requires %s\n", label, point_text(t->capture->model, p),
+               f->condition);
+    fflush(stdout);
 }
 
 void show_result(const tuner *t, const tune_result *result) {
@@ -121,12 +157,17 @@ void show_result(const tuner *t, const tune_result *result) {
         printf("%s: skipped, since %s has it for %s; --force tunes it again\n", label,
                t->wisdom_path, t->device_name);
     else
-        printf("%s: {%s} takes %s (noise %.1f%%)%s%s; %zu tried in %.1f s; written to %s\n", label,
-               result->config, duration_text(result->time), 100 * result->noise,
+        printf("%s: {%s} takes %s (noise %.1f%%)%s%s%s; %zu tried in %.1f s%s; written to %s\n",
+               label, result->config, duration_text(result->time), 100 * result->noise,
                kli_equal(t->device.location, "host") ? " on the CPU" : "",
                result->default_time > 0
                    ? FORMAT(", %.2fx as fast as the default", result->default_time / result->time)
                    : "",
-               t->measurements.all.count, kli_seconds() - t->start, t->wisdom_path);
+               result->fallback ? FORMAT("; other launches get {%s}", result->fallback) : "",
+               t->measurements.all.count, kli_seconds() - t->start,
+               t->probe_count ? FORMAT(", with %s in %.1f s", counted(t->probe_count, "probe"),
+                                       t->probe_seconds)
+                              : "",
+               t->wisdom_path);
     fflush(stdout);
 }

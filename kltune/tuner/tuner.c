@@ -2,6 +2,7 @@
 
 #include "addons/common/clock.h"
 #include "base/settings.h"
+#include "diagnostics.h"
 #include "spec/config.h"
 
 bool is_valid_point(const point *p, void *user) {
@@ -28,24 +29,40 @@ static void create_search(tuner *t) {
     t->search = search_create(s, o->strategy, o->evaluations, o->seed + 1000003 * o->shard.index);
 }
 
+static kl_status try_unproven(tuner *t) {
+    EACH (p, t->unproven_points) {
+        const finding *f;
+        KLI_TRY(judge(t, p, IN_FULL, &f));
+        t->needs_no_search |= !f->is_rejected && !f->condition;
+    }
+    return KL_OK;
+}
+
 /* The captured configuration must give the captured result, or no verdict on another means much. */
 static kl_status judge_baseline(tuner *t, const point *p, const outcome *o) {
     t->keeps_order = false;
     if (o->verdict == MEASURED)
         t->baseline_time = o->time;
-    if (t->capture->config && (o->verdict == WRONG || o->verdict == FAULTED))
+    bool is_wrong = t->capture->config && (o->verdict == WRONG || o->verdict == FAULTED);
+    t->blames_wisdom = is_wrong && t->capture->ran_wisdom && !same_point(p, &t->default_point);
+    if (is_wrong)
         return BAD_FILE("the captured configuration {%s} does not repeat its own launch: %s\n"
                         "Check the lengths in the spec's 'buffers'. For results that vary from run "
-                        "to run, give a 'tolerance', or --scratch BUFFER",
+                        "to run, give a 'tolerance', or list the buffer in 'scratch'",
                         point_text(t->capture->model, p), o->reason);
-    return !measurements_find(t, p) && is_own_point(p, t) ? measurements_add(t, p, o) : KL_OK;
+    KLI_TRY(check_can_tell(t));
+    if (!measurements_find(t, p) && is_own_point(p, t))
+        KLI_TRY(measurements_add(t, p, o));
+    KLI_TRY(try_unproven(t));
+    return mend_worker(t);
 }
 
-/* The program may run either, and there is no telling which is right. */
-kl_status check_default_agrees(const tuner *t) {
+/* The program may run either, and unless wisdom chose one, there is no telling which is right. */
+kl_status check_default_agrees(tuner *t) {
     const measurement *of_default = measurements_find(t, &t->default_point);
     if (!t->capture->config || !of_default || of_default->verdict != WRONG)
         return KL_OK;
+    t->blames_wisdom = t->capture->ran_wisdom;
     return BAD_FILE("the default configuration disagrees with the captured one, {%s}: %s\nOne of "
                     "the two is wrong at this size, or the 'tolerance' is too narrow",
                     point_text(t->capture->model, &t->baseline), of_default->reason);
@@ -80,7 +97,8 @@ static kl_status run_search(tuner *t) {
     if ((t->keeps_order = has_baseline))
         pipeline_submit(t, (candidate){.point = baseline}, false);
     for (;;) {
-        bool is_late = kli_seconds() + finals_duration(t) > t->deadline && !t->keeps_order;
+        double end = kli_seconds() + finals_duration(t) + probes_duration(t);
+        bool is_late = (end > t->deadline || t->needs_no_search) && !t->keeps_order;
         if (is_late)
             pipeline_cancel(t);
         bool has_more = !is_late && propose(t, records_baseline ? &baseline : NULL);
@@ -101,16 +119,18 @@ static kl_status run_search(tuner *t) {
     }
 }
 
-static kl_status search_and_decide(tuner *t, tune_result *result) {
-    const capture *c = t->capture;
+static kl_status find_device(tuner *t) {
+    subject_open(&t->subject, t->capture, &t->options->replay);
     KLI_TRY(worker_start(&t->worker, &t->device));
     const char *alias = kli_setting(KLI_GPU_NAME).text;
     t->device_name = alias ? alias : t->device.name;
-    KLI_TRY(consult_wisdom(t, &result->was_skipped));
-    if ((result->was_skipped &= kli_equal(t->options->conflict, "ignore")))
-        return KL_OK;
+    return KL_OK;
+}
+
+static kl_status start_work(tuner *t) {
     worker_load(&t->worker);
-    t->pool = (pool){.capture = c,
+    t->pool = (pool){.capture = t->capture,
+                     .subject = &t->subject,
                      .backend = t->worker.backend,
                      .device = &t->device,
                      .size = t->options->jobs,
@@ -118,28 +138,40 @@ static kl_status search_and_decide(tuner *t, tune_result *result) {
     t->files = NEW(struct pollfd, 1 + t->pool.size);
     KLI_TRY(pool_open(&t->pool));
     create_search(t);
+    return KL_OK;
+}
+
+static kl_status search_and_decide(tuner *t, tune_result *result) {
+    KLI_TRY(find_device(t));
+    KLI_TRY(consult_wisdom(t, &result->was_skipped));
+    if ((result->was_skipped &= kli_equal(t->options->conflict, "ignore")))
+        return KL_OK;
+    KLI_TRY(start_work(t));
     search_start_from(t->search, &t->default_point);
     start_from_wisdom(t);
     KLI_TRY(measurements_open(t));
     show_start(t);
     KLI_TRY(run_search(t));
     show_failures(t);
-    return run_finals(t, result);
+    KLI_TRY(run_finals(t, result));
+    return renew_wisdom(t);
 }
 
-kl_status tune(const capture *c, const tune_options *options, double seconds, tune_result *result) {
+static tuner *tuner_for(const capture *c, const tune_options *options, double deadline) {
     tuner *t = NEW(tuner, 1);
     *t = (tuner){.capture = c,
                  .options = options,
                  .start = kli_seconds(),
-                 .worker = {.capture = c, .options = &options->replay}};
-    t->deadline = t->start + seconds;
+                 .deadline = deadline,
+                 .worker = {.capture = c, .options = &options->replay, .subject = &t->subject}};
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(c->model, config);
     t->default_point = point_of(c->model, config);
     t->baseline = c->config ? point_of(c->model, c->config) : t->default_point;
-    *result = (tune_result){.was_skipped = !c->model->tunables.count};
-    kl_status status = result->was_skipped ? KL_OK : search_and_decide(t, result);
+    return t;
+}
+
+static kl_status tuner_close(tuner *t, kl_status status) {
     const char *cause = FORMAT("%s", kl_last_error());
     clear_progress();
     worker_stop(&t->worker);
@@ -147,8 +179,42 @@ kl_status tune(const capture *c, const tune_options *options, double seconds, tu
     measurements_close(t);
     if (t->search)
         search_destroy(t->search);
-    if (status != KL_OK)
-        return KLI_FAIL(status, "%s: %s", c->path, cause);
-    show_result(t, result);
-    return KL_OK;
+    return status == KL_OK ? KL_OK : KLI_FAIL(status, "%s: %s", t->capture->path, cause);
+}
+
+/* The same capture, with the default's result in place of the one that wisdom gave. */
+static const capture *doubted(const tuner *t) {
+    capture *c = memcpy(NEW(capture, 1), t->capture, sizeof *c);
+    kli_value *config = NEW(kli_value, c->model->tunables.count);
+    report((place){.file = c->path}, "warning",
+           "the program ran {%s}, which wisdom chose, and the default gives another result; the "
+           "default's is taken to be right",
+           point_text(c->model, &t->baseline));
+    kli_config_default(c->model, config);
+    c->config = config;
+    c->ran_wisdom = false;
+    c->doubts_reference = true;
+    return c;
+}
+
+kl_status tune(const capture *c, const tune_options *options, double seconds, tune_result *result) {
+    tuner *t = tuner_for(c, options, kli_seconds() + seconds);
+    *result = (tune_result){.was_skipped = !c->model->tunables.count};
+    kl_status status = tuner_close(t, result->was_skipped ? KL_OK : search_and_decide(t, result));
+    if (status != KL_OK && t->blames_wisdom && is_valid_point(&t->default_point, t))
+        return tune(doubted(t), options, t->deadline - kli_seconds(), result);
+    if (status == KL_OK)
+        show_result(t, result);
+    return status;
+}
+
+kl_status vet(const capture *c, const tune_options *options, const point *points, size_t count,
+              vetted *v) {
+    tuner *t = tuner_for(c, options, kli_seconds() + options->time);
+    kl_status status = find_device(t);
+    if (status == KL_OK)
+        status = start_work(t);
+    status = tuner_close(t, status == KL_OK ? vet_in_order(t, points, count, v) : status);
+    return status != KL_OK && t->blames_wisdom ? vet(doubted(t), options, points, count, v)
+                                               : status;
 }

@@ -2,15 +2,18 @@
  *
  *   search -> pool (compilers) -> worker (verifies, times) -> measurements (journal) -> search
  *
- * and at the end the finals, whose winner becomes wisdom. */
+ * and at the end the finals, whose winner becomes wisdom once the probes have shown where it is
+ * right. */
 #ifndef KLTUNE_TUNER_H
 #define KLTUNE_TUNER_H
 
-#include "tuner/worker.h"
+#include "probe/prober.h"
 #include "search/search.h"
 #include "store/journal.h"
+#include "store/wisdom_file.h"
 #include "tuner/options.h"
 #include "tuner/pool.h"
+#include "tuner/worker.h"
 
 /* A configuration on its way to an outcome. */
 typedef struct candidate {
@@ -47,6 +50,19 @@ typedef struct measurements {
     const measurement *best;
 } measurements;
 
+/* How far a configuration is probed. */
+typedef enum depth {
+    SCREENING,     /* only with what has had others rejected */
+    UNTIL_FAILURE, /* for one that must need no condition */
+    IN_FULL
+} depth;
+
+typedef struct judgement {
+    point point;
+    depth depth;
+    const finding *finding;
+} judgement;
+
 typedef struct tuner {
     const capture *capture;
     const tune_options *options;
@@ -56,6 +72,8 @@ typedef struct tuner {
     const char *wisdom_path;
     LIST(json_t *) earlier_records; /* for this device and size, as they were at the start */
     LIST(point) earlier_points;     /* those records' configurations */
+    LIST(point) unproven_points;    /* of those that need only probes, to be written anew */
+    bool needs_no_search;           /* since one of them has passed */
     worker worker;
     pool pool;
     LIST(candidate) waiting;
@@ -66,6 +84,13 @@ typedef struct tuner {
     measurements measurements;
     point default_point, baseline; /* what was captured, or else the default */
     double baseline_time;          /* 0 until it is known */
+    bool blames_wisdom;            /* for a captured result that the default does not give */
+    subject subject;
+    prober prober;
+    LIST(judgement) judged;
+    size_t probe_count, rejections;
+    double probe_seconds;
+    bool may_be_damaged; /* the worker's memory, by a probe that went astray */
     double shown_at, synced_at;
 } tuner;
 
@@ -73,13 +98,33 @@ typedef struct tune_result {
     bool was_skipped;
     const char *config;
     double time, noise;
+    bool has_condition;
+    const char *fallback;               /* for the launches that break it; may be NULL */
     double default_time, captured_time; /* 0 for one that cannot run */
 } tune_result;
+
+/* A configuration that becomes a record. */
+typedef struct champion {
+    point point;
+    double time, noise;
+    const finding *finding;
+} champion;
+
+/* Of a list of configurations, the first that is right, and the first after it that needs no
+ * condition, if that one does. SIZE_MAX for none. */
+typedef struct vetted {
+    size_t best, fallback;
+    const finding *finding; /* of the best */
+} vetted;
 
 /* tuner.c. `seconds` is its share of the time. */
 kl_status tune(const capture *c, const tune_options *options, double seconds, tune_result *result);
 
-kl_status check_default_agrees(const tuner *t);
+/* For configurations that another tuner has measured. It writes no file. */
+kl_status vet(const capture *c, const tune_options *options, const point *points, size_t count,
+              vetted *v);
+
+kl_status check_default_agrees(tuner *t);
 bool is_valid_point(const point *p, void *user);
 
 #define INTERRUPTED() BAD_FILE("interrupted; the same command resumes from the journal")
@@ -102,6 +147,13 @@ size_t pipeline_load(const tuner *t);
 /* Waits a moment at most. Sets `has_outcome` if a candidate got one. */
 kl_status pipeline_step(tuner *t, point *p, outcome *o, bool *has_outcome);
 
+/* The same, for one who gives the worker its work. */
+kl_status pipeline_wait(tuner *t, outcome *o, bool *has_outcome);
+double launch_time_limit(const tuner *t);
+
+/* Before a measurement that follows probes. */
+kl_status mend_worker(tuner *t);
+
 /* Forgets the candidates that the worker has not begun. */
 void pipeline_cancel(tuner *t);
 
@@ -123,19 +175,47 @@ bool has_live_peer(const tuner *t);
 kl_status run_finals(tuner *t, tune_result *result);
 double finals_duration(const tuner *t);
 
+/* probing.c. The worker must have no candidate. */
+
+/* One that is rejected is recorded as wrong. The finding lasts. */
+kl_status judge(tuner *t, const point *p, depth how, const finding **out);
+
+/* Refuses a capture that can prove nothing. */
+kl_status check_can_tell(tuner *t);
+double probes_duration(const tuner *t);
+
+/* Whether every configuration but the default would get a condition too. */
+static inline bool binds_all(const tuner *t, const finding *f) {
+    return f->unproven.count || t->subject.pins.count;
+}
+
+/* vetting.c */
+kl_status vet_in_order(tuner *t, const point *points, size_t count, vetted *v);
+
+/* renewal.c */
+kl_status renew_wisdom(tuner *t);
+
+/* Adds to a record the code that it was probed on, and its condition. */
+void stamp_record(const capture *c, const finding *f, json_t *record);
+
 /* wisdom.c */
 
-/* Sets `is_tuned` if there is usable wisdom for this very device, size and source. */
+/* False unless it is a record that this capture can run. */
+bool point_of_line(tuner *t, const wisdom_line *line, point *p);
+
+/* Sets `is_tuned` if there is usable wisdom for this very device, size and code. */
 kl_status consult_wisdom(tuner *t, bool *is_tuned);
 void start_from_wisdom(tuner *t);
-kl_status write_wisdom(tuner *t, const point *winner, const tune_result *result);
+kl_status write_wisdom(tuner *t, const champion *champions, size_t count, double default_time);
 
-void add_figures(json_t *json, const tune_result *result);
+void add_figures(json_t *json, const champion *c, double default_time);
 
 /* progress.c */
 void show_start(const tuner *t);
 void show_progress(tuner *t, bool has_improved);
 void show_failures(const tuner *t);
+void show_rejection(tuner *t, const point *p, const finding *f);
+void show_finding(const tuner *t, const point *p, const finding *f);
 void show_result(const tuner *t, const tune_result *result);
 void clear_progress(void);
 const char *duration_text(double milliseconds);

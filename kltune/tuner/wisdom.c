@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "store/wisdom_file.h"
 #include "tuner/tuner.h"
 #include "wisdom/ranking.h"
 
@@ -10,20 +9,51 @@ enum {
     MOST_STARTS = 12
 };
 
+/* A capture may be the older of the two, so a record of other code is never its to replace. Only
+ * `kltune run` knows that its capture is current, and only a fingerprint can be sure to differ. */
+static bool is_of_this_code(const tuner *t, const kli_record *record) {
+    const capture *c = t->capture;
+    if (record->fingerprint)
+        return c->fingerprint && kli_equal(record->fingerprint, c->fingerprint) &&
+               record->policy == c->policy_code && (!record->baked || record->baked == c->baked);
+    return t->options->renews || !record->source_hash || !c->source_hash ||
+           kli_equal(record->source_hash, c->source_hash);
+}
+
 static bool is_this_case(const tuner *t, const wisdom_line *line) {
     return line->record && kli_equal(line->facts.location, t->device.location) &&
            kli_equal(line->facts.device_name, t->device_name) &&
-           memcmp(line->facts.problem, t->capture->problem, sizeof line->facts.problem) == 0;
+           memcmp(line->facts.problem, t->capture->problem, sizeof line->facts.problem) == 0 &&
+           is_of_this_code(t, &line->facts);
 }
 
-static bool point_of_line(tuner *t, const wisdom_line *line, point *p) {
+bool point_of_line(tuner *t, const wisdom_line *line, point *p) {
     return line->record &&
            point_from_json(t->capture->model, line->columns,
                            json_object_get(line->record, "config"), p) &&
            is_valid_point(p, t);
 }
 
+/* One that does not is for other launches of this size, and stays. */
+static bool holds_for_capture(const tuner *t, const wisdom_line *line) {
+    const kli_expr *condition;
+    launch captured;
+    point p = t->default_point;
+    kli_value config[KLI_MAX_TUNABLES];
+    if (!line->facts.condition ||
+        kli_model_expression(&heap, t->subject.model, "requires", line->facts.condition,
+                             KLI_BEFORE_BLOCK, &condition, &(kli_blame){0}) != KL_OK ||
+        !derive_launch(&heap, &t->subject, &t->device, t->subject.captured, &captured))
+        return true;
+    point_from_json(t->capture->model, line->columns, json_object_get(line->record, "config"), &p);
+    config_at(t->capture->model, &p, config);
+    kli_env env = launch_env(&captured, &t->device, config);
+    bool holds;
+    return kli_eval_condition(condition, &env, &holds) == KL_OK && holds;
+}
+
 static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
+    const tune_options *o = t->options;
     KLI_TRY(wisdom_open(f, t->wisdom_path));
     KLI_TRY(wisdom_expect_key(f, t->capture->key));
     EACH (line, f->lines) {
@@ -31,12 +61,15 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
         if (!is_this_case(t, line))
             continue;
         PUSH(t->earlier_records, json_incref(line->record));
-        if (!point_of_line(t, line, &p))
+        if (!point_of_line(t, line, &p) || !holds_for_capture(t, line))
             continue;
-        const char *measured = line->facts.source_hash;
-        *is_tuned |=
-            !measured || !t->capture->source_hash || kli_equal(measured, t->capture->source_hash);
-        if (kli_equal(t->options->conflict, "combine") && t->earlier_points.count < MOST_STARTS)
+        bool needs_probes = o->renews && !line->facts.fingerprint && !o->replay.no_verify;
+        *is_tuned |= !line->facts.is_unverified && !needs_probes;
+        if (needs_probes && !line->facts.is_unverified && kli_equal(o->conflict, "ignore") &&
+            (!line->facts.source_hash ||
+             kli_record_standing(&line->facts, t->capture->source_hash)))
+            PUSH(t->unproven_points, p);
+        if (kli_equal(o->conflict, "combine") && t->earlier_points.count < MOST_STARTS)
             PUSH(t->earlier_points, p);
     }
     return KL_OK;
@@ -96,18 +129,18 @@ void start_from_wisdom(tuner *t) {
     }
 }
 
-void add_figures(json_t *json, const tune_result *result) {
-    json_put(json, "time", json_measured(result->time));
-    json_put(json, "noise", json_measured(result->noise));
-    if (result->default_time > 0) {
-        json_put(json, "default_time", json_measured(result->default_time));
-        json_put(json, "gain", json_measured(result->default_time / result->time));
+void add_figures(json_t *json, const champion *c, double default_time) {
+    json_put(json, "time", json_measured(c->time));
+    json_put(json, "noise", json_measured(c->noise));
+    if (default_time > 0) {
+        json_put(json, "default_time", json_measured(default_time));
+        json_put(json, "gain", json_measured(default_time / c->time));
     }
 }
 
 typedef struct addition {
     tuner *tuner;
-    json_t *record, *columns;
+    json_t *records, *columns;
 } addition;
 
 static json_int_t evaluations_of(const json_t *record) {
@@ -125,13 +158,15 @@ static bool was_there(const tuner *t, const wisdom_line *line) {
 static bool is_better_informed(const addition *a, const wisdom_line *line) {
     const tuner *t = a->tuner;
     return t->options->shard.count > 1 && is_this_case(t, line) && !was_there(t, line) &&
-           evaluations_of(line->record) > evaluations_of(a->record);
+           evaluations_of(line->record) > evaluations_of(json_array_get(a->records, 0));
 }
 
-/* Combining replaces only what the finals have measured again. */
+/* Combining replaces only what the finals have measured again, and what is unverified replaces
+ * nothing that is verified. */
 static bool is_replaced(tuner *t, const wisdom_line *line) {
     point p;
-    return is_this_case(t, line) &&
+    return is_this_case(t, line) && holds_for_capture(t, line) &&
+           (!t->options->replay.no_verify || line->facts.is_unverified) &&
            (!kli_equal(t->options->conflict, "combine") || point_of_line(t, line, &p));
 }
 
@@ -148,26 +183,34 @@ static kl_status add_record(wisdom_file *f, void *user) {
     EACH (tunable, model->tunables)
         json_put(f->defaults, tunable->name,
                  kli_json_value(tunable->values.items[tunable->default_index]));
-    return wisdom_add(f, a->record, a->columns) ? KL_OK : BAD_FILE("the winner has no valid time");
+    for (size_t i = 0; i < json_array_size(a->records); i++)
+        if (!wisdom_add(f, json_array_get(a->records, i), a->columns))
+            return BAD_FILE("the winner has no valid time");
+    return KL_OK;
 }
 
-kl_status write_wisdom(tuner *t, const point *winner, const tune_result *result) {
+static json_t *record_of(const tuner *t, const champion *winner, double default_time) {
     const capture *c = t->capture;
     json_t *environment = must(kli_json_environment(&t->device));
     json_put(environment, "device_name", kli_json_text(t->device_name));
-    addition a = {t,
-                  must(json_pack("{so so}", "config", point_json(c->model, winner), "problem_size",
-                                 kli_json_axes(c->problem))),
-                  tunable_names(c->model)};
-    add_figures(a.record, result);
-    json_put(a.record, "evaluations", json_integer((json_int_t)t->measurements.all.count));
+    json_t *record = must(json_pack("{so so}", "config", point_json(c->model, &winner->point),
+                                    "problem_size", kli_json_axes(c->problem)));
+    add_figures(record, winner, default_time);
+    json_put(record, "evaluations", json_integer((json_int_t)t->measurements.all.count));
     if (t->options->replay.no_verify)
-        json_put(a.record, "verified", json_false());
-    if (c->source_hash)
-        json_put(a.record, "source_hash", json_string(c->source_hash));
-    json_put(a.record, "environment", environment);
+        json_put(record, "verified", json_false());
+    stamp_record(c, winner->finding, record);
+    must(kli_json_set_hash(record, "baked", c->baked));
+    json_put(record, "environment", environment);
+    return record;
+}
+
+kl_status write_wisdom(tuner *t, const champion *champions, size_t count, double default_time) {
+    addition a = {t, must(json_array()), tunable_names(t->capture->model)};
+    for (size_t i = 0; i < count; i++)
+        must(kli_json_append(a.records, record_of(t, &champions[i], default_time)));
     kl_status status = wisdom_update(t->wisdom_path, add_record, &a);
-    json_decref(a.record);
+    json_decref(a.records);
     json_decref(a.columns);
     return status;
 }

@@ -11,8 +11,8 @@
 #include "statistics.h"
 
 enum {
-    LOADED_BINARIES = 8,
-    MOST_SAMPLES = 1000
+    MOST_SAMPLES = 1000,
+    SLOWEST_FACTOR = 50 /* of a probe's candidate to its default */
 };
 
 /* Milliseconds. Events cost a few microseconds, which a batch this long hides. */
@@ -27,10 +27,13 @@ typedef struct message {
         NEWS,    /* for the user, as the outcome's reason */
         WAITING, /* for its turn, until ALIVE */
         ALIVE,
+        AT_DEFAULT, /* in a probe, as is the next; the outcome has the default's time */
+        AT_CANDIDATE,
         DONE,
         DONE_FOR_GOOD
     } kind;
     const kli_backend *backend; /* a worker is a fork, so its constants lie where ours do */
+    bool can_tell;
     union {
         kli_device device;
         outcome outcome;
@@ -42,8 +45,8 @@ static void tell(int socket, const message *m) {
         _Exit(0);
 }
 
-static kl_status take_samples(replay *r, int socket, const kl_policy *policy, const trial *t,
-                              double first, outcome *o) {
+static kl_status take_times(replay *r, int socket, const kl_policy *policy, const timing_job *t,
+                            double first, outcome *o) {
     static double samples[MOST_SAMPLES];
     size_t wanted = t->samples < MOST_SAMPLES ? t->samples : MOST_SAMPLES;
     double latest = first;
@@ -65,14 +68,14 @@ static kl_status take_samples(replay *r, int socket, const kl_policy *policy, co
     return KL_OK;
 }
 
-static kl_status launch_and_time(replay *r, int socket, const kl_policy *policy, const trial *t,
-                                 outcome *o) {
+static kl_status launch_and_time(replay *r, int socket, const kl_policy *policy,
+                                 const timing_job *t, outcome *o) {
     double first;
     const char *flaw = NULL;
     KLI_TRY(replay_time(r, policy, 1, true, &first));
     KLI_TRY(replay_verify(r, &flaw));
     if (!flaw) {
-        KLI_TRY(take_samples(r, socket, policy, t, first, o));
+        KLI_TRY(take_times(r, socket, policy, t, first, o));
         /* A race may show only in a later launch. */
         KLI_TRY(replay_verify(r, &flaw));
     }
@@ -81,17 +84,13 @@ static kl_status launch_and_time(replay *r, int socket, const kl_policy *policy,
     return KL_OK;
 }
 
-static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t,
+static message run_trial(replay *r, int socket, kli_arena *arena, const timing_job *t,
                          const kli_image *image) {
     const capture *c = r->capture;
     message m = {.kind = DONE, .outcome = {.verdict = MEASURED}};
-    kl_policy policy = c->policy;
-    policy.device = r->tools_policy.device;
-    policy.has_device = true;
-    policy.max_binaries = LOADED_BINARIES;
-    policy.config = must(kli_config_text(arena, c->model, t->config));
+    kl_policy policy = replay_policy(arena, r, t->config);
     kli_kernel_give_image(c->kernel, image);
-    kl_status status = kl_kernel_prepare(c->kernel, &policy, r->args[0], c->arguments.count);
+    kl_status status = replay_prepare(r, t->config, &policy);
     if (status != KL_OK) {
         set_failure(&m.outcome, status == KL_ERROR_COMPILE ? NOT_COMPILED : UNFIT, kl_last_error());
         return m;
@@ -108,7 +107,8 @@ static message run_trial(replay *r, int socket, kli_arena *arena, const trial *t
 }
 
 static void report_status(int socket, kl_status status, const replay *r) {
-    message m = {.kind = READY, .backend = r->backend, .device = r->device};
+    message m = {
+        .kind = READY, .backend = r->backend, .can_tell = r->can_tell, .device = r->device};
     if (status != KL_OK) {
         m.kind = BROKEN;
         set_failure(&m.outcome, FAULTED, kl_last_error());
@@ -125,6 +125,47 @@ static void pass_on(const char *news, void *socket) {
     tell(*(const int *)socket, &m);
 }
 
+static void announce(bool is_candidate, double milliseconds, void *socket) {
+    tell(*(const int *)socket, &(message){.kind = is_candidate ? AT_CANDIDATE : AT_DEFAULT,
+                                          .outcome.time = milliseconds});
+}
+
+/* On the CPU, a launch that fails and returns has harmed nothing. */
+static message run_probe_job(probe_bench *bench, const probe_job *job) {
+    message m = {.kind = DONE, .outcome = run_probe(bench, job)};
+    if (bench->replay->backend->wait(NULL) != KL_OK)
+        m.kind = DONE_FOR_GOOD;
+    return m;
+}
+
+static void *receive_block(int socket, kli_arena *arena, size_t size) {
+    char *bytes = must(kli_alloc(arena, size + 1, 1));
+    if (!receive_bytes(socket, bytes, size))
+        _Exit(0);
+    return bytes;
+}
+
+static void send_image(int socket, encoded_image image) {
+    if (send_bytes(socket, &image, sizeof image))
+        send_bytes(socket, image.bytes, image.size);
+}
+
+static void receive_image(int socket, kli_arena *arena, kli_image *image) {
+    const encoded_image *head = receive_block(socket, arena, sizeof *head);
+    if (!kli_image_decode(arena, receive_block(socket, arena, head->size), head->size, head->key,
+                          image))
+        _Exit(0);
+}
+
+static probe_job *receive_probe(int socket, kli_arena *arena, const subject *s) {
+    probe_job *job = receive_block(socket, arena, sizeof *job);
+    job->values = receive_block(socket, arena, s->knobs.count * sizeof *job->values);
+    job->handlings = receive_block(socket, arena, s->buffers.count * sizeof(handling));
+    for (size_t side = 0; side < 1U + job->has_candidate; side++)
+        receive_image(socket, arena, &job->images[side]);
+    return job;
+}
+
 static void serve(int socket, void *user) {
     const worker *w = user;
     replay r;
@@ -137,16 +178,17 @@ static void serve(int socket, void *user) {
     kl_status status = replay_load(&r);
     turn_end(&on_device);
     report_status(socket, status, &r);
-    for (trial t; receive_bytes(socket, &t, sizeof t);) {
+    probe_bench bench = {&r, w->subject, announce, .user = &socket};
+    for (bool is_probe; receive_bytes(socket, &is_probe, sizeof is_probe);) {
         kli_arena arena = {0};
         kli_image image;
-        char *bytes = must(kli_alloc(&arena, t.image_size + 1, 1));
-        if (!receive_bytes(socket, bytes, t.image_size) ||
-            !kli_image_decode(&arena, bytes, t.image_size, t.key, &image))
-            return;
+        const probe_job *job = is_probe ? receive_probe(socket, &arena, w->subject) : NULL;
+        const timing_job *t = is_probe ? NULL : receive_block(socket, &arena, sizeof *t);
+        if (t)
+            receive_image(socket, &arena, &image);
         if (turn_take(&on_device))
             tell(socket, &(message){.kind = ALIVE});
-        message m = run_trial(&r, socket, &arena, &t, &image);
+        message m = t ? run_trial(&r, socket, &arena, t, &image) : run_probe_job(&bench, job);
         turn_end(&on_device);
         tell(socket, &m);
         kli_arena_free(&arena);
@@ -155,11 +197,15 @@ static void serve(int socket, void *user) {
 
 /* Whether it was a message that more will follow. */
 static bool take_interim(worker *w, const message *m) {
+    bool is_launch = m->kind == AT_DEFAULT || m->kind == AT_CANDIDATE;
+    double more = is_launch ? SLOWEST_FACTOR * m->outcome.time / 1000 : 0;
+    if (is_launch)
+        w->is_at_candidate = m->kind == AT_CANDIDATE;
     if (m->kind == NEWS)
         report((place){0}, "warning", "%s", m->outcome.reason);
     else
-        w->deadline = m->kind == WAITING ? INFINITY : kli_seconds() + w->time_limit;
-    return m->kind == NEWS || m->kind == WAITING || m->kind == ALIVE;
+        w->deadline = m->kind == WAITING ? INFINITY : kli_seconds() + w->time_limit + more;
+    return m->kind == NEWS || m->kind == WAITING || m->kind == ALIVE || is_launch;
 }
 
 static kl_status hear_of_start(worker *w, message *m) {
@@ -198,15 +244,31 @@ void worker_stop(worker *w) {
     w->state = WORKER_STOPPED;
 }
 
-void worker_send(worker *w, const trial *t, const void *image, double time_limit) {
-    if (send_bytes(w->child.socket, t, sizeof *t))
-        send_bytes(w->child.socket, image, t->image_size);
+static void begin(worker *w, bool is_probe, double time_limit) {
+    send_bytes(w->child.socket, &is_probe, sizeof is_probe);
     w->state = WORKER_BUSY;
+    w->is_at_candidate = false;
     w->time_limit = time_limit;
     w->deadline = kli_seconds() + time_limit;
 }
 
-static kl_status restart(worker *w) {
+void worker_send(worker *w, const timing_job *t, encoded_image image, double time_limit) {
+    begin(w, false, time_limit);
+    send_bytes(w->child.socket, t, sizeof *t);
+    send_image(w->child.socket, image);
+}
+
+void worker_send_probe(worker *w, const probe_job *job, const encoded_image images[2],
+                       double time_limit) {
+    begin(w, true, time_limit);
+    send_bytes(w->child.socket, job, sizeof *job);
+    send_bytes(w->child.socket, job->values, w->subject->knobs.count * sizeof *job->values);
+    send_bytes(w->child.socket, job->handlings, w->subject->buffers.count * sizeof(handling));
+    for (size_t side = 0; side < 1U + job->has_candidate; side++)
+        send_image(w->child.socket, images[side]);
+}
+
+kl_status worker_restart(worker *w) {
     kli_device device;
     worker_stop(w);
     KLI_TRY(worker_start(w, &device));
@@ -218,10 +280,11 @@ kl_status worker_step(worker *w, bool is_readable, outcome *o, bool *has_outcome
     message m = {.kind = DONE_FOR_GOOD};
     *has_outcome = false;
     if (is_readable && w->state == WORKER_IDLE)
-        return restart(w);
+        return worker_restart(w);
     if (is_readable && w->state == WORKER_LOADING) {
         KLI_TRY(hear_of_start(w, &m));
         w->state = m.kind == READY ? WORKER_IDLE : WORKER_LOADING;
+        w->can_tell = m.can_tell;
         return KL_OK;
     }
     if (w->state != WORKER_BUSY || (!is_readable && kli_seconds() < w->deadline))
@@ -237,5 +300,6 @@ kl_status worker_step(worker *w, bool is_readable, outcome *o, bool *has_outcome
     *o = m.outcome;
     *has_outcome = true;
     w->state = WORKER_IDLE;
-    return m.kind == DONE ? KL_OK : restart(w);
+    w->has_ended = m.kind != DONE;
+    return w->has_ended ? worker_restart(w) : KL_OK;
 }

@@ -3,16 +3,20 @@
 #define KLTUNE_WORKER_H
 
 #include "child.h"
-#include "outcome.h"
-#include "replay/replay.h"
+#include "probe/run.h"
 
-typedef struct trial {
+typedef struct timing_job {
     kli_value config[KLI_MAX_TUNABLES];
     size_t samples;
     double cutoff; /* one slower than this many milliseconds gets a single sample */
+} timing_job;
+
+/* A binary as the compilers give it. */
+typedef struct encoded_image {
     kli_hash key;
-    size_t image_size;
-} trial;
+    const char *bytes;
+    size_t size;
+} encoded_image;
 
 typedef enum worker_state {
     WORKER_STOPPED,
@@ -24,7 +28,11 @@ typedef enum worker_state {
 typedef struct worker {
     const capture *capture;
     const replay_options *options;
+    const subject *subject;     /* for probes */
     const kli_backend *backend; /* once it has started */
+    bool can_tell;              /* once it has loaded: as in `replay` */
+    bool is_at_candidate;       /* in the latest launch of a probe */
+    bool has_ended;             /* with the latest outcome, so that another has its place */
     child child;
     worker_state state;
     double time_limit, deadline; /* in seconds, for one launch */
@@ -38,8 +46,13 @@ void worker_stop(worker *w);
 /* Asks one that ends at once. */
 kl_status worker_find_device(const replay_options *options, kli_device *device);
 
-/* It must be idle. `image` is encoded. */
-void worker_send(worker *w, const trial *t, const void *image, double time_limit);
+/* For both, it must be idle. The second leaves out the job's images, and takes those. */
+void worker_send(worker *w, const timing_job *t, encoded_image image, double time_limit);
+void worker_send_probe(worker *w, const probe_job *job, const encoded_image images[2],
+                       double time_limit);
+
+/* A probe may have written anywhere. */
+kl_status worker_restart(worker *w);
 
 /* Takes a message if `is_readable`, and watches the deadline. Sets `has_outcome` once the trial is
  * over. Fails only if the data cannot be loaded. */

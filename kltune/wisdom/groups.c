@@ -1,5 +1,4 @@
-/* Which record stands for each device and size: as in libkl's selection, but with no spec to say
- * what the current source is. */
+/* Which records compete, and which of them stands. */
 #include "base/hash.h"
 #include "wisdom/wisdom.h"
 
@@ -7,29 +6,10 @@ static const json_t *environment_of(const wisdom_line *line) {
     return json_object_get(line->record, "environment");
 }
 
-/* Dates are ISO 8601 in UTC, and so sort as text. */
-static const char *newest_source(const wisdom_file *f) {
-    const char *source = NULL, *newest = "";
-    EACH (line, f->lines) {
-        const char *date = kli_string_at(environment_of(line), "date");
-        if (date && line->facts.source_hash && strcmp(date, newest) >= 0) {
-            source = line->facts.source_hash;
-            newest = date;
-        }
-    }
-    return source;
-}
-
-bool is_of_older_source(const record_groups *groups, const wisdom_line *line) {
-    return groups->source_hash && line->facts.source_hash &&
-           !kli_record_is_current(&line->facts, groups->source_hash);
-}
-
-static bool beats(const record_groups *groups, const wisdom_line *a, const wisdom_line *b,
-                  bool older_loses) {
-    if (older_loses && is_of_older_source(groups, a) != is_of_older_source(groups, b))
-        return is_of_older_source(groups, b);
-    return kli_compare_records(&a->facts, &b->facts, groups->source_hash) < 0;
+/* Both are of the current source, or of one and the same. */
+static bool beats(const kli_record *a, const kli_record *b) {
+    int order = kli_record_standing(a, a->source_hash) - kli_record_standing(b, b->source_hash);
+    return order ? order > 0 : a->time < b->time;
 }
 
 /* Devices without a name still differ in their capability. */
@@ -46,9 +26,9 @@ static const char *device_of(const wisdom_line *line) {
                : name;
 }
 
-record_groups group_records(const wisdom_file *f, bool older_loses) {
-    record_groups groups = {.source_hash = newest_source(f),
-                            .by_line = NEW(record_group *, f->lines.count + 1)};
+record_groups group_records(const wisdom_file *f, const json_t *kernels) {
+    record_groups groups = {.by_line = NEW(record_group *, f->lines.count + 1)};
+    json_t *own = kernels_of_file(f, kernels);
     table known = {0};
     EACH (line, f->lines) {
         if (!line->record)
@@ -58,14 +38,22 @@ record_groups group_records(const wisdom_file *f, bool older_loses) {
         kli_hash_add_string(key, device);
         kli_hash_add_string(key, line->facts.location);
         kli_hash_add(key, line->facts.problem, sizeof line->facts.problem);
+        bool is_stale = is_of_other_code(own, &line->facts);
+        kli_hash_add_string(key, is_stale || !json_array_size(own) ? source_of(line) : NULL);
+        kli_hash_add_string(key, json_array_size(own) > 1 ? line->facts.fingerprint : NULL);
+        kli_hash_add_string(key, line->facts.condition);
+        kli_hash_add_number(key, line->facts.baked);
+        kli_hash_add_number(key, line->facts.policy);
         void **slot = table_at(&known, (const char *)key, sizeof *key);
         if (!*slot)
             PUSH(groups.all, *slot = NEW(record_group, 1));
         record_group *group = groups.by_line[line - f->lines.items] = *slot;
-        if (!group->best || beats(&groups, line, group->best, older_loses))
+        if (!group->best || beats(&line->facts, &group->best->facts))
             group->best = line;
         group->device = device;
+        group->is_stale = is_stale;
         group->count++;
     }
+    json_decref(own);
     return groups;
 }

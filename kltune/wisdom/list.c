@@ -13,7 +13,7 @@ static int by_device_and_size(const void *left, const void *right) {
     const int64_t *x = a->best->facts.problem, *y = b->best->facts.problem;
     for (size_t axis = 0; !order && axis < 3; axis++)
         order = (x[axis] > y[axis]) - (x[axis] < y[axis]);
-    return order;
+    return order ? order : (a->best > b->best) - (a->best < b->best);
 }
 
 static const char *config_of(const wisdom_line *line) {
@@ -31,21 +31,29 @@ static const char *config_of(const wisdom_line *line) {
     return printable(string_of(&text));
 }
 
-static void print_group(const record_groups *groups, const record_group *group) {
+static void print_group(const record_group *group, bool shows_source) {
+    const kli_record *facts = &group->best->facts;
     char size[KLI_SIZE_TEXT];
     kli_print_size(size, group->best->facts.problem);
     double gain = json_number_value(json_object_get(group->best->record, "gain"));
-    printf("    %-16s %10s %7s  {%s}%s%s\n", size, duration_text(group->best->facts.time),
+    printf("    %-16s %10s %7s  {%s}%s%s%s%s\n", size, duration_text(group->best->facts.time),
            gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(group->best),
-           is_of_older_source(groups, group->best) ? ", older source" : "",
+           facts->condition ? FORMAT(" if %s", printable(facts->condition)) : "",
+           facts->is_unverified ? ", unverified" : "",
+           shows_source && source_of(group->best)
+               ? FORMAT(", source %.8s", printable(source_of(group->best)))
+               : "",
            group->count > 1 ? FORMAT(", best of %zu", group->count) : "");
 }
 
 static void print_file(const wisdom_file *f) {
-    record_groups groups = group_records(f, false);
+    record_groups groups = group_records(f, NULL);
     const char *key = kli_string_at(f->header, "key");
     size_t records = 0, unreadable = 0;
+    kli_strings sources = {0};
     EACH (line, f->lines) {
+        if (line->record && source_of(line) && sources.count < 2)
+            must(kli_intern(&heap, &sources, source_of(line)));
         records += line->record != NULL;
         unreadable += line->is_unreadable;
     }
@@ -56,11 +64,14 @@ static void print_file(const wisdom_file *f) {
         return;
     qsort((void *)all, groups.all.count, sizeof *all, by_device_and_size);
     for (size_t first = 0, end = 0; first < groups.all.count; first = end) {
-        while (end < groups.all.count && kli_equal(all[end]->device, all[first]->device))
-            end++;
-        printf("  %s: %s\n", printable(all[first]->device), counted(end - first, "size"));
+        size_t sizes = 0;
+        for (; end < groups.all.count && kli_equal(all[end]->device, all[first]->device); end++)
+            sizes +=
+                end == first || memcmp(all[end]->best->facts.problem,
+                                       all[end - 1]->best->facts.problem, sizeof(int64_t[3])) != 0;
+        printf("  %s: %s\n", printable(all[first]->device), counted(sizes, "size"));
         for (size_t i = first; i < end; i++)
-            print_group(&groups, all[i]);
+            print_group(all[i], sources.count > 1);
     }
 }
 

@@ -1,4 +1,4 @@
-/* kltune wisdom merge: one record for each device and size, and every other line once. */
+/* kltune wisdom merge: the best of the records that compete, and every other line once. */
 #include <stdio.h>
 
 #include "diagnostics.h"
@@ -7,18 +7,16 @@
 typedef struct merging {
     wisdom_file *inputs;
     size_t input_count;
-    size_t kept, dropped;
+    const json_t *kernels;
+    size_t kept, dropped, stale;
 } merging;
 
 /* One that bears a comment of its own stays, as a comment. */
 static void drop_record(wisdom_line *line, const wisdom_line *best) {
     const char *comment = kli_skip_space(line->comment);
-    line->is_dropped = !*comment || kli_equal(comment, kli_skip_space(best->comment));
-    if (line->is_dropped)
-        return;
-    json_decref(line->record);
-    json_decref(line->columns);
-    *line = (wisdom_line){.text = FORMAT("# %s", line->text)};
+    line->is_dropped = !*comment || (best && kli_equal(comment, kli_skip_space(best->comment)));
+    if (!line->is_dropped)
+        wisdom_comment_out(line, NULL);
 }
 
 /* So that merging again adds nothing. `ends` has the line at which each file stops. */
@@ -44,26 +42,27 @@ static kl_status merge_into(wisdom_file *f, void *user) {
         KLI_TRY(wisdom_append(f, &m->inputs[i]));
         ends[i + 1] = f->lines.count;
     }
-    record_groups groups = group_records(f, false);
-    m->kept = groups.all.count;
-    m->dropped = 0;
+    record_groups groups = group_records(f, m->kernels);
+    m->kept = m->dropped = m->stale = 0;
     EACH (line, f->lines) {
         const record_group *group = groups.by_line[line - f->lines.items];
-        if (group && group->best != line) {
-            drop_record(line, group->best);
-            m->dropped++;
-        }
+        if (!group)
+            continue;
+        ++*(group->is_stale ? &m->stale : group->best == line ? &m->kept : &m->dropped);
+        if (group->is_stale || group->best != line)
+            drop_record(line, group->is_stale ? NULL : group->best);
     }
     drop_repeated_text(f, ends);
     return KL_OK;
 }
 
-int merge_wisdom(const kli_strings *paths, const char *output) {
-    merging m = {.inputs = NEW(wisdom_file, paths->count), .input_count = paths->count};
+int merge_wisdom(const kli_strings *paths, const char *output, const json_t *kernels) {
+    merging m = {
+        .inputs = NEW(wisdom_file, paths->count), .input_count = paths->count, .kernels = kernels};
     for (size_t i = 0; i < paths->count; i++)
         require((place){0}, wisdom_open(&m.inputs[i], paths->items[i]));
     require((place){0}, wisdom_update(output, merge_into, &m));
-    printf("%s: %s; %zu dropped as beaten or repeated\n", output, counted(m.kept, "record"),
-           m.dropped);
+    printf("%s: %s; %zu dropped as beaten or repeated%s\n", output, counted(m.kept, "record"),
+           m.dropped, m.stale ? FORMAT(", and %zu as of other code", m.stale) : "");
     return 0;
 }

@@ -7,6 +7,7 @@
 
 typedef struct pruning {
     const kli_strings *devices;
+    const json_t *kernels;
     bool *was_seen; /* for each of them */
     kli_text account;
     size_t records, dropped;
@@ -23,21 +24,21 @@ static bool is_of_chosen_device(pruning *p, const record_group *group) {
 }
 
 /* NULL for a record that stays. */
-static const char *reason_to_drop(pruning *p, const record_groups *groups,
-                                  const record_group *group, const wisdom_line *line) {
+static const char *reason_to_drop(pruning *p, const record_group *group, const wisdom_line *line) {
     if (is_of_chosen_device(p, group))
         return "this device was chosen";
-    if (is_of_older_source(groups, line))
-        return group->best == line ? "older source, and no record takes its place" : "older source";
+    if (group->is_stale)
+        return "of other code than the spec's";
     return group->best == line ? NULL : FORMAT("beaten by line %zu", group->best->number);
 }
 
 static void mark(wisdom_file *f, pruning *p) {
-    *p = (pruning){.devices = p->devices, .was_seen = p->was_seen, .account = TEXT};
-    record_groups groups = group_records(f, true);
+    *p = (pruning){
+        .devices = p->devices, .kernels = p->kernels, .was_seen = p->was_seen, .account = TEXT};
+    record_groups groups = group_records(f, p->kernels);
     EACH (line, f->lines) {
         const record_group *group = groups.by_line[line - f->lines.items];
-        const char *reason = group ? reason_to_drop(p, &groups, group, line) : NULL;
+        const char *reason = group ? reason_to_drop(p, group, line) : NULL;
         p->records += group != NULL;
         if (!reason)
             continue;
@@ -70,11 +71,12 @@ static void prune_file(const char *path, pruning *p, bool applies) {
     wisdom_close(&f);
 }
 
-int prune_wisdom(const kli_strings *paths, const kli_strings *devices, bool applies) {
+int prune_wisdom(const kli_strings *paths, const kli_strings *devices, const json_t *kernels,
+                 bool applies) {
     bool *was_seen = NEW(bool, devices->count + 1);
     size_t records = 0, dropped = 0;
     EACH (path, *paths) {
-        pruning p = {.devices = devices, .was_seen = was_seen};
+        pruning p = {.devices = devices, .kernels = kernels, .was_seen = was_seen};
         prune_file(*path, &p, applies);
         fputs(string_of(&p.account), stdout);
         records += p.records;

@@ -4,29 +4,40 @@
 
 #include "store/wisdom_file.h"
 
-/* The records of one device and size. */
+/* The records that compete: of one device, size, source, condition and set of baked values. */
 typedef struct record_group {
     const char *device; /* as it is shown */
     const wisdom_line *best;
     size_t count;
+    bool is_stale; /* of other code than the specs have */
 } record_group;
 
 typedef struct record_groups {
-    const char *source_hash; /* the current one; NULL if no record has both a hash and a date */
     LIST(record_group *) all;
     record_group **by_line; /* NULL for a line that is no record */
 } record_groups;
 
-/* The current source wins, and then the lowest time. With `older_loses`, a record of an older
- * source also loses to one of an unknown source. */
-record_groups group_records(const wisdom_file *f, bool older_loses);
+/* A verified record wins, and then the lowest time. `kernels` are those of the specs, or NULL. */
+record_groups group_records(const wisdom_file *f, const json_t *kernels);
 
-/* False if either source is unknown. */
-bool is_of_older_source(const record_groups *groups, const wisdom_line *line);
+/* NULL if it is unknown. */
+static inline const char *source_of(const wisdom_line *line) {
+    return line->facts.fingerprint ? line->facts.fingerprint : line->facts.source_hash;
+}
+
+/* specs.c. The lists are the caller's. */
+
+/* What `klgen list --json` says of them, with those options of klgen's; NULL if there are none. */
+json_t *read_specs(const kli_strings *paths, const kli_strings *options);
+json_t *kernels_of_file(const wisdom_file *f, const json_t *kernels);
+
+/* False if there are no kernels, or the record does not tell its code. */
+bool is_of_other_code(const json_t *kernels, const kli_record *record);
 
 /* Each returns the exit status. */
 int list_wisdom(const kli_strings *paths);
-int merge_wisdom(const kli_strings *paths, const char *output);
-int prune_wisdom(const kli_strings *paths, const kli_strings *devices, bool applies);
+int merge_wisdom(const kli_strings *paths, const char *output, const json_t *kernels);
+int prune_wisdom(const kli_strings *paths, const kli_strings *devices, const json_t *kernels,
+                 bool applies);
 
 #endif

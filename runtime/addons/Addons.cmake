@@ -1,7 +1,8 @@
 include(addons/host/Host.cmake)
 
 _klgen_add_room(addons/record SEES ${libraries} cuda/backend.h launch addons/common addons/instruments
-                SOURCES capture.c capture_data.c capture_memory.c describe.c profile.c watch.c)
+                SOURCES capture.c capture_data.c capture_memory.c describe.c launcher.c naming.c
+                        profile.c watch.c)
 
 _klgen_add_room(addons/loops SEES ${libraries} cuda/backend.h launch addons/common SOURCES loop.c)
 target_include_directories(kl_addons_loops_room PRIVATE addons/loops/include)

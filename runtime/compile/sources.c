@@ -232,18 +232,29 @@ const kl_source *kli_sources_list(const kli_sources *sources) {
     return list;
 }
 
-kli_hash kli_sources_code_hash(const kl_source *files) {
+/* Where space or a line's end changes the meaning: - -x, #define F (x), and a directive's end. */
+static bool has_meaningful_end(const kli_lexer *lexer, kli_token token) {
+    if (token.kind == KLI_TOKEN_SYMBOL && strchr("+-&", *token.start))
+        return *lexer->at == *token.start;
+    return lexer->directive_tokens == 3 && token.kind == KLI_TOKEN_NAME && *lexer->at == '(';
+}
+
+kli_hash kli_sources_code_hash(const kl_source *files, bool is_strict) {
     kli_hash hash = {0};
     for (; files->name; files++) {
         kli_lexer lexer = {.at = files->text};
         bool in_line_directive = false;
         for (kli_token token; (token = kli_lex(&lexer)).kind != KLI_TOKEN_END;) {
+            bool is_layout_line = in_line_directive;
             if (lexer.directive_tokens <= 2)
                 in_line_directive = lexer.directive_tokens == 2 && kli_token_is(token, "line");
             bool is_layout = in_line_directive || token.kind == KLI_TOKEN_HASH ||
                              token.kind == KLI_TOKEN_END_OF_LINE || token.kind == KLI_TOKEN_HEADER;
             if (!is_layout)
                 kli_hash_add(&hash, token.start, token.length);
+            if (is_strict && (token.kind == KLI_TOKEN_END_OF_LINE ? !is_layout_line
+                                                                  : has_meaningful_end(&lexer, token)))
+                kli_hash_add_number(&hash, token.kind);
         }
     }
     return hash;

@@ -60,7 +60,8 @@ const kl_source *kli_sources_list(const kli_sources *sources);
 /* The name without "embedded:". */
 const char *kli_source_label(const char *name);
 
-/* Of the tokens alone: comments, layout and file names do not change it. */
-kli_hash kli_sources_code_hash(const kl_source *files);
+/* Of the tokens alone: comments, layout and file names do not change it. The stored "source_hash"
+ * is not strict, and also misses the few places where space has a meaning. */
+kli_hash kli_sources_code_hash(const kl_source *files, bool is_strict);
 
 #endif

@@ -8,34 +8,68 @@
 #include "launch/embedded.h"
 #include "spec/config.h"
 
-static kl_status rank(const kl_kernel *kernel, const kli_device *device, kli_wisdom *wisdom,
-                      kli_ranked *ranked) {
-    KLI_TRY(kli_ranking_build(wisdom, device, kernel->source_hash, &ranked->ranking));
+static kl_status rank(const kli_device *device, kli_wisdom *wisdom, kli_ranked *ranked) {
+    KLI_TRY(kli_ranking_build(wisdom, device, &ranked->ranking));
     KLI_NEED(ranked->variants =
                  kli_alloc(wisdom->arena, ranked->ranking.count, sizeof *ranked->variants));
     return KL_OK;
 }
 
 /* `config` is that of the first pin that matches, or NULL. A kernel without tunables takes none. */
-static kl_status find_pin(kli_arena *arena, const kli_model *model, const char **config) {
+static kl_status find_pin(kli_arena *arena, const kli_model *model, const char *key,
+                          const char **config) {
     kli_pins pins = {0};
     kl_status status = kli_config_split_pins(arena, kli_setting(KLI_PINS).text, &pins);
     *config = NULL;
     KLI_EACH (pin, pins) {
         bool matches =
             model->tunables.count && (fnmatch(pin->pattern, model->spec.name, 0) == 0 ||
-                                      fnmatch(pin->pattern, model->spec.tuning_key, 0) == 0);
+                                      fnmatch(pin->pattern, key, 0) == 0);
         kli_note_pattern(KLI_PINS, pin->pattern, model->spec.name, matches);
         *config = matches && !*config ? pin->config : *config;
     }
     return model->tunables.count ? status : KL_OK;
 }
 
-static kl_status read_choices(const kl_kernel *kernel, kli_state *state, kli_choices *choices) {
+/* A remembered launch is found by all that its selection read, so by what conditions read too. */
+static kl_status add_fields(kl_kernel *kernel, const kli_ranking *ranking) {
+    kli_fields all = *kernel->fields;
+    all.capacity = 0;
+    for (size_t i = 0; i < ranking->count; i++)
+        if (ranking->candidates[i].condition)
+            KLI_TRY(kli_note_fields(&kernel->arena, &all, ranking->candidates[i].condition));
+    if (all.count == kernel->fields->count)
+        return KL_OK;
+    kli_fields *kept = KLI_NEW(&kernel->arena, kli_fields, 1);
+    KLI_NEED(kept);
+    kernel->fields = memcpy(kept, &all, sizeof all);
+    kli_generation++;
+    return KL_OK;
+}
+
+/* One file may serve several builds, so that is an error only if none of it is for this one. */
+static kl_status tell_of_other_code(kl_kernel *kernel, const kli_choices *choices) {
+    const kli_record *first = choices->all.ranking.of_other_code;
+    kli_wisdom wisdom = {.strict = choices->wisdom.strict && !choices->all.ranking.count};
+    if (!first || (kernel->has_met_other_code && !wisdom.strict))
+        return KL_OK;
+    kernel->has_met_other_code = true;
+    kli_set_error("stale wisdom is not used: the code or the spec of '%s' has changed since; %s",
+                  kernel->model.spec.name,
+                  choices->all.ranking.count ? "'kltune wisdom prune --spec' drops it"
+                                             : "tune it again");
+    return kli_wisdom_complain(&wisdom, first->file, first->line, kl_last_error());
+}
+
+static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *key,
+                              kli_choices *choices) {
     const kli_model *model = &kernel->model;
     kli_arena *arena = &choices->retired.arena;
+    choices->wisdom = (kli_wisdom){arena, model, kli_strdup(arena, key), kernel->source_hash,
+                                   kernel->fingerprint, .strict = kli_setting(KLI_STRICT).is_on};
+    KLI_NEED(choices->wisdom.key);
     const char *pin;
-    KLI_TRY(find_pin(arena, model, &pin));
+    KLI_TRY(find_pin(arena, model, key, &pin));
     if (!model->tunables.count)
         return KL_OK;
     if (pin)
@@ -43,60 +77,95 @@ static kl_status read_choices(const kl_kernel *kernel, kli_state *state, kli_cho
 
     kli_strings folders = {0};
     KLI_TRY(kli_wisdom_folders(arena, &folders));
-    choices->wisdom =
-        (kli_wisdom){.arena = arena, .model = model, .strict = kli_setting(KLI_STRICT).is_on};
     KLI_EACH (folder, folders)
         KLI_TRY(kli_wisdom_read(&choices->wisdom, *folder));
-    KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));
+    if (kli_equal(key, model->spec.tuning_key))
+        KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));
     choices->device = state->context->device;
     const char *name = kli_setting(KLI_GPU_NAME).text;
     if (name)
         *stpncpy(choices->device.name, name, sizeof choices->device.name - 1) = '\0';
-    KLI_TRY(rank(kernel, &choices->device, &choices->wisdom, &choices->all));
+    KLI_TRY(rank(&choices->device, &choices->wisdom, &choices->all));
+    KLI_TRY(add_fields(kernel, &choices->all.ranking));
 
     kl_log_level level = state->choices ? KL_LOG_DEBUG : KL_LOG_INFO;
-    if (!choices->all.ranking.count)
+    if (!choices->all.ranking.count && !choices->all.ranking.of_other_code)
         kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
-                model->spec.tuning_key);
-    else if (choices->all.ranking.device_match != KL_MATCH_SIZE)
+                key);
+    if (choices->all.ranking.count && choices->all.ranking.device_match != KL_MATCH_SIZE)
         kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name,
                 choices->device.name, choices->all.ranking.candidates[0].record->device_name);
-    return KL_OK;
+    return tell_of_other_code(kernel, choices);
 }
 
-static bool are_current(const kli_state *state, kli_choices **choices) {
-    *choices = (kli_choices *)state->choices;
-    return *choices && (*choices)->settings_version == kli_settings_version;
+kl_status kli_call_key(const kli_call *call, kli_scratch *scratch, const char **key) {
+    const kli_model *model = &call->kernel->model;
+    kli_value value = kli_string(model->spec.tuning_key);
+    if (model->key && call->env.args)
+        KLI_TRY(kli_eval(model->key, &call->env, scratch, &value));
+    *key = value.string;
+    return value.kind == KLI_STRING && **key
+               ? KL_OK
+               : KLI_FAIL(KL_ERROR_SPEC, "the tuning key is empty, or not a string");
 }
 
-KLI_COLD static kl_status replace_choices(kl_kernel *kernel, kli_state *state,
-                                          kli_choices **choices) {
-    KLI_HOLD(&kernel->lock);
-    if (are_current(state, choices))
+static kli_choices *current_choices(const kli_state *state) {
+    kli_choices *first = (kli_choices *)state->choices;
+    return first && first->settings_version == kli_settings_version ? first : NULL;
+}
+
+static kli_choices *find_key(kli_choices *choices, const char *key) {
+    while (choices && !kli_equal(choices->wisdom.key, key))
+        choices = choices->next;
+    return choices;
+}
+
+static void destroy_choices(kli_retired *retired) {
+    for (kli_choices *next = (kli_choices *)retired, *own; (own = next);) {
+        next = own->next;
+        kli_retired_free(&own->retired);
+    }
+}
+
+KLI_APART static kl_status find_or_read(const kli_call *call, kli_choices **choices) {
+    kli_scratch scratch;
+    const char *key;
+    KLI_TRY(kli_call_key(call, &scratch, &key));
+    if ((*choices = find_key(current_choices(call->state), key)))
+        return KL_OK;
+    KLI_HOLD(&call->kernel->lock);
+    uint64_t version = kli_settings_version;
+    kli_choices *others = current_choices(call->state);
+    if ((*choices = find_key(others, key)))
         return KL_OK;
     KLI_NEED(*choices = kli_retirable_new(sizeof **choices));
-    (*choices)->settings_version = kli_settings_version;
-    kl_status status = read_choices(kernel, state, *choices);
     kli_retired *unused = &(*choices)->retired;
-    if (status == KL_OK)
-        unused = atomic_exchange(&state->choices, unused);
-    if (unused)
-        kli_retire(&kernel->retired, unused, kli_retired_free);
+    kl_status status = read_choices(call->kernel, call->state, key, *choices);
+    if (status == KL_OK) {
+        unused->destroy = destroy_choices;
+        (*choices)->settings_version = version;
+        (*choices)->next = others;
+        unused = atomic_exchange(&call->state->choices, unused);
+    }
+    if (unused && unused != (kli_retired *)others)
+        kli_retire(&call->kernel->retired, unused, destroy_choices);
     return status;
 }
 
-kl_status kli_choices_get(kl_kernel *kernel, kli_state *state, kli_choices **choices) {
-    return KLI_LIKELY(are_current(state, choices)) ? KL_OK
-                                                   : replace_choices(kernel, state, choices);
+kl_status kli_choices_get(const kli_call *call, kli_choices **choices) {
+    *choices = current_choices(call->state);
+    return KLI_LIKELY(*choices && !call->kernel->model.key) ? KL_OK : find_or_read(call, choices);
 }
 
 KLI_COLD kl_status kli_choices_rank_embedded(kl_kernel *kernel, kli_choices *choices) {
     KLI_HOLD(&kernel->lock);
     if (choices->embedded.variants)
         return KL_OK;
-    kli_wisdom kept = {.arena = &choices->retired.arena, .model = &kernel->model};
+    kli_wisdom kept = choices->wisdom;
+    kept.records.count = kept.records.capacity = 0;
     KLI_EACH (record, choices->wisdom.records)
         if (record->config && kli_is_embedded(kernel, &choices->device, record->config))
             KLI_NEED(KLI_PUSH(kept.arena, kept.records, *record));
-    return rank(kernel, &choices->device, &kept, &choices->embedded);
+    KLI_TRY(rank(&choices->device, &kept, &choices->embedded));
+    return add_fields(kernel, &choices->embedded.ranking);
 }

@@ -2,7 +2,7 @@
 #ifndef KLI_CHOICES_H
 #define KLI_CHOICES_H
 
-#include "launch/state.h"
+#include "launch/call.h"
 #include "wisdom/ranking.h"
 
 typedef struct kli_ranked {
@@ -13,6 +13,7 @@ typedef struct kli_ranked {
 typedef struct kli_choices {
     kli_retired retired;
     uint64_t settings_version;
+    struct kli_choices *next; /* those of another computed key */
     kli_device device; /* under the name that wisdom is looked up by */
     kli_wisdom wisdom;
     kli_ranked all;
@@ -20,8 +21,11 @@ typedef struct kli_choices {
     kli_variant *pinned; /* by KERNEL_LAUNCHER_CONFIG */
 } kli_choices;
 
+/* The call's tuning key, which may lie in `scratch`. */
+kl_status kli_call_key(const kli_call *call, kli_scratch *scratch, const char **key);
+
 /* Read again whenever the settings have changed. Both need a read section. */
-kl_status kli_choices_get(kl_kernel *kernel, kli_state *state, kli_choices **choices);
+kl_status kli_choices_get(const kli_call *call, kli_choices **choices);
 kl_status kli_choices_rank_embedded(kl_kernel *kernel, kli_choices *choices);
 
 #endif

@@ -1,6 +1,7 @@
 #include "launch/create.h"
 
 #include "base/settings.h"
+#include "compile/fingerprint.h"
 #include "launch/addons.h"
 
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,6 +46,9 @@ static kl_status finish(kli_arena *arena, const kl_spec *spec, const kl_kernel *
     if (status != KL_OK && options.blame.text)
         kli_set_error("%s: in '%.200s': %s", spec->name, options.blame.text, kl_last_error());
     KLI_TRY(status);
+    if (kernel->origin == KLI_CREATED && *kernel->source_hash)
+        kli_print_fingerprint(&kernel->model, &kernel->code, kernel->fingerprint);
+    kernel->fields = &kernel->model.fields;
     kernel->arena = *arena;
     kernel->settings_version = 1;
     pthread_mutex_init(&kernel->lock, NULL);
@@ -58,7 +62,6 @@ kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel) {
     KLI_SCRATCH(arena);
     kl_kernel draft = {.code.sources = spec->sources,
                        .origin = KLI_CREATED,
-                       .source_hash = "",
                        .has_parameters = true};
     KLI_TRY(kli_code_add(&arena, &draft.code, spec->headers, spec->options));
     return finish(&arena, spec, &draft, kernel);
@@ -70,9 +73,7 @@ static kl_status own_spec(kli_arena *arena, kl_spec *spec, kl_kernel *draft) {
     KLI_TRY(kli_code_add(arena, &draft->code, spec->headers, spec->options));
     KLI_TRY(kli_code_complete(arena, &draft->code));
     spec->sources = draft->code.sources;
-    char *hash = kli_alloc(arena, KLI_HASH_TEXT_SIZE, 1);
-    KLI_NEED(draft->source_hash = hash);
-    kli_hash_print(kli_sources_code_hash(spec->sources), hash);
+    kli_hash_print(kli_sources_code_hash(spec->sources, false), draft->source_hash);
     return KL_OK;
 }
 
@@ -100,7 +101,7 @@ kl_status kl_kernel_wrap(kl_function function, kl_kernel **kernel) {
         return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_wrap is given NULL");
     *kernel = NULL;
     KLI_SCRATCH(arena);
-    kl_kernel draft = {.origin = KLI_WRAPPED, .source_hash = "", .wrapped = function};
+    kl_kernel draft = {.origin = KLI_WRAPPED, .wrapped = function};
     return finish(&arena, &(kl_spec){.name = "wrapped function"}, &draft, kernel);
 }
 

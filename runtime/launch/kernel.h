@@ -29,19 +29,21 @@ struct kl_kernel {
     size_t slot; /* indexes each thread's memos; reused after a kernel is destroyed */
     kli_model model;
     kli_code code;
-    const char *source_hash;
+    char source_hash[KLI_HASH_TEXT_SIZE], fingerprint[KLI_HASH_TEXT_SIZE];
     kl_stub_embedded embedded;
     kli_origin origin;
     bool has_parameters; /* else only the compiled function says what it takes */
     kl_function wrapped;
     const kli_image *given_image; /* by kltune, which compiles in other processes */
     _Atomic(struct kli_state *) states;
+    _Atomic(const kli_fields *) fields; /* the model's, and those that its records' conditions read */
 
     pthread_mutex_t lock;
     kli_arena arena;
     kli_retired *retired; /* states and choices */
     kli_strings strings;  /* handed out to callers, each stored once */
     kli_attribute_value attributes[KLI_ATTRIBUTE_COUNT];
+    bool has_met_other_code; /* in its wisdom */
     _Atomic uint64_t settings_version;
     _Atomic(void *) watched; /* the watching add-on's, in the arena; once set, it sees launches */
 };

@@ -16,11 +16,14 @@ typedef struct key {
     uint64_t words[KEY_WORDS]; /* the context, the policy, then the arguments */
     size_t count;
     uint64_t mix;
+    uint64_t generation; /* from before the fields were read, which may have grown since */
+    const kli_fields *fields;
 } key;
 
 typedef struct plan {
     uint64_t generation; /* 0 in an empty one */
     uint64_t words[KEY_WORDS];
+    kli_fields fields;
     const kli_backend *backend;
     kl_function function; /* NULL where there is nothing to launch */
     bool is_plain;        /* no cluster, and not cooperative */
@@ -67,9 +70,11 @@ static inline uint64_t field_word(const kli_field *field, const void *const *arg
         memcpy(&half, bytes, sizeof half);
         return half;
     }
+    if (field->size == 1)
+        return (unsigned char)*bytes;
     if (field->size == sizeof word) {
         memcpy(&word, bytes, sizeof word);
-        return word;
+        return field->type == KL_TYPE_POINTER ? kli_alignment(word) : word;
     }
     return hash_bytes(bytes, field->size);
 }
@@ -86,8 +91,10 @@ static inline void make_key(const kl_kernel *kernel, uint64_t context, uint64_t 
     k->words[1] = policy;
     k->count = 2;
     k->mix = mixed(context, policy);
-    const kli_field *field = kernel->model.fields.items;
-    for (size_t left = kernel->model.fields.count; left; left--, field++) {
+    k->generation = kli_generation;
+    k->fields = kernel->fields;
+    const kli_field *field = k->fields->items;
+    for (size_t left = k->fields->count; left; left--, field++) {
         uint64_t word = field_word(field, args);
         k->mix = mixed(k->mix, word);
         if (k->count < KEY_WORDS)
@@ -199,12 +206,12 @@ __attribute__((noinline, flatten)) static kl_status plan_and_follow(const reques
 
     p->generation = 0;
     KLI_TRY(kli_call_begin(&call, r->args));
-    uint64_t generation = kli_generation;
     const kli_addon *watcher;
     KLI_TRY(kli_find_watcher(r->kernel, &watcher));
     KLI_TRY(make_plan(&call, r->stream, p));
     memcpy(p->words, k->words, sizeof p->words);
-    p->generation = generation;
+    p->fields = *k->fields;
+    p->generation = k->generation;
     return watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
 }
 
@@ -241,7 +248,7 @@ look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void
         memo->repeated = NULL;
         return end_launch(&r, thread, plan_and_follow(&r, &k, p));
     }
-    memo->repeated = p == memo->previous && kernel->model.fields.count <= KEY_WORDS - 2 ? p : NULL;
+    memo->repeated = p == memo->previous && p->fields.count <= KEY_WORDS - 2 ? p : NULL;
     memo->previous = p;
     return end_launch(&r, thread, follow(&r, p));
 }
@@ -255,8 +262,8 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
     if (!p || p->generation != kli_generation)
         return look_up(kernel, policy, stream, args, typed);
     uint64_t difference = p->words[1] ^ (policy ? policy_word(policy) : 0);
-    for (size_t i = 0; i < kernel->model.fields.count; i++)
-        difference |= p->words[2 + i] ^ field_word(&kernel->model.fields.items[i], args);
+    for (size_t i = 0; i < p->fields.count; i++)
+        difference |= p->words[2 + i] ^ field_word(&p->fields.items[i], args);
     request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (difference ||
         p->backend->find_context(stream, kli_policy_device(policy), &r.ref) != KL_OK ||

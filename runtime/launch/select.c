@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "compile/fingerprint.h"
 #include "launch/binary.h"
 #include "launch/call_shape.h"
 #include "launch/choices.h"
@@ -72,14 +73,34 @@ KLI_COLD static kl_status find_variant(const kli_call *call, const kli_record *r
                            variant);
 }
 
+KLI_APART uint64_t kli_call_baked(const kli_call *call) {
+    kli_hash hash = {0};
+    kli_env env = call->env;
+    env.config = call->state->default_variant->config;
+    return env.args && kli_hash_values(&call->kernel->model.baked, &env, &hash) == KL_OK ? hash.low
+                                                                                         : 0;
+}
+
+/* Whether the record was shown to be right for a call like this one. */
+static bool holds_here(kli_call *call, const kli_candidate *candidate) {
+    const kli_record *record = candidate->record;
+    bool holds = !record->fingerprint ||
+                 record->policy ==
+                     (kli_policy_changes_code(call->policy) ? kli_policy_code(call->policy) : 0);
+    call->env.config = record->config;
+    if (holds && candidate->condition)
+        return kli_eval_condition(candidate->condition, &call->env, &holds) == KL_OK && holds;
+    return holds;
+}
+
 static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape) {
-    kli_rank rank = {0};
+    kli_rank rank = {.baked = call->kernel->model.baked.count ? kli_call_baked(call) : 0};
     const kli_variant *failed[MOST_FAILURES];
     size_t failures = 0;
     while (failures < MOST_FAILURES && kli_ranking_next(&ranked->ranking, call->problem, &rank)) {
         call->record = rank.candidate->record;
         call->match = kli_rank_match(&ranked->ranking, rank);
-        if (broken_at_launch(call, call->record->config))
+        if (!holds_here(call, rank.candidate) || broken_at_launch(call, call->record->config))
             continue;
         _Atomic(kli_variant *) *known =
             &ranked->variants[rank.candidate - ranked->ranking.candidates];
@@ -153,7 +174,7 @@ kl_status kli_select(kli_call *call, bool with_shape) {
     if (call->policy->config)
         return use_policys_pin(call, with_shape);
     kli_choices *choices;
-    KLI_TRY(kli_choices_get(kernel, call->state, &choices));
+    KLI_TRY(kli_choices_get(call, &choices));
     if (choices->pinned)
         return use_last_resort(call, choices->pinned, KL_MATCH_PINNED, with_shape);
     if (!call->env.args || empty)
@@ -166,7 +187,7 @@ kl_status kli_select(kli_call *call, bool with_shape) {
 /* What a launch would fall back from is left for that launch to report. */
 kl_status kli_select_all(kli_call *call) {
     kli_choices *choices;
-    KLI_TRY(kli_choices_get(call->kernel, call->state, &choices));
+    KLI_TRY(kli_choices_get(call, &choices));
     const kli_ranking *ranking = &choices->all.ranking;
     for (size_t i = 0; i < ranking->count; i++) {
         if (!kli_ranking_can_select(ranking, &call->kernel->model, i))

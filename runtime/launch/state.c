@@ -75,7 +75,7 @@ void kli_state_destroy(kli_retired *retired) {
     for (kli_binary *binary; (binary = state->binaries); kli_binary_destroy(&binary->retired))
         state->binaries = binary->next;
     if (state->choices)
-        kli_retired_free(state->choices);
+        state->choices->destroy(state->choices);
     for (size_t i = 0; i < state->owned_symbols; i++)
         free(state->symbols->of[i].bytes);
     state->context->users--;

@@ -38,7 +38,8 @@ static kl_status make_kernel(kl_stub *stub) {
     kl_kernel *kernel;
     KLI_TRY(kli_kernel_adopt(stub->spec, &kernel));
     kernel->origin = KLI_GENERATED;
-    kernel->source_hash = stub->source_hash;
+    strncat(kernel->source_hash, stub->source_hash, KLI_HASH_TEXT_SIZE - 1);
+    strncat(kernel->fingerprint, stub->fingerprint, KLI_HASH_TEXT_SIZE - 1);
     if (stub->embedded)
         kernel->embedded = *stub->embedded;
     __atomic_store_n(&stub->kernel, kernel, __ATOMIC_RELEASE);

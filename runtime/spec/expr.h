@@ -11,6 +11,7 @@ enum {
     KLI_MAX_JOINED_TEXT = 2048  /* all the strings that one expression joins */
 };
 
+/* Stored fingerprints hold these numbers. */
 typedef enum kli_op {
     /* Leaves */
     KLI_OP_CONSTANT,
@@ -77,6 +78,13 @@ typedef struct kli_field {
     bool is_array, is_plain_int;
 } kli_field;
 
+typedef KLI_LIST(kli_field) kli_fields;
+
+/* The largest power of two up to 256 that divides it, or 0 for NULL. */
+static inline uint64_t kli_alignment(uint64_t address) {
+    return address ? (address | 256) & -(address | 256) : 0;
+}
+
 typedef struct kli_expr {
     kli_op op;
     unsigned reads;
@@ -98,7 +106,7 @@ typedef struct kli_blame {
 
 typedef struct kli_scope {
     kli_arena *arena;
-    /* `name` is whole, as in "grid.size[2]". */
+    /* `name` is whole, as in "grid.size[2]" and "alignment(x)". */
     kl_status (*resolve)(struct kli_scope *scope, const char *name, const kli_expr **expr);
     kli_blame blame; /* set on failure, unless `resolve` already has */
 } kli_scope;

@@ -24,6 +24,8 @@ static kl_status load_field(const kli_expr *expr, const kli_env *env, kli_value 
     else if (!kli_value_load(field->type, bytes, field->first_bit, field->bit_count, value))
         return KLI_FAIL(KL_ERROR_SPEC, "%s is %" PRIu64 ", past the largest signed 64-bit integer",
                         expr->source, (uint64_t)value->integer);
+    if (field->type == KL_TYPE_POINTER)
+        value->integer = (int64_t)kli_alignment((uint64_t)value->integer);
     return KL_OK;
 }
 

@@ -202,8 +202,8 @@ static kl_status parse_call(parser *p, const char *start, const char *name, cons
     return REFUSE(p, start, "unknown function '%s'%s", name, kli_suggestion_text(&suggestion));
 }
 
-static kl_status parse_name(parser *p, const kli_expr **expr) {
-    const char *start = p->at;
+static kl_status read_name(parser *p, const char **name) {
+    const char *start = p->at = kli_skip_space(p->at);
     for (;;) {
         size_t digits = *p->at == '[' ? strspn(p->at + 1, "0123456789") : 0;
         if (kli_is_name_part(*p->at) || (*p->at == '.' && kli_is_name_start(p->at[1])))
@@ -216,10 +216,22 @@ static kl_status parse_name(parser *p, const kli_expr **expr) {
         else
             break;
     }
-    const char *name = kli_strndup(p->scope->arena, start, (size_t)(p->at - start));
-    KLI_NEED(name);
-    if (accept(p, "("))
-        return parse_call(p, start, name, expr);
+    KLI_NEED(*name = kli_strndup(p->scope->arena, start, (size_t)(p->at - start)));
+    return KL_OK;
+}
+
+static kl_status parse_name(parser *p, const kli_expr **expr) {
+    const char *start = p->at;
+    const char *name;
+    KLI_TRY(read_name(p, &name));
+    if (accept(p, "(")) {
+        const char *function = name;
+        if (!kli_is_one_of(function, "alignment address"))
+            return parse_call(p, start, name, expr);
+        KLI_TRY(read_name(p, &name));
+        KLI_TRY(expect(p, ")"));
+        KLI_NEED(name = kli_format(p->scope->arena, "%s(%s)", function, name));
+    }
     if (kli_is_one_of(name, "true false"))
         return constant(p, kli_bool(name[0] == 't'), expr);
     return blame(p, start, p->scope->resolve(p->scope, name, expr));

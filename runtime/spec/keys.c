@@ -25,6 +25,7 @@ const kli_key kli_keys[] = {
     {KEY(attributes, DEFINITIONS)},
     {KEY(symbols, SYMBOLS)},
     {KEY(tuning_key, TEXT)},
+    {KEY(tuning_key_expression, EXPRESSION), PARSED(key, KLI_READS_LAUNCH | KLI_READS_DEVICE)},
     {KEY(options, TEXTS)},
     {KEY(headers, TEXTS)},
     {KEY(sources, SOURCES)},
@@ -33,5 +34,6 @@ const kli_key kli_keys[] = {
     {KEY(template_args, EXPRESSIONS), PARSED(template_args, KLI_BEFORE_BLOCK)},
     {KEY(atol, EXPRESSION)},
     {KEY(rtol, EXPRESSION)},
+    {KEY(scratch, TEXTS)},
     {0},
 };

@@ -43,25 +43,25 @@ static kl_status read_parameters(kli_names *names, kli_model *model) {
     return KL_OK;
 }
 
-static kl_status note_fields(kli_arena *arena, kli_model *model, const kli_expr *expr) {
+kl_status kli_note_fields(kli_arena *arena, kli_fields *fields, const kli_expr *expr) {
     if (!(expr->reads & KLI_READS_ARGS))
         return KL_OK;
     for (size_t i = 0; i < expr->operand_count; i++)
-        KLI_TRY(note_fields(arena, model, expr->operands[i]));
+        KLI_TRY(kli_note_fields(arena, fields, expr->operands[i]));
     if (expr->operand_count)
         return KL_OK;
-    KLI_EACH (known, model->fields)
+    KLI_EACH (known, *fields)
         if (known->parameter == expr->field.parameter && known->offset == expr->field.offset &&
-            known->size == expr->field.size)
+            known->size == expr->field.size && known->type == expr->field.type)
             return KL_OK;
-    KLI_NEED(KLI_PUSH(arena, model->fields, expr->field));
+    KLI_NEED(KLI_PUSH(arena, *fields, expr->field));
     return KL_OK;
 }
 
 static kl_status read_value(kli_names *names, const kli_key *key, const char *text,
                             const kli_expr **expr) {
     KLI_TRY(kli_read_expression(names, key->name, text, key->may_read, expr));
-    return note_fields(names->scope.arena, names->model, *expr);
+    return kli_note_fields(names->scope.arena, &names->model->fields, *expr);
 }
 
 static kl_status read_size(kli_names *names, const kli_key *key, const char *const texts[3],
@@ -114,7 +114,7 @@ static kl_status read_size_inputs(kli_arena *arena, kli_model *model) {
                              .field = {.parameter = i, .offset = axis * 8, .size = 8},
                              .source = model->spec.parameters[i].name};
             KLI_TRY(kli_expr_leaf(arena, leaf, &size->axes[axis]));
-            KLI_TRY(note_fields(arena, model, size->axes[axis]));
+            KLI_TRY(kli_note_fields(arena, &model->fields, size->axes[axis]));
         }
     }
     return KL_OK;
@@ -124,7 +124,7 @@ static kl_status note_code(kli_arena *arena, kli_model *model, const kli_expr *e
     model->code_tunables |= expr->tunables;
     kli_exprs *list = expr->reads & KLI_READS_LAUNCH ? &model->baked : &model->unbaked;
     KLI_NEED(KLI_PUSH(arena, *list, expr));
-    return note_fields(arena, model, expr);
+    return kli_note_fields(arena, &model->fields, expr);
 }
 
 static kl_status add_macro(kli_names *names, kli_declarations *known, const char *name,

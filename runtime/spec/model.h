@@ -40,14 +40,14 @@ typedef struct kli_model {
     KLI_LIST(kli_macro) macros;
     kli_size_exprs problem, block, divisor, grid, cluster;
     const kli_expr *shared_memory; /* may be NULL, as may these: */
-    const kli_expr *attributes[KLI_ATTRIBUTE_COUNT];
+    const kli_expr *attributes[KLI_ATTRIBUTE_COUNT], *key;
     const struct kli_names *names;
 
     /* No launch reads these or the priors, and the core leaves them empty. */
     const kli_expr *atol, *rtol;
     const kli_expr **lengths; /* of each parameter */
 
-    KLI_LIST(kli_field) fields; /* all that a launch's choice of code and shape reads */
+    kli_fields fields; /* all that a launch's choice of code and shape reads */
     kli_exprs baked;            /* the macros and template arguments that read those, */
     kli_exprs unbaked;          /* and the others */
     uint64_t code_tunables;     /* the tunables that reach the code */
@@ -71,6 +71,9 @@ kl_status kli_model_build(kli_arena *arena, const kl_spec *spec, kli_model_optio
 kl_status kli_model_expression(kli_arena *arena, const kli_model *model, const char *what,
                                const char *text, unsigned allowed_reads, const kli_expr **expr,
                                kli_blame *blame);
+
+/* Adds those that the expression reads, and that are not there yet. */
+kl_status kli_note_fields(kli_arena *arena, kli_fields *fields, const kli_expr *expr);
 
 /* Makes it point only into the arena, and fills in the sizes that its parameters leave out. */
 kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec);

@@ -39,10 +39,16 @@ static const char *index_after(const char *name, const char *prefix) {
 
 static kl_status resolve_field(kli_names *names, const char *name, const char *index,
                                size_t parameter, kl_member member, const kli_expr **expr) {
-    if (member.type == KL_TYPE_POINTER)
-        return KLI_FAIL(KL_ERROR_SPEC, "'%s' is a pointer, which expressions cannot read", name);
-    if (!kli_type_is_number(member.type))
+    bool wants_pointer = kli_ends_with(name, ")");
+    if (wants_pointer != (member.type == KL_TYPE_POINTER))
+        return KLI_FAIL(KL_ERROR_SPEC,
+                        wants_pointer
+                            ? "'%s' is no pointer, so it has no alignment or address"
+                            : "'%s' is a pointer; expressions see its alignment() and address()",
+                        member.name);
+    if (!wants_pointer && !kli_type_is_number(member.type))
         return KLI_FAIL(KL_ERROR_SPEC, "'%s' is not a number; name a member, if it has any", name);
+    member.type = kli_starts_with(name, "address(") ? KL_TYPE_INT64 : member.type;
     size_t element = kli_type_size(member.type);
     size_t size = member.size ? member.size : element;
     if (*index) {
@@ -73,17 +79,17 @@ static kl_status resolve_field(kli_names *names, const char *name, const char *i
 }
 
 /* Leaves `expr` NULL if the name is not this parameter or a part of it. */
-static kl_status resolve_in_parameter(kli_names *names, const char *name, size_t index,
-                                      const kli_expr **expr) {
+static kl_status resolve_in_parameter(kli_names *names, const char *name, const char *path,
+                                      size_t index, const kli_expr **expr) {
     const kl_parameter *parameter = &names->model->spec.parameters[index];
-    if (parameter->role > KL_ROLE_INPUT || !kli_starts_with(name, parameter->name) ||
-        kli_is_name_part(name[strlen(parameter->name)]))
+    if (parameter->role == KL_ROLE_PROBLEM_SIZE || !kli_starts_with(path, parameter->name) ||
+        kli_is_name_part(path[strlen(parameter->name)]))
         return KL_OK;
     const char *rest;
     for (const kl_member *member = names->model->spec.members; member->name; member++)
-        if ((rest = index_after(name, member->name)))
+        if ((rest = index_after(path, member->name)))
             return resolve_field(names, name, rest, index, *member, expr);
-    if (!(rest = index_after(name, parameter->name)))
+    if (!(rest = index_after(path, parameter->name)))
         return KL_OK;
     kl_member whole = {.name = parameter->name, .type = parameter->type, .size = parameter->size};
     return resolve_field(names, name, rest, index, whole, expr);
@@ -133,9 +139,12 @@ kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr *
             : NULL;
     if (found && found->position >= names->first_set)
         return resolve_set(names, found->position - names->first_set, expr);
+    const char *inside = strchr(name, '(');
+    const char *path = inside ? kli_strndup(scope->arena, inside + 1, strlen(inside) - 2) : name;
+    KLI_NEED(path);
     *expr = NULL;
-    for (size_t i = 0; i < model->parameter_count && !*expr; i++)
-        KLI_TRY(resolve_in_parameter(names, name, i, expr));
+    for (size_t i = model->parameter_count; i-- > 0 && !*expr;)
+        KLI_TRY(resolve_in_parameter(names, name, path, i, expr));
     if (*expr)
         return KL_OK;
 
@@ -149,7 +158,7 @@ kl_status kli_names_resolve(kli_scope *scope, const char *name, const kli_expr *
     else if (!find_builtin(name, &leaf) &&
              !(names->options->stand_in &&
                names->options->stand_in(name, names->options->user, &leaf.constant)))
-        return refuse_unknown(&model->spec, name);
+        return refuse_unknown(&model->spec, path);
     leaf.source = name;
     return kli_expr_leaf(scope->arena, leaf, expr);
 }

@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/file.h"
 
@@ -47,13 +48,9 @@ kl_status kli_read_problem(const json_t *sizes, int64_t problem[3]) {
     return valid ? KL_OK : BAD_LINE("\"problem_size\" must be a list of 1 to 3 positive integers");
 }
 
-static kl_status check_header(const json_t *header) {
-    const char *version = kli_string_at(header, "version");
-    const json_t *columns = json_object_get(header, "tunable_parameters");
+static kl_status check_columns(const json_t *columns) {
     if (!json_is_array(columns))
         return BAD_LINE("expected a header with a list \"tunable_parameters\"");
-    if (!version || !kli_equal(version, "1.0"))
-        return BAD_LINE("the header's \"version\" is not \"1.0\"");
     if (json_array_size(columns) > KLI_MAX_COLUMNS)
         return BAD_LINE("the header has more than the limit of %d parameters", KLI_MAX_COLUMNS);
     for (size_t i = 0; i < json_array_size(columns); i++) {
@@ -65,6 +62,11 @@ static kl_status check_header(const json_t *header) {
                 return BAD_LINE("the header names '%s' twice", json_string_value(name));
     }
     return KL_OK;
+}
+
+uint64_t kli_hash_at(const json_t *json, const char *key) {
+    const char *text = kli_string_at(json, key);
+    return text ? strtoull(text, NULL, 16) : 0;
 }
 
 kl_status kli_read_record(const json_t *json, size_t columns, const char *objective,
@@ -83,7 +85,14 @@ kl_status kli_read_record(const json_t *json, size_t columns, const char *object
                           ? kli_parse_capability(json_string_value(capability))
                           : capability_of(json_number_value(capability)),
         .source_hash = kli_string_at(json, "source_hash"),
+        .fingerprint = kli_string_at(json, "fingerprint"),
+        .condition = kli_string_at(json, "requires"),
+        .baked = kli_hash_at(json, "baked"),
+        .policy = kli_hash_at(json, "policy_code"),
+        .is_unverified = json_is_false(json_object_get(json, "verified")),
     };
+    if (!record->condition && json_object_get(json, "requires"))
+        return BAD_LINE("\"requires\" must be an expression, as a string");
     if (!json_is_array(config) || json_array_size(config) != columns)
         return BAD_LINE("\"config\" must be a list of %zu values", columns);
     for (size_t i = 0; i < columns; i++)
@@ -108,36 +117,38 @@ kl_status kli_lines_next(kli_lines *lines) {
     /* Each of the files that were joined may begin with a byte-order mark. */
     kli_clean_text(text);
     lines->comment = lines->text = text;
+    text = (char *)kli_skip_space(text);
+    bool is_marked = lines->header && kli_starts_with(text, KLI_CONDITIONAL "{");
     /* The records after a damaged header must not be read with the columns of an earlier one. */
     lines->is_header =
         !is_comment(text) && (!lines->header || strstr(text, "\"tunable_parameters\""));
-    if (is_comment(lines->text))
+    if (is_comment(text) && !is_marked)
         return KL_OK;
+    lines->comment = text + (is_marked ? strlen(KLI_CONDITIONAL) : 0);
     json_error_t error;
-    if (!(lines->json = json_loads(lines->text, JSON_DISABLE_EOF_CHECK, &error)))
+    if (!(lines->json = json_loads(lines->comment, JSON_DISABLE_EOF_CHECK, &error)))
         return json_error_code(&error) == json_error_out_of_memory
                    ? KLI_NO_MEMORY()
                    : BAD_LINE("not JSON: %s", error.text);
     if (!is_comment(lines->comment += error.position))
         return BAD_LINE("more text follows the JSON object");
-    lines->is_header = !lines->header || (json_object_get(lines->json, "tunable_parameters") &&
-                                          !json_object_get(lines->json, "config"));
+    json_t *own = json_object_get(lines->json, "tunable_parameters");
+    lines->is_header = !lines->header || (own && !json_object_get(lines->json, "config"));
+    lines->columns = own ? own : json_object_get(lines->header, "tunable_parameters");
+    if (own || lines->is_header)
+        KLI_TRY(check_columns(own));
     if (!lines->is_header)
-        return kli_read_record(
-            lines->json, json_array_size(json_object_get(lines->header, "tunable_parameters")),
-            kli_string_at(lines->header, "objective"), &lines->record);
+        return kli_read_record(lines->json, json_array_size(lines->columns),
+                               kli_string_at(lines->header, "objective"), &lines->record);
+    const char *version = kli_string_at(lines->json, "version");
+    if (!version || !kli_equal(version, "1.0"))
+        return BAD_LINE("the header's \"version\" is not \"1.0\"");
     json_decref(lines->header);
-    kl_status status = check_header(lines->json);
-    lines->header = status == KL_OK ? json_incref(lines->json) : NULL;
-    return status;
+    lines->header = json_incref(lines->json);
+    return KL_OK;
 }
 
 void kli_lines_close(kli_lines *lines) {
     json_decref(lines->json);
     json_decref(lines->header);
-}
-
-int kli_compare_records(const kli_record *a, const kli_record *b, const char *source_hash) {
-    int order = kli_record_is_current(b, source_hash) - kli_record_is_current(a, source_hash);
-    return order ? order : (a->time > b->time) - (a->time < b->time);
 }

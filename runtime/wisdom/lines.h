@@ -14,6 +14,9 @@ enum {
 
 typedef kl_stub_record kli_record;
 
+/* Begins the line of a record that has a condition, so that other readers take it for a comment. */
+#define KLI_CONDITIONAL "#if "
+
 /* Start with {.rest = text}, which is cut into lines in place. */
 typedef struct kli_lines {
     char *rest;
@@ -22,11 +25,13 @@ typedef struct kli_lines {
     const char *comment;   /* its end, after the JSON; the whole of a line that has none */
     struct json_t *json;   /* NULL for a comment or a blank line */
     bool is_header;        /* or stands where one must. Files that were joined have several */
-    struct json_t *header; /* the latest; NULL if it was bad */
+    struct json_t *header; /* the latest good one */
+    struct json_t *columns; /* the header's, or those that the record names itself */
     kli_record record;     /* unless this is a header. Its strings are the JSON's */
 } kli_lines;
 
-/* Moves to the next line, while there is a `rest`. A bad one is KL_ERROR_FILE. */
+/* Moves to the next line, while there is a `rest`. A bad one is KL_ERROR_FILE, and
+ * nothing after a bad header can be read. */
 kl_status kli_lines_next(kli_lines *lines);
 void kli_lines_close(kli_lines *lines);
 
@@ -34,16 +39,19 @@ void kli_lines_close(kli_lines *lines);
 kl_status kli_read_record(const struct json_t *json, size_t columns, const char *objective,
                           kli_record *record);
 
-/* Of two records for one device and size, one that was measured on this source is better, and then
- * the faster. Negative if `a` is. */
-int kli_compare_records(const kli_record *a, const kli_record *b, const char *source_hash);
-
-static inline bool kli_record_is_current(const kli_record *record, const char *source_hash) {
-    return record->source_hash && source_hash && kli_equal(record->source_hash, source_hash);
+/* How well a record is known to suit this source. Among equals in device and size, the highest wins
+ * and then the fastest. Its fingerprint, if it has one, is taken to be the right one. */
+static inline int kli_record_standing(const kli_record *record, const char *source_hash) {
+    bool is_current =
+        record->source_hash && source_hash && kli_equal(record->source_hash, source_hash);
+    return record->is_unverified ? -1 : record->fingerprint ? 2 : is_current;
 }
 
 /* NULL unless the key holds a string. */
 const char *kli_string_at(const struct json_t *object, const char *key);
+
+/* From hexadecimal digits; 0 if there are none. */
+uint64_t kli_hash_at(const struct json_t *json, const char *key);
 
 /* False unless it is a number, boolean or string. */
 bool kli_read_value(const struct json_t *json, kli_value *value);

@@ -11,7 +11,9 @@
 enum {
     SAME_NAME = -1,
     SAME_CAPABILITY = 0,
-    ANY_DEVICE = INT_MAX
+    ANY_DEVICE = 1 << 20,
+    UNVERIFIED = 1 << 21, /* added to any of those */
+    OTHER_BAKED_COST = 4
 };
 
 kli_size kli_size_of(const int64_t problem[3]) {
@@ -70,14 +72,15 @@ static void find_tile(const kli_model *model, kli_env env, int64_t tile[3]) {
     } while (0)
 
 /* Time comes after size and device, since times compare only within those. */
-static int compare_candidates(const void *left, const void *right, void *source_hash) {
+static int compare_candidates(const void *left, const void *right) {
     const kli_candidate *a = left;
     const kli_candidate *b = right;
     ORDER_BY(a->size.volume, b->size.volume);
     for (size_t axis = 0; axis < 3; axis++)
         ORDER_BY(a->record->problem[axis], b->record->problem[axis]);
     ORDER_BY(strcmp(a->record->device_name, b->record->device_name), 0);
-    ORDER_BY(kli_compare_records(a->record, b->record, source_hash), 0);
+    ORDER_BY(b->standing, a->standing);
+    ORDER_BY(a->record->time, b->record->time);
     ORDER_BY(a->record, b->record);
     return 0;
 }
@@ -91,16 +94,22 @@ static kl_status gather(kli_wisdom *wisdom, const kli_device *device, kli_rankin
     KLI_EACH (record, wisdom->records) {
         if (!kli_equal(record->location, device->location))
             continue;
-        if (record->config && kli_config_check(wisdom->model, record->config, device) == KL_OK) {
-            int own = device_class(record, device);
+        const kli_expr *condition;
+        if (kli_is_of_other_code(wisdom, record)) {
+            ranking->of_other_code = ranking->of_other_code ? ranking->of_other_code : record;
+        } else if (record->is_unverified && wisdom->strict) {
+            return kli_wisdom_complain(wisdom, record->file, record->line,
+                                       "this record was never verified; tune its launch again");
+        } else if (kli_record_check(wisdom, record, device, &condition) == KL_OK) {
+            int own = device_class(record, device) + (record->is_unverified ? UNVERIFIED : 0);
             ranking->count = own < *best ? 0 : ranking->count;
             if (own <= *best)
-                ranking->candidates[ranking->count++].record = record;
-            *best = own < *best ? own : *best;
+                ranking->candidates[ranking->count++] =
+                    (kli_candidate){.record = record, .condition = condition};
+            *best = MIN(own, *best);
         } else if (dropped++ == 0) {
             first_dropped = record;
-            KLI_NEED(first_cause = record->config ? kli_strdup(wisdom->arena, kl_last_error())
-                                                  : record->flaw);
+            KLI_NEED(first_cause = kli_strdup(wisdom->arena, kl_last_error()));
         }
     }
     if (!first_dropped)
@@ -127,23 +136,22 @@ static void mark_yielding(kli_ranking *ranking) {
     }
 }
 
-kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
-                            kli_ranking *ranking) {
-    int best = ANY_DEVICE;
+kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, kli_ranking *ranking) {
+    int best = INT_MAX;
     *ranking =
         (kli_ranking){.candidates = KLI_NEW(wisdom->arena, kli_candidate, wisdom->records.count)};
     KLI_NEED(ranking->candidates);
     KLI_TRY(gather(wisdom, device, ranking, &best));
+    best -= best > ANY_DEVICE ? UNVERIFIED : 0;
     ranking->device_match = best == SAME_NAME         ? KL_MATCH_SIZE
                             : best == SAME_CAPABILITY ? KL_MATCH_CAPABILITY
                                                       : KL_MATCH_OTHER;
     for (kli_candidate *c = ranking->candidates; c < ranking->candidates + ranking->count; c++) {
         c->size = kli_size_of(c->record->problem);
-        c->current = kli_record_is_current(c->record, source_hash);
+        c->standing = kli_record_standing(c->record, wisdom->source_hash);
         find_tile(wisdom->model, (kli_env){.config = c->record->config, .device = device}, c->tile);
     }
-    qsort_r(ranking->candidates, ranking->count, sizeof(kli_candidate), compare_candidates,
-            (void *)source_hash);
+    qsort(ranking->candidates, ranking->count, sizeof(kli_candidate), compare_candidates);
     mark_yielding(ranking);
     return KL_OK;
 }
@@ -151,16 +159,17 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const 
 static inline bool is_before(kli_rank a, kli_rank b) {
     if (a.cost != b.cost)
         return a.cost < b.cost;
-    if (a.candidate->current != b.candidate->current)
-        return a.candidate->current;
+    if (a.candidate->standing != b.candidate->standing)
+        return a.candidate->standing > b.candidate->standing;
     if (a.candidate->yields != b.candidate->yields)
         return b.candidate->yields;
     return a.candidate < b.candidate;
 }
 
 static bool hides(const kli_candidate *other, const kli_candidate *own) {
-    return memcmp(other->tile, own->tile, sizeof own->tile) == 0 &&
-           is_before((kli_rank){other, 0}, (kli_rank){own, 0});
+    return memcmp(other->tile, own->tile, sizeof own->tile) == 0 && !other->condition &&
+           other->record->baked == own->record->baked && !other->record->policy &&
+           is_before((kli_rank){.candidate = other}, (kli_rank){.candidate = own});
 }
 
 bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, size_t candidate) {
@@ -183,7 +192,7 @@ bool kli_ranking_can_select(const kli_ranking *ranking, const kli_model *model, 
 /* `best` stays the first in the order that comes after `after`. */
 static inline void consider(const kli_candidate *candidate, const int64_t problem[3],
                             const kli_size *size, kli_rank after, kli_rank *best) {
-    kli_rank rank = {candidate, kli_size_distance(&candidate->size, size)};
+    kli_rank rank = {candidate, kli_size_distance(&candidate->size, size), after.baked};
     double padding = 1;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++)
@@ -197,6 +206,8 @@ static inline void consider(const kli_candidate *candidate, const int64_t proble
     }
     if (memcmp(problem, candidate->record->problem, sizeof candidate->record->problem) == 0)
         rank.cost = 0;
+    if (candidate->record->baked && candidate->record->baked != after.baked)
+        rank.cost = MAX(rank.cost, 1) * OTHER_BAKED_COST;
     if ((!after.candidate || is_before(after, rank)) &&
         (!best->candidate || is_before(rank, *best)))
         *best = rank;
@@ -213,7 +224,7 @@ bool kli_ranking_next(const kli_ranking *ranking, const int64_t problem[3], kli_
         return false;
     const kli_candidate *all = ranking->candidates;
     const kli_size size = kli_size_of(problem);
-    kli_rank best = {NULL, INFINITY};
+    kli_rank best = {NULL, INFINITY, rank->baked};
     size_t middle = 0;
     for (size_t span = ranking->count; span > 1; span -= span / 2)
         middle += all[middle + span / 2].size.volume <= size.volume ? span / 2 : 0;

@@ -17,26 +17,28 @@ double kli_size_distance(const kli_size *record, const kli_size *wanted);
 typedef struct kli_candidate {
     kli_size size;
     int64_t tile[3];
-    bool current; /* measured on this very source */
+    int standing;
     bool yields;  /* embedded, so it loses a tie */
     const kli_record *record;
+    const kli_expr *condition; /* may be NULL */
 } kli_candidate;
 
 typedef struct kli_ranking {
     kli_candidate *candidates; /* by volume */
     size_t count;
     kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
+    const kli_record *of_other_code; /* the first that was passed over for that */
 } kli_ranking;
 
-/* Drops what the spec or the device cannot run, with one warning, and keeps the best class of
- * device. The ranking lives in the wisdom's arena. */
-kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, const char *source_hash,
-                            kli_ranking *ranking);
+/* Passes over records of other code. Drops what the spec or the device cannot run, with one
+ * warning, and keeps the best class of device. The ranking lives in the wisdom's arena. */
+kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, kli_ranking *ranking);
 
-/* A place in the order. Start from a zeroed one. */
+/* A place in the order. Start from one that has only `baked`. */
 typedef struct kli_rank {
     const kli_candidate *candidate;
     double cost; /* 0 for the exact size; else the distance, times what its tile wastes */
+    uint64_t baked; /* of the launch */
 } kli_rank;
 
 /* Moves to the next best candidate for a problem that is not empty; false after the last. */

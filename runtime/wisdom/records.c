@@ -29,17 +29,13 @@ kl_status kli_wisdom_complain(kli_wisdom *wisdom, const char *file, int line, co
     return KL_OK;
 }
 
-/* Finds the tunable of each column. */
-static kl_status take_header(kli_wisdom *wisdom, const char *file, const kli_lines *lines,
-                             size_t tunables[KLI_MAX_COLUMNS]) {
+static kl_status take_header(kli_wisdom *wisdom, const char *file, const kli_lines *lines) {
     const char *key = kli_string_at(lines->json, "key");
-    const char *own_key = wisdom->model->spec.tuning_key;
-    const json_t *columns = json_object_get(lines->json, "tunable_parameters");
-    if (key && !kli_equal(key, own_key))
-        return KLI_FAIL(KL_ERROR_FILE, "this is wisdom for '%s', not '%s'", key, own_key);
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        const char *name = json_string_value(json_array_get(columns, i));
-        if ((tunables[i] = kli_model_tunable(wisdom->model, name)) == SIZE_MAX) {
+    if (key && !kli_equal(key, wisdom->key))
+        return KLI_FAIL(KL_ERROR_FILE, "this is wisdom for '%s', not '%s'", key, wisdom->key);
+    for (size_t i = 0; i < json_array_size(lines->columns); i++) {
+        const char *name = json_string_value(json_array_get(lines->columns, i));
+        if (kli_model_tunable(wisdom->model, name) == SIZE_MAX) {
             kli_set_error("the spec has no tunable '%s'; that column is ignored", name);
             KLI_TRY(kli_wisdom_complain(wisdom, file, lines->number, kl_last_error()));
         }
@@ -47,8 +43,7 @@ static kl_status take_header(kli_wisdom *wisdom, const char *file, const kli_lin
     return KL_OK;
 }
 
-static kl_status take_record(kli_wisdom *wisdom, const char *file, const kli_lines *lines,
-                             const size_t *tunables) {
+static kl_status take_record(kli_wisdom *wisdom, const char *file, const kli_lines *lines) {
     const json_t *values = json_object_get(lines->json, "config");
     kli_value *config = KLI_NEW(wisdom->arena, kli_value, wisdom->model->tunables.count);
     KLI_NEED(config);
@@ -56,28 +51,44 @@ static kl_status take_record(kli_wisdom *wisdom, const char *file, const kli_lin
     kli_record record = lines->record;
     for (size_t i = 0; i < json_array_size(values) && !record.flaw; i++) {
         kli_value value;
-        if (tunables[i] != SIZE_MAX && kli_read_value(json_array_get(values, i), &value) &&
-            kli_config_choose(wisdom->model, tunables[i], value, config) != KL_OK)
+        size_t tunable =
+            kli_model_tunable(wisdom->model, json_string_value(json_array_get(lines->columns, i)));
+        if (tunable != SIZE_MAX && kli_read_value(json_array_get(values, i), &value) &&
+            kli_config_choose(wisdom->model, tunable, value, config) != KL_OK)
             KLI_NEED(record.flaw = kli_strdup(wisdom->arena, kl_last_error()));
     }
     record.config = record.flaw ? NULL : config;
     record.file = file;
     record.line = lines->number;
-    KLI_NEED(record.device_name = kli_strdup(wisdom->arena, record.device_name));
-    KLI_NEED(!record.source_hash ||
-             (record.source_hash = kli_strdup(wisdom->arena, record.source_hash)));
+    const char **texts[] = {&record.device_name, &record.source_hash, &record.fingerprint,
+                            &record.condition};
+    for (size_t i = 0; i < KLI_COUNT(texts); i++)
+        KLI_NEED(!*texts[i] || (*texts[i] = kli_strdup(wisdom->arena, *texts[i])));
     KLI_NEED(KLI_PUSH(wisdom->arena, wisdom->records, record));
     return KL_OK;
 }
 
+kl_status kli_record_check(const kli_wisdom *wisdom, const kli_record *record,
+                           const kli_device *device, const kli_expr **condition) {
+    *condition = NULL;
+    if (!record->config)
+        return KLI_FAIL(KL_ERROR_CONFIG, "%s", record->flaw);
+    kl_status status =
+        record->condition
+            ? kli_model_expression(wisdom->arena, wisdom->model, "requires", record->condition,
+                                   KLI_BEFORE_BLOCK, condition, &(kli_blame){0})
+            : KL_OK;
+    return status == KL_OK ? kli_config_check(wisdom->model, record->config, device)
+                           : KLI_FAIL(status, "in \"requires\": %s", kl_last_error());
+}
+
 kl_status kli_wisdom_parse(kli_wisdom *wisdom, const char *file, char *text) {
     KLI_AT_BLOCK_END(kli_lines_close) kli_lines lines = {.rest = text};
-    size_t tunables[KLI_MAX_COLUMNS] = {0};
     while (lines.rest) {
         kl_status status = kli_lines_next(&lines);
         if (status == KL_OK && lines.json)
-            status = lines.is_header ? take_header(wisdom, file, &lines, tunables)
-                                     : take_record(wisdom, file, &lines, tunables);
+            status = lines.is_header ? take_header(wisdom, file, &lines)
+                                     : take_record(wisdom, file, &lines);
         if (status != KL_ERROR_FILE) {
             KLI_TRY(status);
             continue;
@@ -102,7 +113,7 @@ const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *ke
 }
 
 kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
-    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->model->spec.tuning_key);
+    const char *path = kli_wisdom_path(wisdom->arena, folder, wisdom->key);
     KLI_NEED(path);
     char real[PATH_MAX];
     /* Most folders have none, and one system call tells. */

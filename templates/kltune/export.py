@@ -114,6 +114,7 @@ class Buffer(NamedTuple):
 DATA_FOLDER = ${data_folder}
 REGIONS: list[Region] = [${regions}]
 ARGUMENTS: list[tuple[str, Buffer | bytes]] = [${arguments}]
+SCRATCH: list[str] = [${scratch}]
 SYMBOLS: dict[str, tuple[str, int]] = {${symbols}}
 ATOL: float | None = ${atol}
 RTOL: float | None = ${rtol}

@@ -88,7 +88,7 @@ class Verifier(BenchmarkObserver):
             owners = [(n, b) for n, b in buffers if 0 <= start - start_of(b) < b.size]
             # A buffer without a length reaches over those that follow it in its allocation.
             owners = [(n, b) for n, b in owners if b.offset == max(o.offset for _, o in owners)]
-            if any(name in self.flags.scratch for name, _ in owners):
+            if any(name in SCRATCH + self.flags.scratch for name, _ in owners):
                 continue
             name, buffer = (owners or buffers)[0]
             name, buffer = next(((n, b) for n, b in owners if b.element), (name, buffer))

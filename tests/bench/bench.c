@@ -34,7 +34,8 @@ long resident_kib(void) {
     return strtol(line + strcspn(line, " "), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
 }
 
-static void write_wisdom(const char *key, bool is_3d) {
+/* `more` begins each record. */
+static void write_wisdom(const char *key, bool is_3d, const char *more) {
     char path[64];
     snprintf(path, sizeof path, "%s.wisdom", key);
     FILE *file = fopen(path, "w");
@@ -45,9 +46,9 @@ static void write_wisdom(const char *key, bool is_3d) {
             key);
     for (int i = 0; i < 30; i++)
         fprintf(file,
-                "{\"config\": [%d, %d], \"problem_size\": [%d, %d, %d], \"time\": 1, "
+                "{%s\"config\": [%d, %d], \"problem_size\": [%d, %d, %d], \"time\": 1, "
                 "\"environment\": {\"device_name\": \"bench\"}}\n",
-                64 << i % 3, 1 << i / 3 % 3, is_3d ? 4 << i % 5 * 2 : (int)pow(1.56, i + 2),
+                more, 64 << i % 3, 1 << i / 3 % 3, is_3d ? 4 << i % 5 * 2 : (int)pow(1.56, i + 2),
                 is_3d ? 2 << i / 5 % 3 * 2 : 1, is_3d ? 4 << i / 15 * 2 : 1);
     MUST(fclose(file));
 }
@@ -66,8 +67,9 @@ void enter_bench_folder(void) {
     setenv("KERNEL_LAUNCHER_CACHE", "cache", 1);
     setenv("KERNEL_LAUNCHER_GPU_NAME", "bench", 1);
     setenv("KERNEL_LAUNCHER_LOG", "warn", 1);
-    write_wisdom("count", false);
-    write_wisdom("count_3d", true);
+    write_wisdom("count", false, "");
+    write_wisdom("count_3d", true, "");
+    write_wisdom("conditional", false, "\"requires\": \"n % 8 == 0 && alignment(out) >= 16\", ");
 }
 
 void (*driver_entry(const char *name))(void) {

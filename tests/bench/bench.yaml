@@ -5,6 +5,12 @@ kernels:
     problem_size: n
     block_size: threads
     grid_divisor: 1024 * threads * ITEMS
+  conditional:
+    function: count
+    tune: *space
+    problem_size: n
+    block_size: threads
+    grid_divisor: 1024 * threads * ITEMS
   count_3d:
     tune: *space
     problem_size: [n, ny, nz]

@@ -25,6 +25,11 @@ static kl_status default_stream(size_t step) {
     return kl_launch_count(NULL, 1000, NULL);
 }
 
+/* The driver reads no buffer, so any address will do. */
+static kl_status conditional(size_t step) {
+    return kl_launch_conditional(stream, 1000, (int *)(4096 * (step + 1)));
+}
+
 static kl_status baked(size_t step) {
     return kl_launch_baked(stream, 1 + (int)(step % 2), NULL);
 }
@@ -100,6 +105,7 @@ int main(void) {
         kl_status (*launch)(size_t);
     } cases[] = {{"same size", same_size},
                  {"same size, default stream", default_stream},
+                 {"a record that has a condition", conditional},
                  {"two baked values in turn", baked},
                  {"KL_PARALLEL_FOR", loop},
                  {"a new 1-D size each time", new_size},

@@ -43,6 +43,10 @@ static int by_stub(call *c) {
     return (int)kl_launch_count(stream, c->sizes[0], out);
 }
 
+static int by_conditional(call *c) {
+    return (int)kl_launch_conditional(stream, c->sizes[0], out);
+}
+
 static int by_stub_3d(call *c) {
     return (int)kl_launch_count_3d(stream, c->sizes[0], c->sizes[1], c->sizes[2], out);
 }
@@ -207,6 +211,7 @@ int main(void) {
     compare("cuLaunchKernel itself (the noise)", kl_handle_count(), by_driver, SAME);
     compare("stub", kl_handle_count(), by_stub, SAME);
     compare("<<<>>>", kl_handle_count(), by_chevrons, SAME);
+    compare("a record that has a condition", kl_handle_conditional(), by_conditional, SAME);
     compare("one baked value", kl_handle_baked(), by_baked, SAME);
     compare("two baked values in turn", kl_handle_baked(), by_baked, TWO_IN_TURN);
     compare("the same, under max_binaries", kl_handle_baked(), by_limited, TWO_IN_TURN);

@@ -44,6 +44,10 @@ SPEC_CASE(buffer_length_unknown, "buffers: {x: 2 * nn}", "3:22", "did you mean '
 SPEC_CASE(priors_too_few, "tune: {a: {values: [1, 2], priors: [1]}}", "3:40",
           "2 values but 1 priors")
 SPEC_CASE(tolerance_negative, "tolerance: {atol: -1}", "3:23", "0 or more")
+SPEC_CASE(alignment_of_a_number, "problem_size: alignment(n)", "3:19", "'n' is no pointer")
+SPEC_CASE(unknown_scratch, "scratch: [y]", "3:15", "'y', which is no buffer or variable")
+SPEC_CASE(key_reads_a_tunable, "tune: {a: [1]}\n    tuning_key: {expression: a}", "4:30",
+          "cannot depend on a tunable")
 SPEC_CASE(pointer_in_expression, "problem_size: x", "3:19", "is a pointer")
 SPEC_CASE(problem_size_tuned, "tune: {a: [1]}\n    problem_size: a", "4:19",
           "cannot depend on a tunable")

@@ -51,11 +51,13 @@ static const kl_parameter kl_parameters_of_axpy_f32[] = {
 static const kl_member kl_members_of_axpy_f32[] = {
     {"range.begin", KL_TYPE_INT32, 4, 0, 0, 0},
     {"range.end", KL_TYPE_INT32, 4, 4, 0, 0},
+    {"limits.x", KL_TYPE_FLOAT, 4, 0, 0, 0},
+    {"limits.y", KL_TYPE_FLOAT, 4, 4, 0, 0},
     {NULL},
 };
 
 static const kl_symbol kl_symbols_of_axpy_f32[] = {
-    {"offsets", 8, KL_SYMBOL_REQUIRED},
+    {"offsets", 8, KL_SYMBOL_REQUIRED, KL_TYPE_FLOAT, 4},
     {NULL},
 };
 
@@ -114,10 +116,13 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* shared_memory */ NULL,
     /* atol */ NULL,
     /* rtol */ NULL,
+    /* tuning_key_expression */ NULL,
+    /* scratch */ NULL,
 };
 
 static kl_stub kl_stubs[] = {
-    {KL_STUB_VERSION, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076", NULL, NULL, NULL},
+    {KL_STUB_VERSION, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076",
+     "c5a5bb3d0fc71abe8e93f09fd01029c9", NULL, NULL, NULL},
 };
 
 __attribute__((constructor)) static void kl_register_stubs(void) {

@@ -115,13 +115,13 @@ Test(running, a_spin_lets_a_later_warp_run) {
 }
 
 Test(running, symbols_reach_every_baked_value) {
-    kl_kernel *kernel =
-        KERNEL("namespace n { __constant__ int table[3]; }\n"
-               "__global__ void k(int *out, int) { *out = n::table[INDEX]; }",
-               .symbols = KL_LIST(kl_symbol, {"n::table", 3 * sizeof(int), KL_SYMBOL_REQUIRED}),
-               .defines = KL_LIST(kl_definition, {"INDEX", "index"}),
-               .parameters = KL_LIST(kl_parameter, {.name = "out", .type = KL_TYPE_POINTER},
-                                     {.name = "index", .type = KL_TYPE_INT32}));
+    kl_kernel *kernel = KERNEL(
+        "namespace n { __constant__ int table[3]; }\n"
+        "__global__ void k(int *out, int) { *out = n::table[INDEX]; }",
+        .symbols = KL_LIST(kl_symbol, {"n::table", 3 * sizeof(int), .use = KL_SYMBOL_REQUIRED}),
+        .defines = KL_LIST(kl_definition, {"INDEX", "index"}),
+        .parameters = KL_LIST(kl_parameter, {.name = "out", .type = KL_TYPE_POINTER},
+                              {.name = "index", .type = KL_TYPE_INT32}));
     int *results = out;
     for (int round = 0; round < 4; round++) {
         const int table[] = {round, 10 * round, 100 * round};

@@ -59,3 +59,10 @@ kernels:
   extensible:
     grid_size: 1
     block_size: 1
+  keyed:
+    function: shape
+    inputs: {kind: int}
+    tuning_key: {expression: "'keyed@' + kind"}
+    tune: {threads: [32, 64, 128]}
+    problem_size: tag
+    block_size: threads

@@ -107,8 +107,8 @@ Test(created, a_bad_spec_is_refused) {
 
 Test(created, kernels_can_be_listed_and_read) {
     kl_kernel *kernels[32];
-    SAME(kl_kernel_list(NULL, 0), 11);
-    SAME(kl_kernel_list(kernels, 32), 11);
+    SAME(kl_kernel_list(NULL, 0), 12);
+    SAME(kl_kernel_list(kernels, 32), 12);
     cr_assert(kernels[0] == kl_handle_fill() && kl_kernel_find("lookup") == kl_handle_lookup());
     size_t count;
     const kl_parameter *parameters = kl_kernel_parameters(kl_handle_fill(), &count);

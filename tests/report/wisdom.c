@@ -27,9 +27,9 @@ Test(wisdom, list_shows_each_device_and_size) {
                      " A?: 1 size\n"
                      " 7 1 ms {threads=32, ITEMS=4}\n"
                      " Fake GPU: 3 sizes\n"
-                     " 20x30 3 ms {threads=32, ITEMS=1}, older source\n"
+                     " 20x30 3 ms {threads=32, ITEMS=1}, source old\n"
                      " 1000 500 us {threads=128, ITEMS=2}, best of 2\n"
-                     " 5000 4 ms {threads=32, ITEMS=1}\n"
+                     " 5000 4 ms {threads=32, ITEMS=1}, source new\n"
                      " Fake GPU (CPU): 1 size\n"
                      " 10 50 ms {threads=1, ITEMS=1}\n");
     WRITE("in here/bad.wisdom", "{}\n");
@@ -52,13 +52,14 @@ Test(wisdom, merge_tells_unnamed_devices_apart) {
     CONTAINS(kltune(0, "wisdom merge a -o out"), "2 records");
 }
 
-Test(wisdom, merge_prefers_the_newest_source) {
+Test(wisdom, merge_keeps_the_best_of_every_source_whatever_the_dates) {
     WRITE("a", FILL_HEADER, OF_SOURCE("new", 3, "1, 1", "10", 5),
           OF_SOURCE("new", 1, "2, 1", "10", 4));
     WRITE("b", FILL_HEADER, OF_SOURCE("old", 2, "3, 1", "10", 1), RECORD("4, 1", "10", 2),
           OF_SOURCE("old", 2, "5, 1", "20", 1));
     kltune(0, "wisdom merge a b -o out");
     HOLDS("out", FILL_HEADER, OF_SOURCE("new", 1, "2, 1", "10", 4),
+          OF_SOURCE("old", 2, "3, 1", "10", 1), RECORD("4, 1", "10", 2),
           OF_SOURCE("old", 2, "5, 1", "20", 1));
 }
 
@@ -164,22 +165,16 @@ Test(wisdom, a_rewrite_keeps_the_link_and_the_mode) {
 
 Test(wisdom, prune_says_what_it_would_drop_and_then_drops_that) {
     WRITE("fill.wisdom", FILL_HEADER, RECORD("1, 1", "10", 2), RECORD("2, 1", "10", 1), "# note\n",
-          OF_SOURCE("old", 1, "3, 1", "20", 1), OF_SOURCE("new", 2, "4, 1", "20", 2),
-          OF_SOURCE("old", 1, "5, 1", "30", 1), RECORD("6, 1", "30", 2),
-          OF_SOURCE("old", 1, "7, 1", "40", 1), "junk\n");
+          OF_SOURCE("old", 1, "3, 1", "20", 1), OF_SOURCE("new", 2, "4, 1", "20", 2), "junk\n");
     const char *before = read_file("fill.wisdom");
-    const char *account =
-        "fill.wisdom:2: Fake GPU, size 10, 2 ms: beaten by line 3\n"
-        "fill.wisdom:5: Fake GPU, size 20, 1 ms: older source\n"
-        "fill.wisdom:7: Fake GPU, size 30, 1 ms: older source\n"
-        "fill.wisdom:9: Fake GPU, size 40, 1 ms: older source, and no record takes its place\n";
+    const char *account = "fill.wisdom:2: Fake GPU, size 10, 2 ms: beaten by line 3\n";
     cr_assert_str_eq(kltune(0, "wisdom prune fill.wisdom"),
-                     text_of("%swould drop 4 of 7 records; --apply does it\n", account));
+                     text_of("%swould drop 1 of 4 records; --apply does it\n", account));
     HOLDS("fill.wisdom", before);
     cr_assert_str_eq(kltune(0, "wisdom prune fill.wisdom --apply"),
-                     text_of("%sdropped 4 of 7 records\n", account));
+                     text_of("%sdropped 1 of 4 records\n", account));
     HOLDS("fill.wisdom", FILL_HEADER, RECORD("2, 1", "10", 1), "# note\n",
-          OF_SOURCE("new", 2, "4, 1", "20", 2), RECORD("6, 1", "30", 2), "junk\n");
+          OF_SOURCE("old", 1, "3, 1", "20", 1), OF_SOURCE("new", 2, "4, 1", "20", 2), "junk\n");
 }
 
 Test(wisdom, prune_drops_a_device_and_leaves_other_files_untouched) {

@@ -1,5 +1,5 @@
 add_library(tuned_kernels OBJECT)
-klgen_add_kernels(tuned_kernels tune/tuned.yaml)
+klgen_add_kernels(tuned_kernels tune/probed.yaml tune/tuned.yaml)
 add_executable(tuned_app tune/app.c)
 target_link_libraries(tuned_app PRIVATE tuned_kernels)
 
@@ -8,7 +8,7 @@ target_compile_definitions(tune_spy PRIVATE _GNU_SOURCE)
 
 add_criterion_test(tune_tests
   SOURCES tune/capturing.c tune/cluster.c tune/debugging.c tune/fixture.c tune/launchers.c
-          tune/tuning.c tune/turns.c
+          tune/leftovers.c tune/probing.c tune/renewing.c tune/tuning.c tune/turns.c
   LIBRARIES tuned_kernels klgen_jansson)
 add_dependencies(tune_tests kltune tuned_app tune_spy fake_cuda)
 set(tune_helpers "TUNED_APP=$<TARGET_FILE:tuned_app>" "SPY=$<TARGET_FILE:tune_spy>")

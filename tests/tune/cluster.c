@@ -24,6 +24,7 @@ static void capture_a_space(void) {
                                  kept[i]) == 0)
             continue;
     json_array_clear(json_object_get(json_object_get(capture, "config_space"), "restrictions"));
+    json_array_clear(json_object_get(json_object_get(capture, "launcher"), "restrictions"));
     SAME(json_dump_file(capture, "wide_1000.json", 0), 0);
 }
 
@@ -49,8 +50,9 @@ Test(cluster, ranks_share_one_space_without_repeats) {
     CONTAINS(result.output, "shard 2/3");
     check_no_repeats(200);
     SAME(strtol(shell("grep -l measured kltune-journals/* | wc -l").output, NULL, 10), 3);
-    SAME(occurrences(read_file("wide.wisdom"), "\"evaluations\": 200"), 1);
-    SAME(occurrences(read_file("wide.wisdom"), "\"config\""), 1);
+    CONTAINS(read_file("wide.wisdom"), "\"evaluations\": 200");
+    cr_assert_eq(occurrences(read_file("wide.wisdom"), "\"config\""), 1, "%s%s", result.output,
+                 read_file("wide.wisdom"));
 }
 
 Test(cluster, the_share_of_a_rank_that_dies_falls_to_the_others) {

@@ -83,6 +83,8 @@ Test(launchers, each_gives_the_shard_its_source_and_the_gpu) {
         {"PMI_RANK=5 PMI_SIZE=four", "no shard follows from PMI_RANK=5, PMI_SIZE=four,"},
     };
     kltune(0, "wide_1.json -n 1 --no-verify --devices 1");
+    /* So that each call skips the capture, and is quick. */
+    edit_file("wide.wisdom", "\"verified\": false, ", "");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const char *output = succeeding(text_of("%s " TUNE " --no-verify", cases[i][0]));
         CONTAINS(output, cases[i][1]);

@@ -91,6 +91,7 @@ Test(round_trip, expressions_compile_to_the_same_text) {
         kli_code code = {.sources = spec.sources};
         json_t *json;
         OK(kli_capture_describe(&model, &code, &env, model.attributes, &json));
+        json_put(json, "key", json_string("k"));
         json_put(json, "arguments", json_array());
         SAME(json_dump_file(json, "k.json", 0), 0);
         json_decref(json);

@@ -44,9 +44,9 @@ Test(tuning, faults_hangs_and_wrong_results_do_not_win) {
     static const char *const lines[] = {
         "[1], \"status\": \"fault\"",
         "[2], \"status\": \"timeout\"",
-        "[3], \"status\": \"wrong\", \"reason\": \"'out' differs",
-        ("[4], \"status\": \"wrong\", \"reason\": \"'out' differs from the reference, first near "
-         "byte 2000"),
+        "[3], \"status\": \"wrong\", \"reason\": \"1 of 1000 elements of 'out' differ",
+        "[4], \"status\": \"wrong\", \"reason\": \"500 of 1000 elements of 'out' differ",
+        "first element 500: -4500, not 508",
         "[5], \"status\": \"wrong\", \"reason\": \"it writes into the input 'in'",
         "[6], \"status\": \"wrong\", \"reason\": \"it writes past the end of 'out'",
         "[7], \"status\": \"compile\"",
@@ -76,7 +76,7 @@ Test(tuning, tolerances_follow_the_type_the_scale_the_spec_and_the_flags) {
     SAME(wrong_in("inexact_f32_1000.json --no-verify"), 0);
     CONTAINS(read_file("inexact_f32.wisdom"), "\"verified\": false");
     CONTAINS(kltune(1, "-f inexact_f32_1000.json --atol 1e31"),
-             "changed nothing by more than the tolerance");
+             "changes nothing by more than the tolerance");
 }
 
 Test(tuning, sentinels_small_updates_and_neighbours_hide_no_error) {
@@ -87,7 +87,7 @@ Test(tuning, sentinels_small_updates_and_neighbours_hide_no_error) {
     CONTAINS(kltune(0, "subtle_1000.json"), "{MODE=0} takes");
     SAME(in_journals("elements of 'depth' differ"), 1);
     SAME(in_journals("it leaves 500 of the 1000 elements of 'state'"), 1);
-    SAME(in_journals("'indices' differs from the reference"), 1);
+    SAME(in_journals("elements of 'indices' differ"), 1);
 }
 
 Test(tuning, a_captured_configuration_that_disagrees_with_the_default_is_refused) {
@@ -106,14 +106,13 @@ Test(tuning, a_compiler_that_cannot_run_is_not_blamed_on_the_configurations) {
     SAME(in_journals("\"status\": \"compile\""), 0);
 }
 
-Test(tuning, a_capture_that_changed_nothing_is_refused) {
-    OK(kl_kernel_capture_next(kl_handle_wide()));
-    OK(kl_launch_wide(NULL, N, numbers(N, 1, false)));
-    CONTAINS(logged(), "the launch changed no buffer");
-    CONTAINS(kltune(1, "wide_1000.json"), "changed no buffer");
-    SAME(count_files("*.wisdom"), 0);
-    kltune(0, "wide_1000.json --no-verify -n 3");
-    SAME(count_files("*.wisdom"), 1);
+Test(tuning, a_capture_that_changed_nothing_is_verified_with_other_data) {
+    OK(kl_kernel_capture_next(kl_handle_flawed()));
+    OK(kl_launch_flawed(NULL, N, numbers(N, 8, false), numbers(N, 7, false)));
+    edit_file("flawed_1000.json", "MODE == HANGS &&", "false &&");
+    kltune(0, "flawed_1000.json");
+    CONTAINS(shell("grep -F '[4]' kltune-journals/*").output, "\"status\": \"wrong\"");
+    LACKS(read_file("flawed.wisdom"), "\"config\": [4]");
 }
 
 Test(tuning, a_launch_that_does_not_repeat_is_refused) {

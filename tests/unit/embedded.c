@@ -46,7 +46,7 @@ Test(embedded, whatever_a_size_selects_was_foreseen) {
         kli_arena arena = {0};
         kli_model model;
         OK(kli_model_build(&arena, &spec, &(kli_model_options){0}, &model));
-        kli_wisdom wisdom = {.arena = &arena, .model = &model};
+        kli_wisdom wisdom = {.arena = &arena, .model = &model, .source_hash = "now"};
         for (int i = 0; i < 40; i++) {
             kli_record record = {.config = &model.tunables.items[0].values.items[random_below(3)],
                                  .problem = {INT64_C(100) << random_below(6), 1, 1},
@@ -59,7 +59,7 @@ Test(embedded, whatever_a_size_selects_was_foreseen) {
         }
         kli_device device = typical_device("C", 90);
         kli_ranking ranking;
-        OK(kli_ranking_build(&wisdom, &device, "now", &ranking));
+        OK(kli_ranking_build(&wisdom, &device, &ranking));
         for (int64_t size = 50; size < 6000; size += 25) {
             kli_rank rank = {0};
             cr_assert(kli_ranking_next(&ranking, (int64_t[]){size, 1, 1}, &rank));

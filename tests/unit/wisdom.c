@@ -26,10 +26,10 @@ static void load(const char *text) {
                                  .grid_divisor = {"threads * ITEMS", "ITEMS"}};
     OK(kli_model_build(&arena, &spec, &(kli_model_options){0}, &model));
     write_file("fill.wisdom", text);
-    kli_wisdom wisdom = {.arena = &arena, .model = &model};
+    kli_wisdom wisdom = {&arena, &model, "fill", "current", .fingerprint = "ours"};
     OK(kli_wisdom_read(&wisdom, "."));
     kli_device device = typical_device("Fake GPU", 90);
-    OK(kli_ranking_build(&wisdom, &device, "current", &ranking));
+    OK(kli_ranking_build(&wisdom, &device, &ranking));
 }
 
 /* "line match", or "none". */
@@ -73,7 +73,7 @@ Test(wisdom, records_after_a_damaged_header_are_not_read_under_an_earlier_one) {
 
 Test(wisdom, a_file_in_place_of_a_folder_gets_a_warning) {
     load(FILL_HEADER);
-    OK(kli_wisdom_read(&(kli_wisdom){.arena = &arena, .model = &model}, "fill.wisdom"));
+    OK(kli_wisdom_read(&(kli_wisdom){&arena, &model, .key = "fill"}, "fill.wisdom"));
     CONTAINS(logged(), "Not a directory");
 }
 

@@ -48,10 +48,29 @@ static kl_status read_lengths(kli_arena *arena, kli_model *model, kli_blame *bla
     return KL_OK;
 }
 
+static bool is_named(kli_suggestion *suggestion, const char *name) {
+    kli_suggest(suggestion, name);
+    return kli_equal(suggestion->word, name);
+}
+
+static kl_status check_scratch(const kl_spec *spec, const char *name, kli_blame *blame) {
+    kli_suggestion suggestion = {.word = name};
+    for (const kl_parameter *p = spec->parameters; p->name; p++)
+        if (p->type == KL_TYPE_POINTER && is_named(&suggestion, p->name))
+            return KL_OK;
+    for (const kl_symbol *symbol = spec->symbols; symbol->name; symbol++)
+        if (is_named(&suggestion, symbol->name))
+            return KL_OK;
+    return REFUSE(blame, name, "scratch names '%s', which is no buffer or variable of the kernel%s",
+                  name, kli_suggestion_text(&suggestion));
+}
+
 kl_status kli_read_tuning_keys(kli_arena *arena, kli_model *model, kli_blame *blame) {
     for (size_t i = 0; i < model->tunables.count; i++)
         KLI_TRY(read_priors(arena, &model->spec.tune[i], &model->tunables.items[i], blame));
     KLI_TRY(read_tolerance(arena, model, "atol", model->spec.atol, &model->atol, blame));
     KLI_TRY(read_tolerance(arena, model, "rtol", model->spec.rtol, &model->rtol, blame));
+    for (const char *const *name = model->spec.scratch; *name; name++)
+        KLI_TRY(check_scratch(&model->spec, *name, blame));
     return read_lengths(arena, model, blame);
 }

@@ -8,7 +8,7 @@
 #include <sys/utsname.h>
 
 #include "addons/common/spelling.h"
-#include "addons/common/tree.h"
+#include "addons/common/temporary.h"
 #include "base/file.h"
 #include "base/settings.h"
 
@@ -194,15 +194,14 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "a program that has ThreadSanitizer cannot have AddressSanitizer too");
     KLI_TRY(kli_cxx_find(arena, &b.compiler, &(kli_hash){0}));
-    const char *parent = kli_variable_read(arena, KLI_TMPDIR).text;
-    parent = *parent == '/' ? parent : "/tmp";
-    char *folder = kli_format(arena, "%s/kl-host-XXXXXX", parent);
-    KLI_NEED(folder);
-    if (!(b.folder = mkdtemp(folder)))
+    const char *parent = kli_temporary_parent(arena);
+    kli_temporary folder;
+    if (!kli_temporary_create(&folder, parent, "kl-host", 0700))
         return KLI_FAIL(KL_ERROR_FILE, "cannot create a folder in %s to compile in: %s", parent,
                         strerror(errno));
+    b.folder = folder.path;
     kl_status status = build_in_folder(&b, image);
-    kli_remove_tree(folder);
+    kli_temporary_remove(&folder);
     if (b.log.length && !b.log.failed)
         *log = b.log.bytes;
     return status;

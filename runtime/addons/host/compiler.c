@@ -77,11 +77,16 @@ kl_status kli_cxx_find(kli_arena *arena, kli_strings *command, kli_hash *identit
     return KL_OK;
 }
 
-/* Messages are matched in English, and a sanitizer that is preloaded for us would stop it. */
-static kl_status list_environment(kli_arena *arena, kli_strings *variables) {
+/* Messages are matched in English, and a sanitizer that is preloaded for us would stop it. Its
+ * own temporary files go beside the output, since it leaves them if it is killed. */
+static kl_status list_environment(kli_arena *arena, const char *output, kli_strings *variables) {
+    const char *folder = kli_path_folder(arena, output);
+    const char *temporary = folder ? kli_format(arena, "TMPDIR=%s", folder) : NULL;
+    KLI_NEED(temporary && KLI_PUSH(arena, *variables, temporary));
     KLI_NEED(KLI_PUSH(arena, *variables, "LC_ALL=C"));
     for (char **variable = environ; variable && *variable; variable++)
-        if (!kli_starts_with(*variable, "LC_ALL=") && !kli_starts_with(*variable, "LD_PRELOAD="))
+        if (!kli_starts_with(*variable, "LC_ALL=") && !kli_starts_with(*variable, "LD_PRELOAD=") &&
+            !kli_starts_with(*variable, "TMPDIR="))
             KLI_NEED(KLI_PUSH(arena, *variables, *variable));
     return KL_OK;
 }
@@ -125,7 +130,7 @@ kl_status kli_cxx_run(kli_arena *arena, const kli_strings *command, const char *
     const char *log_path = kli_format(arena, "%s.log", output);
     kli_strings variables = {0};
     KLI_NEED(log_path);
-    KLI_TRY(list_environment(arena, &variables));
+    KLI_TRY(list_environment(arena, output, &variables));
     pid_t child;
     int error = spawn(command, &variables, log_path, &child);
     if (error)

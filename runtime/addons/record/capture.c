@@ -3,17 +3,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "addons/common/temporary.h"
 #include "addons/record/capture_memory.h"
+#include "addons/record/launcher.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/settings.h"
 
 typedef struct capture {
     kli_arena arena;
     const kli_watched *launch;
-    const char *path;
+    const kli_launch_name *name;
+    const char *path, *folder;
+    kli_temporary drafts; /* holds the data until all of it is written */
     json_t *json;
     kli_launch_memory memory;
     kli_data_store store;
@@ -54,7 +60,8 @@ static kl_status describe(capture *c) {
     kli_code code = kernel->code;
     KLI_TRY(kli_code_extend(&c->arena, &code, call->policy));
     KLI_TRY(kli_capture_describe(&kernel->model, &code, &call->env, attributes, &c->json));
-    c->json = kli_json_set(c->json, "source_hash", json_string(kernel->source_hash));
+    c->json = kli_json_name(c->json, call, c->name);
+    c->json = kli_json_set(c->json, "launcher", kli_describe_launcher(&kernel->model, call->env.args));
     KLI_NEED(c->json = kli_json_set(c->json, "policy", policy_json(call->policy)));
     return KL_OK;
 }
@@ -102,11 +109,14 @@ static json_t *symbols_json(const capture *c) {
     json_t *list = json_array();
     for (size_t i = 0; i < model->symbol_count; i++) {
         const kli_data_file *before = c->symbols_before[i];
-        if (before)
-            list = kli_json_append(
-                list, add_files(json_pack("{ss sI}", "name", model->spec.symbols[i].name, "size",
-                                          (json_int_t)before->size),
-                                before, c->symbols_after[i]));
+        const kl_symbol *symbol = &model->spec.symbols[i];
+        if (!before)
+            continue;
+        json_t *json = json_pack("{ss sI ss sI}", "name", symbol->name, "size",
+                                 (json_int_t)before->size, "element_type",
+                                 kli_type_name(symbol->element_type), "element_size",
+                                 (json_int_t)symbol->element_size);
+        list = kli_json_append(list, add_files(json, before, c->symbols_after[i]));
     }
     return list;
 }
@@ -141,6 +151,8 @@ static json_t *argument_json(const capture *c, const kli_argument *argument) {
 static kl_status record_inputs(capture *c) {
     KLI_TRY(kli_find_memory(&c->arena, c->launch, &c->memory));
     KLI_TRY(describe(c));
+    if (!kli_temporary_create(&c->drafts, c->folder, "kl-capture", 0700))
+        return kli_cannot("write", c->path);
     KLI_TRY(store_symbols(c, &c->symbols_before));
     return store_regions(c);
 }
@@ -155,23 +167,16 @@ static kl_status record_outputs(capture *c) {
     KLI_NEED(c->json = kli_json_set(c->json, "arguments", arguments));
     const char *text = kli_json_dump(&c->arena, c->json);
     KLI_NEED(text);
-    return kli_publish_file(c->path, text, strlen(text), link);
+    KLI_TRY(kli_data_store_move(&c->store, c->folder));
+    return kli_temporary_publish(&c->drafts, c->path, text, link);
 }
 
 static void announce(const capture *c, kl_status status) {
     const char *name = c->launch->call->kernel->model.spec.name;
-    bool has_changed = false;
-    KLI_EACH (region, c->memory.regions)
-        has_changed |= region->after != region->before;
     if (status != KL_OK)
         kli_log(KL_LOG_WARNING, "%s: not captured: %s", name, kl_last_error());
-    else if (has_changed)
-        kli_log(KL_LOG_INFO, "%s: captured in %s", name, c->path);
     else
-        kli_log(KL_LOG_WARNING,
-                "%s: captured in %s, but the launch changed no buffer, so kltune cannot verify "
-                "with it; KERNEL_LAUNCHER_CAPTURE_SKIP picks another launch",
-                name, c->path);
+        kli_log(KL_LOG_INFO, "%s: captured in %s", name, c->path);
 }
 
 static kl_status record(capture *c) {
@@ -191,25 +196,55 @@ static kl_status record(capture *c) {
     if (status != KL_OK || launched != KL_OK)
         kli_data_store_remove_files(&c->store);
     kli_data_store_close(&c->store);
+    kli_temporary_remove(&c->drafts);
     return launched;
 }
 
-kl_status kli_capture(const kli_watched *launch, const char *folder, const char *path) {
+/* It is kept, since it may be another build's, and its data files are found through it. */
+static bool set_aside(capture *c) {
+    const char *prefix = kli_format(&c->arena, "%s.old-", c->path);
+    const char *aside = prefix ? kli_unique_name(&c->arena, prefix) : NULL;
+    if (!aside || rename(c->path, aside) != 0)
+        return false;
+    kli_log(KL_LOG_INFO, "%s: the capture that was there is of other code, and is now %s",
+            c->launch->call->kernel->model.spec.name, aside);
+    return true;
+}
+
+static bool is_free(capture *c) {
+    kli_occupant found = kli_look_at_capture(c->path, c->launch->call, c->name);
+    return found == KLI_NO_CAPTURE || (found == KLI_OTHER_CODE && set_aside(c));
+}
+
+static const char *choose_path(capture *c, const char *folder, bool with_variant) {
+    const char *plain = kli_capture_path(&c->arena, folder, c->name, with_variant);
+    const char *own = kli_capture_path(&c->arena, folder, c->name, true);
+    if (!plain || !own)
+        return NULL;
+    return kli_is_file(own) ||
+                   kli_look_at_capture(plain, c->launch->call, c->name) == KLI_OTHER_VARIANT
+               ? own
+               : plain;
+}
+
+kl_status kli_capture(const kli_watched *launch, const kli_launch_name *name, bool with_variant) {
     const kl_spec *spec = &launch->call->kernel->model.spec;
-    capture c = {.launch = launch, .path = path};
+    const char *folder = kli_setting(KLI_CAPTURE_DIR).text;
+    capture c = {.launch = launch, .name = name, .folder = folder};
     c.store = (kli_data_store){.arena = &c.arena,
                                .backend = launch->call->ref.backend,
                                .stream = launch->stream,
-                               .folder = folder,
-                               .stem = kli_file_stem(&c.arena, spec->tuning_key)};
-    const char *claim_path = kli_format(&c.arena, "%s.lock", path);
+                               .folder = c.drafts.path,
+                               .stem = name->stem};
+    const char *path = c.path = choose_path(&c, folder, with_variant);
+    const char *claim_path = path ? kli_format(&c.arena, "%s.lock", path) : NULL;
     kl_status status =
-        c.store.stem && claim_path ? kli_make_folders(folder, 0777) : KLI_NO_MEMORY();
+        claim_path ? kli_make_folders(folder, 0777) : KLI_NO_MEMORY();
     /* The lock only spares the ranks of a job from all writing the data. Where it does not work,
      * the first JSON still wins, and the others remove their files. */
     int claim = status == KL_OK ? open(claim_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
     bool is_taken = claim >= 0 && flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    bool records = status == KL_OK && !is_taken && !kli_is_file(path);
+    bool records = status == KL_OK && !is_taken && is_free(&c);
     if (status != KL_OK)
         announce(&c, status);
     else if (!records)

@@ -123,6 +123,19 @@ kl_status kli_data_store_add(kli_data_store *store, const void *memory, size_t s
     return KL_OK;
 }
 
+kl_status kli_data_store_move(kli_data_store *store, const char *folder) {
+    const char *before = store->folder;
+    store->folder = folder;
+    for (const kli_data_file *file = store->files; file; file = file->next) {
+        const char *from = kli_path_join(store->arena, before, file->name);
+        const char *to = kli_path_join(store->arena, folder, file->name);
+        KLI_NEED(from && to);
+        if (rename(from, to) != 0)
+            return kli_cannot("write", to);
+    }
+    return KL_OK;
+}
+
 void kli_data_store_close(kli_data_store *store) {
     if (!store->staging)
         return;

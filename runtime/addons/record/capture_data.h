@@ -29,6 +29,9 @@ typedef struct kli_data_store {
 /* Stores the memory as it is after the stream's earlier work. Equal data gives the same file. */
 kl_status kli_data_store_add(kli_data_store *store, const void *memory, size_t size,
                              const kli_data_file **file);
+
+/* Even if this fails, `folder` is the store's from then on. */
+kl_status kli_data_store_move(kli_data_store *store, const char *folder);
 void kli_data_store_close(kli_data_store *store);
 void kli_data_store_remove_files(const kli_data_store *store);
 

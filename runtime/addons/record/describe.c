@@ -212,7 +212,6 @@ kl_status kli_capture_describe(const kli_model *model, const kli_code *code, con
                                    expression(&w, model->lengths[i]));
 
     json_t *json = json_pack("{si}", "capture_version", KLI_CAPTURE_VERSION);
-    json = kli_json_set(json, "key", kli_json_text(model->spec.tuning_key));
     json = kli_json_set(json, "problem_size", kli_json_axes(env->problem));
     json = kli_json_set(json, "environment", kli_json_environment(env->device));
     json = kli_json_set(json, "config", config);

@@ -13,7 +13,7 @@
 
 enum {
     IN_FLIGHT = 1024,
-    MOST_SIZES = 256 /* of a kernel; further ones share a row */
+    MOST_SIZES = 256 /* of a kernel, with its baked values; further ones share a row */
 };
 
 /* Holds copies, since a kernel may be gone by the time of exit. */
@@ -22,8 +22,10 @@ typedef struct row {
     uint64_t context_id;
     const char *device_name, *location;
     int64_t problem[3]; /* zeros in the shared row */
+    char variant[KLI_VARIANT_TEXT];
+    const char *baked; /* the values, for people */
     kl_match match;
-    bool is_tunable, is_stale;
+    bool is_tunable, is_unproven;
     uint64_t launches, timed, compiles, cache_hits;
     double milliseconds, compile_seconds;
     struct row *next; /* of the same kernel */
@@ -96,12 +98,13 @@ static kl_status log_summary(void) {
         char size[KLI_SIZE_TEXT] = "(others)";
         if (r->problem[0])
             kli_print_size(size, r->problem);
-        kli_text_format(&text, "\n%-24s %-16s %9.0f %11.3f %5.1f%% %8.0f %10.1f %10.0f  %s%s%s",
+        kli_text_format(&text, "\n%-24s %-16s %9.0f %11.3f %5.1f%% %8.0f %10.1f %10.0f  %s%s%s%s%s",
                         r->name, size, (double)r->launches, total_of(r),
                         total > 0 ? 100 * total_of(r) / total : 0, (double)r->compiles,
                         1000 * r->compile_seconds, (double)r->cache_hits, kli_match_name(r->match),
-                        r->is_stale ? ", measured on an older source" : "",
-                        kli_equal(r->location, "host") ? " (on the CPU)" : "");
+                        r->is_unproven ? ", unproven" : "",
+                        kli_equal(r->location, "host") ? " (on the CPU)" : "",
+                        *r->baked ? "  baked: " : "", r->baked);
     }
     KLI_NEED(!text.failed);
     kli_log(KLI_LOG_ALWAYS, "%s", text.bytes);
@@ -110,12 +113,14 @@ static kl_status log_summary(void) {
 
 static json_t *row_json(const row *r) {
     json_t *json = json_pack(
-        "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "stale", r->is_stale,
+        "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "unproven", r->is_unproven,
         "tunable", r->is_tunable, "launches", (json_int_t)r->launches, "time", total_of(r),
         "compiles", (json_int_t)r->compiles, "compile_time", 1000 * r->compile_seconds,
         "cache_hits", (json_int_t)r->cache_hits, "device_name", r->device_name);
     json = kli_json_set(json, "name", kli_json_text(r->name));
     json = kli_json_set(json, "key", kli_json_text(r->key));
+    json = kli_json_set(json, "variant", json_string(r->variant));
+    json = kli_json_set(json, "baked", kli_json_text(r->baked));
     return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
 }
 
@@ -145,7 +150,20 @@ static void summarise(void) {
         kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
 }
 
-static row *add_row(const kli_call *call, const int64_t problem[3]) {
+static const char *baked_text(const kli_call *call) {
+    kli_text text = {.arena = &arena};
+    kli_env env = call->env;
+    env.config = call->state->default_variant->config;
+    KLI_EACH (expr, call->kernel->model.baked) {
+        kli_text_add(&text, text.length ? ", " : "");
+        if (kli_eval_code(*expr, &env, &text) != KL_OK)
+            kli_text_add(&text, "?");
+    }
+    return kli_text_string(&text);
+}
+
+/* `name` is NULL for the shared row. */
+static row *add_row(const kli_call *call, const kli_launch_name *name) {
     const kl_kernel *kernel = call->kernel;
     kli_watch_state *state = kernel->watched;
     row *r = KLI_NEW(&arena, row, 1);
@@ -153,14 +171,18 @@ static row *add_row(const kli_call *call, const int64_t problem[3]) {
     if (!r || !timings)
         return NULL;
     *r = (row){.name = kli_strdup(&arena, kernel->model.spec.name),
-               .key = kli_strdup(&arena, kernel->model.spec.tuning_key),
+               .key = kli_strdup(&arena, name ? name->key : kernel->model.spec.tuning_key),
                .context_id = call->ref.id,
                .device_name = kli_strdup(&arena, call->env.device->name),
                .location = call->env.device->location,
-               .problem = {problem[0], problem[1], problem[2]},
+               .baked = name ? baked_text(call) : "",
                .is_tunable = kernel->model.tunables.count > 0,
                .next = state->rows};
-    if (!r->name || !r->key || !r->device_name || !KLI_PUSH(&arena, rows, r))
+    if (name) {
+        memcpy(r->problem, call->problem, sizeof r->problem);
+        memcpy(r->variant, name->variant, sizeof r->variant);
+    }
+    if (!r->name || !r->key || !r->device_name || !r->baked || !KLI_PUSH(&arena, rows, r))
         return NULL;
     /* Registered after the driver's own handlers, so that it runs before them. */
     if (!owner && atexit(summarise) == 0)
@@ -170,20 +192,24 @@ static row *add_row(const kli_call *call, const int64_t problem[3]) {
 
 /* Under the lock. NULL if out of memory. */
 static row *row_of(const kli_call *call) {
-    static const int64_t others[3];
     const kli_watch_state *state = call->kernel->watched;
+    KLI_SCRATCH(scratch);
+    kli_launch_name name;
+    bool has_name = call->env.args && kli_name_launch(&scratch, call, &name) == KL_OK;
+    row *shared = NULL;
     size_t count = 0;
     for (row *r = state->rows; r; r = r->next) {
         if (r->context_id != call->ref.id)
             continue;
-        if (memcmp(r->problem, call->problem, sizeof others) == 0)
+        if (has_name && memcmp(r->problem, call->problem, sizeof r->problem) == 0 &&
+            kli_equal(r->variant, name.variant) && kli_equal(r->key, name.key))
             return r;
+        shared = r->problem[0] ? shared : r;
         count++;
     }
-    for (row *r = state->rows; r && count >= MOST_SIZES; r = r->next)
-        if (r->context_id == call->ref.id && !r->problem[0])
-            return r;
-    return add_row(call, count < MOST_SIZES && call->env.args ? call->problem : others);
+    if (has_name && count < MOST_SIZES)
+        return add_row(call, &name);
+    return shared ? shared : add_row(call, NULL);
 }
 
 void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds) {
@@ -203,11 +229,10 @@ static row *count_launch(const kli_call *call, bool *has_room) {
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);
     if (r) {
-
         /* A program may pin some launches, to compare them with the others. */
         if (!r->launches++ || call->match != KL_MATCH_PINNED) {
             r->match = call->match;
-            r->is_stale = kli_call_is_stale(call);
+            r->is_unproven = call->record && kli_record_standing(call->record, NULL) <= 0;
         }
     }
     *has_room = newest - oldest < IN_FLIGHT;

@@ -24,15 +24,22 @@ static bool matches(kli_arena *arena, const char *pattern, const char *text) {
     return kli_text_string(&escaped) && fnmatch(kli_text_string(&escaped), text, 0) == 0;
 }
 
-static bool is_named(kli_arena *arena, kli_variable setting, const char *key, const char *sized) {
+/* Sets `by_variant` if a pattern has the launch's variant too. */
+static bool is_named(kli_arena *arena, kli_variable setting, const kli_launch_name *name,
+                     bool *by_variant) {
     kli_strings patterns = {0};
-    if (kli_setting_list(arena, setting, &patterns) != KL_OK)
+    const char *sized = kli_format(arena, "%s@%s", name->stem, name->size);
+    const char *whole = kli_format(arena, "%s@%s#%s", name->stem, name->size, name->variant);
+    if (!sized || !whole || kli_setting_list(arena, setting, &patterns) != KL_OK)
         return false;
     bool is_any = false;
     KLI_EACH (pattern, patterns) {
-        bool is_match = kli_is_one_of(*pattern, "1 true TRUE") || matches(arena, *pattern, key) ||
+        bool is_whole = strchr(*pattern, '#') && matches(arena, *pattern, whole);
+        bool is_match = is_whole || kli_is_one_of(*pattern, "1 true TRUE") ||
+                        matches(arena, *pattern, name->key) ||
                         (strchr(*pattern, '@') && matches(arena, *pattern, sized));
-        kli_note_pattern(setting, *pattern, key, is_match);
+        kli_note_pattern(setting, *pattern, name->key, is_match);
+        *by_variant |= is_whole;
         is_any |= is_match;
     }
     return is_any;
@@ -73,30 +80,30 @@ static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip,
     if (was_asked || state->captures.count <= MOST_SIZES)
         return NOW;
     kli_log(KL_LOG_WARNING,
-            "%s: only its first %d problem sizes are captured; name others as KEY@SIZE", name,
+            "%s: only its first %d problem sizes and baked values are captured; name others as KEY@SIZE", name,
             MOST_SIZES);
     return NEVER;
 }
 
-static decision consider(kli_arena *arena, const kli_watched *launch, const char *folder,
-                         const char **path) {
+static bool is_tuned(const kli_call *call) {
+    const kli_record *record = call->record;
+    return call->match == KL_MATCH_EXACT && !record->is_unverified &&
+           (!record->source_hash || kli_record_standing(record, call->kernel->source_hash) > 0);
+}
+
+static decision consider(kli_arena *arena, const kli_watched *launch, kli_launch_name *name,
+                         bool *by_variant) {
     const kli_call *call = launch->call;
-    kl_kernel *kernel = call->kernel;
-    if (kernel->origin == KLI_WRAPPED || kernel->origin == KLI_HIDDEN)
+    if (call->kernel->origin == KLI_WRAPPED || call->kernel->origin == KLI_HIDDEN)
         return NEVER;
-    const char *key = kernel->model.spec.tuning_key;
-    const char *stem = kli_file_stem(arena, key);
-    char size[KLI_SIZE_TEXT];
-    kli_print_size(size, call->problem);
-    const char *sized = stem ? kli_format(arena, "%s@%s", stem, size) : NULL;
-    const char *name = sized ? kli_format(arena, "%s_%s.json", stem, size) : NULL;
-    if (!name || !(*path = kli_path_join(arena, folder, name)))
+    const char *path = kli_name_launch(arena, call, name) == KL_OK
+                           ? kli_capture_path(arena, kli_setting(KLI_CAPTURE_DIR).text, name, true)
+                           : NULL;
+    if (!path)
         return LATER;
-    bool is_tuned = call->match == KL_MATCH_EXACT && !kli_call_is_stale(call);
-    bool is_wanted = is_named(arena, KLI_CAPTURE, key, sized) && !is_tuned;
-    is_wanted |= is_named(arena, KLI_CAPTURE_FORCE, key, sized);
-    uint64_t skip = kli_setting(KLI_CAPTURE_SKIP).number;
-    return decide(launch, is_wanted, skip, *path);
+    bool is_wanted = is_named(arena, KLI_CAPTURE, name, by_variant) && !is_tuned(call);
+    is_wanted |= is_named(arena, KLI_CAPTURE_FORCE, name, by_variant);
+    return decide(launch, is_wanted, kli_setting(KLI_CAPTURE_SKIP).number, path);
 }
 
 /* Under the kernel's lock. NULL if out of memory. */
@@ -112,14 +119,14 @@ static kl_status watch(const kli_watched *launch, bool *is_settled) {
         KLI_HOLD(&launch->call->kernel->lock);
         KLI_NEED(state_of(launch->call->kernel));
     }
-    const char *folder = kli_setting(KLI_CAPTURE_DIR).text;
     bool profiles = kli_setting(KLI_PROFILE).is_on;
     KLI_SCRATCH(arena);
-    const char *path = NULL;
-    decision capture = consider(&arena, launch, folder, &path);
+    kli_launch_name name;
+    bool by_variant = false;
+    decision capture = consider(&arena, launch, &name, &by_variant);
     *is_settled = capture != LATER && !profiles;
     if (capture == NOW)
-        return kli_capture(launch, folder, path);
+        return kli_capture(launch, &name, by_variant);
     return profiles ? kli_profile_launch(launch) : launch->run(launch);
 }
 

@@ -2,6 +2,7 @@
 #ifndef KLI_WATCH_H
 #define KLI_WATCH_H
 
+#include "addons/record/naming.h"
 #include "launch/addons.h"
 
 /* What this add-on knows of one kernel. Under the kernel's lock, but for `rows`. */
@@ -12,14 +13,9 @@ typedef struct kli_watch_state {
     struct row *rows; /* the profile's, under its lock */
 } kli_watch_state;
 
-/* Whether its record was measured on another source. */
-static inline bool kli_call_is_stale(const kli_call *call) {
-    const char *measured = call->record ? call->record->source_hash : NULL;
-    return measured && !kli_equal(measured, call->kernel->source_hash);
-}
-
-/* capture.c. Returns the launch's own status: a capture that fails is a warning. */
-kl_status kli_capture(const kli_watched *launch, const char *folder, const char *path);
+/* capture.c. Returns the launch's own status: a capture that fails is a warning. Without
+ * `with_variant`, the file's name has the variant only if another has the plain name. */
+kl_status kli_capture(const kli_watched *launch, const kli_launch_name *name, bool with_variant);
 
 /* profile.c. The kernel has its kli_watch_state. */
 kl_status kli_profile_launch(const kli_watched *launch);

@@ -17,4 +17,12 @@ const kli_code *kli_kernel_code(const kl_kernel *kernel);
 /* Each binary that the kernel needs from now on is loaded from this image, and not compiled. */
 void kli_kernel_give_image(kl_kernel *kernel, const kli_image *image);
 
+/* Loads the binary that this launch would run, and gives the place of each symbol in it. */
+typedef struct kli_variable_place {
+    char *address;
+    size_t size;
+} kli_variable_place;
+kl_status kli_kernel_locate(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
+                            size_t count, kli_variable_place *places);
+
 #endif

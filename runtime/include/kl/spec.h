@@ -45,9 +45,10 @@ typedef struct kl_parameter {
     const char *length; /* of a pointer: an expression, in elements; may be NULL */
 } kl_parameter;
 
-/* A part of a struct parameter that expressions can read. */
+/* A part of a struct parameter, which expressions can read; or of the elements of a buffer or a
+ * symbol, which kltune compares by its type. */
 typedef struct kl_member {
-    const char *name; /* "grid.nx" */
+    const char *name; /* "grid.nx", or "particles[].mass" */
     kl_type type;
     size_t size; /* as in kl_parameter */
     size_t offset;
@@ -89,6 +90,8 @@ typedef struct kl_symbol {
     const char *name;
     size_t size; /* in bytes; 0 if it varies, and each binary takes as much as it holds */
     kl_symbol_use use;
+    kl_type element_type; /* these two as of a pointer */
+    size_t element_size;
 } kl_symbol;
 
 typedef struct kl_spec {
@@ -117,6 +120,9 @@ typedef struct kl_spec {
     bool cooperative;
     const char *shared_memory;
     const char *atol, *rtol; /* for kltune's verification; NULL: what suits the element type */
+    const char
+        *tuning_key_expression; /* gives each launch its tuning key, as a string; may be NULL */
+    const char *const *scratch; /* names of buffers and symbols that kltune does not compare */
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */

@@ -38,7 +38,10 @@ typedef struct kl_stub_record {
     const char *device_name;
     int capability;          /* 0 if unknown */
     const char *location;    /* "device" or "host" */
-    const char *source_hash; /* may be NULL */
+    const char *source_hash, *fingerprint; /* may be NULL, as may the next */
+    const char *condition;                 /* its "requires" */
+    uint64_t baked, policy; /* hashes of what its launch added to the code; 0 if nothing */
+    bool is_unverified;
     const char *file;
     int line;
     bool is_embedded;
@@ -71,6 +74,7 @@ typedef struct kl_stub {
     unsigned version;
     const kl_spec *spec;     /* its sources are complete, and name each other <embedded:NAME> */
     const char *source_hash; /* of the code alone, without comments and layout */
+    const char *fingerprint; /* of that, and of what else decides a configuration's results */
     const kl_stub_embedded *embedded; /* may be NULL */
     kl_kernel *kernel;                /* libkl's, as is `next` */
     struct kl_stub *next;

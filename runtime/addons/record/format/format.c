@@ -58,6 +58,12 @@ void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]) {
                                    axis ? "x" : "", problem[axis]);
 }
 
+void kli_print_variant(char text[KLI_VARIANT_TEXT], uint64_t baked, uint64_t policy) {
+    *text = '\0';
+    if (baked || policy)
+        snprintf(text, KLI_VARIANT_TEXT, "%012" PRIx64, (baked + 3 * policy) >> 16);
+}
+
 json_t *kli_json_set(json_t *object, const char *key, json_t *value) {
     if (json_object_set_new(object, key, value) == 0)
         return object;
@@ -70,6 +76,10 @@ json_t *kli_json_append(json_t *array, json_t *value) {
         return array;
     json_decref(array);
     return NULL;
+}
+
+json_t *kli_json_set_hash(json_t *object, const char *key, uint64_t hash) {
+    return hash ? kli_json_set(object, key, json_sprintf("%016" PRIx64, hash)) : object;
 }
 
 json_t *kli_json_bytes(const void *bytes, size_t size) {

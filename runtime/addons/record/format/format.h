@@ -19,6 +19,12 @@ enum {
 };
 void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]);
 
+/* Tells apart the launches of one kernel and size that run different code. Empty for 0 and 0. */
+enum {
+    KLI_VARIANT_TEXT = 13
+};
+void kli_print_variant(char text[KLI_VARIANT_TEXT], uint64_t baked, uint64_t policy);
+
 /* Whether captures have this key, and the spec gives it. */
 bool kli_is_captured(const kl_spec *spec, const kli_key *key);
 
@@ -29,6 +35,9 @@ extern const char *const kli_operator_names[KLI_OP_GREATER_EQUAL + 1];
  * over a value that may be NULL. They give NULL, and release the container, on any failure. */
 json_t *kli_json_set(json_t *object, const char *key, json_t *value);
 json_t *kli_json_append(json_t *array, json_t *value);
+
+/* The same, in hexadecimal digits. A hash of 0 is left out. */
+json_t *kli_json_set_hash(json_t *object, const char *key, uint64_t hash);
 
 json_t *kli_json_bytes(const void *bytes, size_t size);
 

@@ -1,0 +1,90 @@
+/* Looks at captured data, so that the data of probes can be like it. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "probe/subject.h"
+#include "search/common.h"
+
+enum {
+    MOST_BYTES = 4 << 20,
+    MOST_NUMBERS = 1 << 14
+};
+
+typedef struct window {
+    char *bytes;
+    size_t offset, size, filled;
+} window;
+
+/* Fails once it is full, which ends the reading. */
+static kl_status take_window(const void *bytes, size_t offset, size_t size, void *user) {
+    window *w = user;
+    size_t start = MAX(offset, w->offset);
+    size_t end = MIN(offset + size, w->offset + w->size);
+    if (start < end) {
+        memcpy(w->bytes + (start - w->offset), (const char *)bytes + (start - offset), end - start);
+        w->filled = end - w->offset;
+    }
+    return w->filled < w->size ? KL_OK : KL_ERROR_FILE;
+}
+
+static double number_at(kl_type type, const char *bytes) {
+    uint16_t bits = 0;
+    kli_value value;
+    if (type != KL_TYPE_HALF && type != KL_TYPE_BFLOAT16) {
+        bool fits = kli_value_load(type, bytes, 0, 0, &value);
+        return fits ? kli_as_double(value) : 0x1p63;
+    }
+    /* Only its size matters here. */
+    memcpy(&bits, bytes, sizeof bits);
+    int exponent = type == KL_TYPE_HALF ? bits >> 10 & 31 : bits >> 7 & 255;
+    return exponent ? ldexp(1, exponent - (type == KL_TYPE_HALF ? 15 : 127)) : 0;
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static sample sample_of(kli_arena *arena, const window *w, const layout *element, const column *c) {
+    size_t total = w->filled / element->size * c->count;
+    size_t step = total / MOST_NUMBERS + 1;
+    double *numbers = NEW_IN(arena, double, MOST_NUMBERS + 1);
+    size_t count = 0;
+    sample found = {.is_sorted = true, .is_unique = true};
+    for (size_t i = 0; i < total; i += step) {
+        double number = number_at(c->type, w->bytes + i / c->count * element->size + c->offset +
+                                               i % c->count * column_width(c));
+        found.is_sorted &= !count || number >= numbers[count - 1];
+        if (!is_floating(c->type))
+            numbers[count++] = number;
+        else if (fabs(number) > 1e-30 && fabs(number) < 1e30)
+            numbers[count++] = fabs(number);
+    }
+    qsort(numbers, count, sizeof *numbers, ascending);
+    if (is_floating(c->type) || !count)
+        return (sample){.typical = count ? numbers[count / 2] : 0};
+    for (size_t i = 1; i < count; i++)
+        found.is_unique &= numbers[i] > numbers[i - 1];
+    found.is_sorted &= numbers[count - 1] > numbers[0];
+    found.is_unique &= count > 1;
+    found.least = (int64_t)fmin(numbers[0], 0x1p62);
+    found.most = (int64_t)fmin(numbers[count - 1], 0x1p62);
+    return found;
+}
+
+sample *take_samples(const capture *c, const argument *a, const layout *element) {
+    KLI_SCRATCH(arena);
+    sample *samples = NEW(sample, element->columns.count);
+    if (!a || !a->size)
+        return samples;
+    const region *home = &c->regions.items[a->region];
+    window w = {.offset = a->offset, .size = MIN(a->size, MOST_BYTES)};
+    w.bytes = NEW_IN(&arena, char, w.size);
+    read_data(&home->input, home->size, take_window, &w);
+    for (size_t i = 0; i < element->columns.count; i++)
+        if (element->columns.items[i].type != KL_TYPE_BYTES)
+            samples[i] = sample_of(&arena, &w, element, &element->columns.items[i]);
+    return samples;
+}

@@ -1,0 +1,279 @@
+#include "probe/subject.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
+
+#include "search/common.h"
+
+enum {
+    MOST_KNOBS = 1024,
+    MOST_REALS = 16,
+    MOST_IN_PLACE = 8
+};
+
+static bool reads(const kli_model *model, const kli_expr *expr, const kli_field *field) {
+    if (!expr || !(expr->reads & KLI_READS_LAUNCH))
+        return false;
+    if (expr->op == KLI_OP_PROBLEM)
+        return reads(model, model->problem.axes[expr->index], field);
+    for (size_t i = 0; i < expr->operand_count; i++)
+        if (reads(model, expr->operands[i], field))
+            return true;
+    return !expr->operand_count && expr->field.parameter == field->parameter &&
+           expr->field.offset < field->offset + field->size &&
+           field->offset < expr->field.offset + expr->field.size;
+}
+
+static void find_readers(const kli_model *model, knob *k) {
+    k->axis = -1;
+    for (int axis = 3; axis-- > 0;) {
+        k->axis = reads(model, model->problem.axes[axis], &k->field) ? axis : k->axis;
+        k->is_size |= k->axis >= 0 || reads(model, model->grid.axes[axis], &k->field);
+    }
+    for (size_t i = 0; i < model->parameter_count; i++)
+        k->is_size |= reads(model, model->lengths[i], &k->field);
+    EACH (expr, model->baked)
+        k->is_baked |= reads(model, *expr, &k->field);
+    k->is_size &= k->kind == WHOLE;
+}
+
+static size_t count_reals(const subject *s) {
+    size_t count = 0;
+    EACH (k, s->knobs)
+        count += k->kind == REAL;
+    return count;
+}
+
+static void add_number(subject *s, const char *name, kli_field field) {
+    const capture *c = s->capture;
+    kl_type type = field.type; /* NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange): it is one */
+    kli_value value;
+    bool has_value = kli_value_load(type, (const char *)c->values[field.parameter] + field.offset,
+                                    field.first_bit, field.bit_count, &value);
+    int bits = field.bit_count ? field.bit_count : 8 * (int)kli_type_size(type);
+    bool is_signed = type >= KL_TYPE_INT8 && type <= KL_TYPE_INT64;
+    kli_text text = TEXT;
+    kli_value_print(value, &text);
+    knob k = {.name = name,
+              .is_named = c->has_names && has_value && isfinite(kli_as_double(value)),
+              .pin = FORMAT("%s == %s", name, string_of(&text)),
+              .kind = type == KL_TYPE_BOOL ? FLAG
+                      : is_floating(type)  ? REAL
+                                           : WHOLE,
+              .field = field,
+              .captured = has_value ? kli_as_double(value) : 0x1p63,
+              .least = is_floating(type) ? -0x1p100
+                       : is_signed       ? -ldexp(1, bits - 1)
+                                         : 0,
+              .most = is_floating(type) ? 0x1p100 : ldexp(1, MIN(bits - is_signed, 52)) - 1,
+              .is_block = s->model->spec.parameters[field.parameter].role == KL_ROLE_BLOCK_SIZE};
+    find_readers(s->model, &k);
+    if (k.kind == REAL && (k.is_baked || !isfinite(k.captured) || count_reals(s) == MOST_REALS))
+        return;
+    if (c->takes_other_values && s->knobs.count < MOST_KNOBS)
+        PUSH(s->knobs, k);
+    else if (k.is_named && k.kind != REAL)
+        PUSH(s->pins, k.pin);
+}
+
+static void add_numbers(subject *s, size_t parameter, const kl_member *m) {
+    size_t width = kli_type_size(m->type);
+    size_t size = m->bit_count ? (m->first_bit + m->bit_count + 7U) / 8 : m->size ? m->size : width;
+    if (!kli_type_is_number(m->type) || m->bit_count > 64 ||
+        m->offset + size > s->model->spec.parameters[parameter].size)
+        return;
+    size_t count = m->bit_count ? 1 : size / width;
+    for (size_t i = 0; i < count; i++)
+        add_number(s, count > 1 ? FORMAT("%s[%zu]", m->name, i) : m->name,
+                   (kli_field){(uint32_t)parameter, (uint32_t)(m->offset + i * width),
+                               (uint32_t)(size / count), (uint8_t)m->type, m->first_bit,
+                               .bit_count = m->bit_count});
+}
+
+/* More threads along an axis that the code never looks at would only do the same work twice. */
+static bool uses_axis(const capture *c, const int64_t *sizes, size_t axis) {
+    for (const kl_source *file = c->code->sources; file->name; file++)
+        if (strstr(file->text, FORMAT("Idx.%c", "xyz"[axis])))
+            return true;
+    return !axis || sizes[axis] > 1;
+}
+
+static void add_parameter(subject *s, size_t index) {
+    const kl_parameter *p = &s->model->spec.parameters[index];
+    size_t length = strlen(p->name);
+    for (size_t axis = 0; p->role > KL_ROLE_INPUT && axis < 3; axis++)
+        if (uses_axis(s->capture, s->capture->values[index], axis))
+            add_numbers(s, index,
+                        &(kl_member){FORMAT("%s.%c", p->name, "xyz"[axis]), KL_TYPE_INT64,
+                                     .offset = axis * sizeof(int64_t)});
+    if (p->role > KL_ROLE_INPUT)
+        return;
+    add_numbers(s, index, &(kl_member){p->name, p->type, .size = p->size});
+    for (const kl_member *m = s->model->spec.members; m->name; m++)
+        if (kli_starts_with(m->name, p->name) &&
+            (m->name[length] == '.' || (m->name[length] == '[' && m->name[length + 1] != ']')))
+            add_numbers(s, index, m);
+}
+
+static void add_buffer(subject *s, const replay_options *options, buffer b) {
+    const capture *c = s->capture;
+    b.samples = take_samples(c, b.captured, &b.element);
+    b.is_scratch = is_scratch(c, options, b.name);
+    b.has_changed = !b.captured || c->regions.items[b.captured->region].reference.path;
+    s->captured_bytes += b.captured ? b.captured->size : 0;
+    PUSH(s->buffers, b);
+}
+
+static void add_pointer(subject *s, const replay_options *options, size_t index) {
+    const capture *c = s->capture;
+    const kl_parameter *p = &s->model->spec.parameters[index];
+    const argument *a = &c->arguments.items[index - s->model->first_argument];
+    buffer b = {p->name, a->bytes ? NULL : a,
+                a->bytes
+                    ? layout_of(s->model->spec.members, p->name, p->element_type, p->element_size)
+                    : a->element,
+                .parameter = index, .knob = s->knobs.count};
+    uint64_t own = a->bytes ? 0
+                            : kli_alignment(KLI_CAPTURE_ALIGNMENT +
+                                            c->regions.items[a->region].misalignment + a->offset);
+    /* A vector's type asks for its size, and a struct's at most for that. */
+    uint64_t least = MIN(kli_alignment(b.element.size), 16);
+    knob k = {.name = FORMAT("alignment(%s)", p->name),
+              .is_named = c->has_names,
+              .pin = FORMAT("alignment(%s) %s %" PRIu64, p->name, own ? ">=" : "==", own),
+              .kind = ALIGNMENT,
+              .field = {(uint32_t)index, 0, sizeof(void *), .type = KL_TYPE_POINTER},
+              .captured = (double)own,
+              .least = (double)(own ? MIN(least, own) : least),
+              .most = (double)kli_alignment(KLI_CAPTURE_ALIGNMENT)};
+    find_readers(s->model, &k);
+    PUSH(s->knobs, k);
+    add_buffer(s, options, b);
+}
+
+/* A restricted pointer promises that it is not. */
+static bool may_be_in_place(const subject *s, const buffer *b) {
+    const char *type = s->model->spec.parameters[b->parameter].type_name;
+    return b->captured && !b->is_scratch && !(type && strstr(type, "restrict"));
+}
+
+static void add_in_place(subject *s) {
+    size_t first = s->knobs.count;
+    EACH (in, s->buffers) {
+        EACH (out, s->buffers) {
+            if (in->has_changed || !out->has_changed || !may_be_in_place(s, in) ||
+                !may_be_in_place(s, out) || in->captured->size != out->captured->size ||
+                in->captured->element_type != out->captured->element_type ||
+                in->element.size != out->element.size || s->knobs.count == first + MOST_IN_PLACE)
+                continue;
+            PUSH(s->knobs, (knob){.name = FORMAT("'%s' in the memory of '%s'", in->name, out->name),
+                                  .is_named = true,
+                                  .pin = FORMAT("address(%s) != address(%s)", in->name, out->name),
+                                  .kind = IN_PLACE,
+                                  .most = 1,
+                                  .axis = -1,
+                                  .input = (size_t)(in - s->buffers.items),
+                                  .output = (size_t)(out - s->buffers.items)});
+        }
+    }
+}
+
+void subject_open(subject *s, const capture *c, const replay_options *options) {
+    *s = (subject){.capture = c, .model = kli_kernel_model(c->launcher)};
+    for (size_t axis = 0; !c->takes_other_values && c->source_hash && axis < 3; axis++)
+        PUSH(s->pins, FORMAT("problem_size.%c == %" PRId64, "xyz"[axis], c -> problem[axis]));
+    for (size_t i = 0; i < s->model->parameter_count; i++) {
+        const kl_parameter *p = &s->model->spec.parameters[i];
+        if (p->type == KL_TYPE_POINTER && p->role == KL_ROLE_ARGUMENT &&
+            p->element_type != KL_TYPE_POINTER && p->element_type != KL_TYPE_HANDLE &&
+            (!c->values[i] || c->takes_other_values))
+            add_pointer(s, options, i);
+        else if (c->values[i])
+            add_parameter(s, i);
+    }
+    if (c->has_names)
+        add_in_place(s);
+    EACH (y, c->symbols)
+        add_buffer(s, options,
+                   (buffer){y->name, y, y->element, .parameter = NO_INDEX, .knob = NO_INDEX});
+    s->captured = NEW(double, s->knobs.count);
+    for (size_t i = 0; i < s->knobs.count; i++)
+        s->captured[i] = s->knobs.items[i].captured;
+}
+
+static void store(const kli_field *field, double value, unsigned char *bytes) {
+    float single = (float)value;
+    uint64_t integer = is_floating(field->type) ? 0 : (uint64_t)(int64_t)value;
+    if (is_floating(field->type))
+        memcpy(bytes, field->type == KL_TYPE_FLOAT ? (void *)&single : (void *)&value, field->size);
+    else if (!field->bit_count)
+        memcpy(bytes, &integer, field->size);
+    for (unsigned i = 0, at = field->first_bit; i < field->bit_count; i++, at++)
+        bytes[at / 8] =
+            (unsigned char)((bytes[at / 8] & ~(1U << at % 8)) | (integer >> i & 1) << at % 8);
+}
+
+void put_in_place(const subject *s, const double *values, void **args) {
+    EACH (k, s->knobs)
+        if (k->kind == IN_PLACE && values[k - s->knobs.items] > 0)
+            memcpy(args[s->buffers.items[k->input].parameter],
+                   args[s->buffers.items[k->output].parameter], sizeof(void *));
+}
+
+bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
+                   const double *values, launch *l) {
+    *l = (launch){values, .args = NEW_IN(arena, void *, s->model->parameter_count)};
+    for (size_t i = 0; i < s->model->parameter_count; i++) {
+        size_t size = s->model->spec.parameters[i].size;
+        l->args[i] = NEW_IN(arena, char, size);
+        if (s->capture->values[i])
+            memcpy(l->args[i], s->capture->values[i], size);
+    }
+    EACH (k, s->knobs) {
+        double value = *values++;
+        if (value != k->captured && (value < k->least || value > k->most))
+            return false;
+        if (k->kind == ALIGNMENT && value > 0)
+            value += (double)k->field.parameter * KLI_CAPTURE_ALIGNMENT;
+        if (k->kind == ALIGNMENT || (value != k->captured && k->kind != IN_PLACE))
+            store(&k->field, value, (unsigned char *)l->args[k->field.parameter] + k->field.offset);
+    }
+    put_in_place(s, l->values, l->args);
+    kli_env env = launch_env(l, device, NULL);
+    return kli_model_problem(s->model, &env, l->problem) == KL_OK && l->problem[0] &&
+           l->problem[1] && l->problem[2];
+}
+
+/* Any integer that has grown may be what it follows. One that was null is as long as the longest.
+ */
+static double guess_size(const subject *s, const buffer *b, const launch *l) {
+    double count = b->captured ? (double)b->captured->size / (double)b->element.size : 1;
+    EACH (other, s->buffers)
+        if (!b->captured && other->captured)
+            count = fmax(count, (double)other->captured->size / (double)other->element.size);
+    double growth = 1;
+    double of_others = 1;
+    for (size_t i = 0; i < s->knobs.count; i++) {
+        const knob *k = &s->knobs.items[i];
+        double ratio =
+            k->kind == WHOLE && !k->is_block ? fmax(l->values[i] / fmax(k->captured, 1), 1) : 1;
+        *(k->is_size ? &growth : &of_others) *= ratio;
+    }
+    return ceil(count * growth * fmin(of_others, 4));
+}
+
+size_t buffer_size(const subject *s, const buffer *b, const launch *l, const kli_device *device,
+                   const kli_value *config) {
+    if (b->parameter == NO_INDEX)
+        return b->captured->size;
+    if (l->values[b->knob] == 0)
+        return 0;
+    const kli_expr *length = s->model->lengths[b->parameter];
+    kli_env env = launch_env(l, device, config);
+    int64_t count = 0;
+    if (length && (kli_eval_integer(length, &env, &count) != KL_OK || count < 0))
+        return SIZE_MAX;
+    double bytes = (length ? (double)count : guess_size(s, b, l)) * (double)b->element.size;
+    return bytes < 0x1p48 ? (size_t)bytes : SIZE_MAX;
+}

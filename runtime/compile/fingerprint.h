@@ -1,0 +1,14 @@
+/* Which code a record of wisdom was shown to be right for. These hashes are stored in wisdom. */
+#ifndef KLI_FINGERPRINT_H
+#define KLI_FINGERPRINT_H
+
+#include "compile/program.h"
+
+/* Of all that decides what a configuration computes. The space is no part of it. */
+void kli_print_fingerprint(const kli_model *model, const kli_code *code,
+                           char text[KLI_HASH_TEXT_SIZE]);
+
+/* Of the headers and options that it adds; 0 if it adds none. */
+uint64_t kli_policy_code(const kl_policy *policy);
+
+#endif
