@@ -24,9 +24,11 @@ typedef struct outcome {
     double time, noise; /* milliseconds, and a fraction of them */
     size_t samples;
     double compile_time; /* milliseconds */
-    bool has_changed,
-        lacks_memory; /* of a probe: whether the default did, and why it has not run */
-    uint64_t written; /* a bit for each of the first buffers that it wrote to */
+    /* Of a probe: whether the default changed anything, and why it has not run. */
+    bool has_changed, lacks_memory;
+    /* A bit for each of the first buffers that it wrote to; and that is not all zeros after that.
+     */
+    uint64_t written, not_zeroed;
     char reason[2000];
 } outcome;
 

@@ -31,7 +31,7 @@ static bool read_size(const char *text, int64_t problem[3]) {
 /* Conditions on the problem size can be checked here; those on arguments cannot. */
 static bool may_hold(const kli_expr *condition, const kli_env *env) {
     bool holds;
-    return !condition || (condition->reads & KLI_READS_ARGS) ||
+    return (condition->reads & KLI_READS_ARGS) ||
            (kli_eval_condition(condition, env, &holds) == KL_OK && holds);
 }
 
@@ -40,7 +40,8 @@ static bool suits_problem(const kli_model *model, const kli_candidate *candidate
     EACH (restriction, model->restrictions)
         if (!may_hold(*restriction, env))
             return false;
-    return !candidate || (may_hold(candidate->condition, env) && !candidate->record->policy);
+    return !candidate || ((!candidate->condition || may_hold(candidate->condition, env)) &&
+                          !candidate->record->policy);
 }
 
 static json_t *json_of(kli_value value) {
@@ -126,8 +127,10 @@ int explain_command(const settings *s) {
     kli_ranking ranking;
     require((place){0}, kli_ranking_build(&wisdom, &device, &ranking));
     if (ranking.of_other_code)
-        report((place){.file = ranking.of_other_code->file, .line = (size_t)ranking.of_other_code->line},
-               "warning", "stale records are not used: the code or the spec of '%s' has changed since",
+        report((place){.file = ranking.of_other_code->file,
+                       .line = (size_t)ranking.of_other_code->line},
+               "warning",
+               "stale records are not used: the code or the spec of '%s' has changed since",
                k->name);
 
     kli_rank rank = {.baked = example_baked(k, &device, problem)};

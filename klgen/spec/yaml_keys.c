@@ -32,6 +32,7 @@ const yaml_key yaml_keys[] = {
     {"tolerance", .about = "How far kltune lets a result differ: atol + rtol * |reference|.",
      .has_own_reader = true},
     {"scratch", .about = "Buffers and variables whose contents kltune does not compare."},
+    {"sorted", .about = "Inputs that the kernel needs in ascending order."},
     {"symbols", .about = "The __constant__ and __device__ variables that get setters.",
      .has_own_reader = true},
     {"tuning_key", .about = "The wisdom's name, or {expression: ...}; default: the entry's name.",

@@ -73,7 +73,7 @@ typedef struct capture {
     LIST(argument) arguments, symbols;
     LIST(const argument *) buffers; /* the arguments that are, and the symbols */
     LIST(region) regions;
-    kli_strings scratch;
+    kli_strings scratch, sorted;
 
     /* The same kernel, with the parameters and expressions that the application's has. Without
      * `takes_other_values`, the capture does not tell those. */

@@ -45,6 +45,14 @@ static kl_status read_definitions(json_t *object, const kl_definition **out) {
     return KL_OK;
 }
 
+static kl_status read_names(const json_t *launcher, const char *key, kli_strings *names) {
+    const char **texts;
+    KLI_TRY(read_texts(launcher, key, &texts));
+    while (*texts)
+        PUSH(*names, *texts++);
+    return KL_OK;
+}
+
 static kl_status read_expressions(const json_t *launcher, kl_spec *spec) {
     KLI_EACH_KEY (key) {
         const char **texts;
@@ -106,10 +114,8 @@ kl_status make_launcher(capture *c) {
                             : c->source_hash && c->arguments.count &&
                                   !kli_equal(c->arguments.items[0].name, "arg0");
     if (launcher) {
-        const char **scratch;
-        KLI_TRY(read_texts(launcher, "scratch", &scratch));
-        while (*scratch)
-            PUSH(c->scratch, *scratch++);
+        KLI_TRY(read_names(launcher, "scratch", &c->scratch));
+        KLI_TRY(read_names(launcher, "sorted", &c->sorted));
         KLI_TRY(read_expressions(launcher, &spec));
     } else {
         for (size_t i = 0; i < c->arguments.count; i++) {

@@ -92,7 +92,7 @@ static json_t *environment_of(import *job, const trial *best) {
         capability = json_integer_value(json_object_get(captured, "compute_capability"));
     if (capability <= 0)
         REFUSE(job, "it does not tell the compute capability of '%s'; give --cc", name);
-    kli_device device = {.location = "device",
+    kli_device device = {.location = kli_starts_with(name, "CPU: ") ? "host" : "device",
                          .attributes = {[KLI_COMPUTE_CAPABILITY] = capability}};
     json_t *environment = must(kli_json_environment(&device));
     json_put(environment, "device_name", kli_json_text(job->device = name));
@@ -193,6 +193,11 @@ static vetted probe_best(const import *job, const ranking *valid) {
     if (worker_find_device(&options.replay, &device) != KL_OK) {
         report((place){0}, "warning", "nothing is probed, so the record is unverified: %s",
                kl_last_error());
+        return unverified;
+    }
+    if (kli_equal(device.location, "host") != kli_starts_with(job->device, "CPU: ")) {
+        report((place){0}, "warning", "%s cannot probe for %s, so the record is unverified",
+               device.name, job->device);
         return unverified;
     }
     vetted v;

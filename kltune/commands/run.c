@@ -16,6 +16,7 @@
 #include "replay/turn.h"
 #include "tuner/batch.h"
 #include "tuner/launcher.h"
+#include "wisdom/records.h"
 
 enum {
     LARGEST_PROFILE = 256 << 20,
@@ -169,18 +170,34 @@ static bool has_sibling(const job *j, const profiled *c) {
     return false;
 }
 
+/* Its records of other sizes serve this program's next run too, and are probed on this capture. */
+static bool renews_records(const job *j, const profiled *c) {
+    for (profiled *const *other = j->cases.items; *other != c; other++)
+        if (kli_equal((*other)->key, c->key))
+            return false;
+    wisdom_file f;
+    bool has_unproven = false;
+    if (wisdom_open(&f, must(kli_wisdom_path(&heap, j->options.output, c->key))) == KL_OK)
+        EACH (line, f.lines)
+            has_unproven |= line->record && kli_record_standing(&line->facts, NULL) <= 0;
+    wisdom_close(&f);
+    return has_unproven && !j->options.replay.no_verify;
+}
+
 /* Returns the patterns that capture them. */
 static const char *choose_cases(job *j) {
     kli_strings patterns = {0};
     EACH (each, j->cases) {
         profiled *c = *each;
+        bool renews = renews_records(j, c);
         if (!c->is_tunable)
             c->verdict = "has no tunable";
         else if (c->is_pinned)
             c->verdict = "is pinned";
-        else if (c->is_tuned && kli_equal(j->options.conflict, "ignore"))
+        else if (c->is_tuned && !renews && kli_equal(j->options.conflict, "ignore"))
             c->verdict = "is tuned already";
-        else if (weight_of(j, c) < LEAST_SHARE * j->total || patterns.count == MOST_CASES)
+        else if ((weight_of(j, c) < LEAST_SHARE * j->total && !renews) ||
+                 patterns.count == MOST_CASES)
             c->verdict = "takes too little time";
         else
             PUSH(patterns, FORMAT("%s@%s%s", c->stem, c->size,

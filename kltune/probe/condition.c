@@ -8,6 +8,7 @@ enum {
     MOST_PAIRED = 12,
     LARGEST_MODULUS = 1 << 14,
     FLAG_BITS = 8,
+    CHANCE_SHARE = 4,
     LONGEST_CHAIN = 32, /* of && without brackets, since expressions have a limit on their depth */
     /* What a term costs, in passed probes that it may exclude to save another term. */
     PLAIN = 4,
@@ -46,12 +47,16 @@ static void offer(finder *f, const char *text, size_t first, size_t second, doub
     if (!read_term(f->in, text, first, second, &o.term))
         return;
     o.excludes = NEW_IN(&f->arena, bool, f->evidence->count);
-    bool is_useful = false;
+    size_t failed = 0;
+    size_t excluded = 0;
     for (size_t i = 0; i < f->evidence->count; i++) {
         o.excludes[i] = !holds(f->in, &o.term, &f->evidence->items[i]->launch);
-        is_useful |= o.excludes[i] && f->evidence->items[i]->result == FAILED;
+        failed += o.excludes[i] && f->evidence->items[i]->result == FAILED;
+        excluded += o.excludes[i];
     }
-    if (is_useful)
+    /* Where most of what a term excludes has passed, it fits the failures by chance. */
+    if (failed &&
+        (CHANCE_SHARE * failed >= excluded || text == f->in->subject->knobs.items[first].pin))
         PUSH_IN(&f->arena, f->options, o);
 }
 
@@ -117,7 +122,8 @@ static void offer_for_two(finder *f, size_t first, size_t second) {
     numbers steps = steps_for(f->in->tiling, a);
     EACH (step, steps)
         if (first < second && a->is_size && b->is_size)
-            offer(f, FORMAT("%s * %s %% %.0f == 0", a->name, b->name, *step), first, second, UNUSUAL);
+            offer(f, FORMAT("%s * %s %% %.0f == 0", a->name, b->name, *step), first, second,
+                  UNUSUAL);
 }
 
 static void list_options(finder *f) {

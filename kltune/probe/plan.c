@@ -157,8 +157,11 @@ static uint64_t longest_buffer(const planner *p) {
 /* `out` is set to copy the captured numbers. */
 static kl_status choose_filling(planner *p, const buffer *b, const column *c, span *out) {
     handling own = p->job->handlings[b - p->subject->buffers.items];
-    bool keeps_inputs = p->job->style == ZEROS || p->job->style == AS_CAPTURED;
-    out->style = (int)(keeps_inputs && own.is_output ? SIGNED : p->job->style);
+    data_style style = p->job->style;
+    if (style == NAN_BEFOREHAND ? !own.is_output || !is_floating(c->type)
+                                : own.is_output && (style == ZEROS || style == AS_CAPTURED))
+        style = SIGNED;
+    out->style = (int)style;
     treatment how = out->style == AS_CAPTURED ? NOT_AT_ALL : own.treatment;
     const sample *seen = &b->samples[c - b->element.columns.items];
     if (b->is_scratch)
@@ -180,6 +183,10 @@ static kl_status choose_filling(planner *p, const buffer *b, const column *c, sp
         out->filling = c->type <= KL_TYPE_INT64 ? WITH_VALUES : WITH_UNSIGNED;
     } else if (!b->has_changed) {
         return fill_with_indices(p, seen, out);
+    }
+    if (b->is_sorted && (out->filling == WITH_VALUES || out->filling == WITH_UNSIGNED)) {
+        out->style = out->filling == WITH_UNSIGNED ? POSITIVE : out->style;
+        out->filling = WITH_ASCENDING;
     }
     return KL_OK;
 }

@@ -14,6 +14,6 @@ typedef struct plan {
 } plan;
 
 /* Fails, with the cause, if no such launch can be made. */
-kl_status make_plan(kli_arena *arena, const probe_bench *bench, const probe_job *job, plan *p);
+kl_status make_plan(kli_arena *arena, const probe_bench *bench, const probe_job *job, plan *out);
 
 #endif

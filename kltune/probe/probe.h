@@ -21,8 +21,8 @@ typedef struct probe {
 
     probe_result result;
     const char *reason;
-    double time;      /* of the default, in milliseconds */
-    uint64_t written; /* these three as in an outcome */
+    double time;                  /* of the default, in milliseconds */
+    uint64_t written, not_zeroed; /* these four as in an outcome */
     bool has_changed, lacks_memory;
     bool was_fatal; /* to the worker, which costs a second or two */
 } probe;

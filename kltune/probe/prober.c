@@ -31,16 +31,17 @@ static const probe *smallest_failure(const suite *s) {
             continue;
         size_t own = count_changed(s->subject, *p);
         size_t least = best ? count_changed(s->subject, best) : SIZE_MAX;
-        if (own < least || (own == least && size_of(s->subject, *p) < size_of(s->subject, best)))
+        if (!best || own < least ||
+            (own == least && size_of(s->subject, *p) < size_of(s->subject, best)))
             best = *p;
     }
     return best;
 }
 
 static const char *describe(const suite *s, const probe *p) {
-    static const char *const styles[STYLE_COUNT] = {"positive",   "signed", "negative",
-                                                    "repetitive", "sparse", "large",
-                                                    "small",      "zero",   "the captured"};
+    static const char *const styles[STYLE_COUNT] = {
+        "positive", "signed", "negative", "repetitive",   "sparse",
+        "large",    "small",  "zero",     "the captured", "NaN-filled output and signed"};
     kli_strings values = {0};
     for (size_t i = 0; p != s->fatal && i < s->subject->knobs.count; i++) {
         const knob *k = &s->subject->knobs.items[i];
@@ -79,7 +80,7 @@ static kl_status settle_condition(suite *s, terms *condition, bool *is_found) {
             s->deaths = 0;
         }
         size_t before = s->failures;
-        KLI_TRY(challenge(s, condition));
+        KLI_TRY(challenge(s, condition, (size_t)round % MOST_CHALLENGES));
         if (s->failures == before && !is_settled(s))
             break;
     }

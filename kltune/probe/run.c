@@ -14,8 +14,11 @@ enum {
     NUDGES = 4
 };
 
-#define GUARD_BITS (UINT64_C(0x0101010101010101) * GUARD_BYTE)
-#define OTHER_GUARD_BITS UINT64_C(0xc3c3c3c3c3c3c3c3)
+/* Reading a large number shows, and so does adding to a tiny negative one. The default meets both.
+ */
+static uint64_t guard_bits(const probe_job *job, bool is_repeat) {
+    return UINT64_C(0x0101010101010101) * ((job->seed >> 1 ^ is_repeat) & 1 ? 0x8d : GUARD_BYTE);
+}
 
 typedef struct run {
     kli_arena arena;
@@ -83,7 +86,7 @@ static kl_status fill_guards(run *r, char *memory, uint64_t bits) {
 }
 
 static kl_status fill(run *r, char *memory, int nudge) {
-    KLI_TRY(fill_guards(r, memory, GUARD_BITS));
+    KLI_TRY(fill_guards(r, memory, guard_bits(r->job, false)));
     KLI_TRY(tools_run(r->tools, FILL, nudge, (bases){.got = memory}, &r->plan.contents));
     const subject *s = r->bench->subject;
     EACH (k, s->knobs)
@@ -161,19 +164,26 @@ static kl_status make_reference(run *r) {
     if (!r->job->has_candidate)
         KLI_TRY(compare_pieces(r->tools, COMPARE, where, &r->plan.compared, &change));
     r->outcome.has_changed = change != NULL;
+    if (r->job->has_candidate)
+        return KL_OK;
+    KLI_TRY(tools_run(r->tools, CHECKSUM, 0, (bases){m->reference, m->reference, NULL},
+                      &r->plan.compared));
+    EACH (p, r->plan.compared)
+        if (p->role == CONTENTS && p->found.checksum && p->buffer < 64)
+            r->outcome.not_zeroed |= UINT64_C(1) << p->buffer;
     return KL_OK;
 }
 
 /* With other guards, so that a default which reads them does not repeat itself. */
 static kl_status repeat_default(run *r) {
     const probe_memory *m = &r->bench->memory;
-    KLI_TRY(fill_guards(r, m->working, OTHER_GUARD_BITS));
+    KLI_TRY(fill_guards(r, m->working, guard_bits(r->job, true)));
+    KLI_TRY(fill_guards(r, m->reference, guard_bits(r->job, true)));
     KLI_TRY(launch_one(r, false));
-    pieces contents = r->plan.compared;
-    contents.count -= r->plan.guards.count;
     const char *flaw;
-    KLI_TRY(compare_pieces(r->tools, COMPARE, (bases){m->working, m->reference, NULL}, &contents,
-                           &flaw));
+    KLI_TRY(compare_pieces(r->tools, COMPARE, (bases){m->working, m->reference, NULL},
+                           &r->plan.compared, &flaw));
+    KLI_TRY(fill_guards(r, m->reference, guard_bits(r->job, false)));
     return flaw ? KLI_FAIL(KL_ERROR_SPEC, "the default does not repeat itself: %s", flaw) : KL_OK;
 }
 

@@ -47,16 +47,19 @@ static int ascending(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static sample sample_of(kli_arena *arena, const window *w, const layout *element, const column *c) {
+static sample sample_of(kli_arena *arena, const window *w, const window *last,
+                        const layout *element, const column *c) {
     size_t total = w->filled / element->size * c->count;
     size_t step = total / MOST_NUMBERS + 1;
     double *numbers = NEW_IN(arena, double, MOST_NUMBERS + 1);
     size_t count = 0;
+    double previous = -INFINITY;
     sample found = {.is_sorted = true, .is_unique = true};
     for (size_t i = 0; i < total; i += step) {
         double number = number_at(c->type, w->bytes + i / c->count * element->size + c->offset +
                                                i % c->count * column_width(c));
-        found.is_sorted &= !count || number >= numbers[count - 1];
+        found.is_sorted &= number >= previous;
+        previous = number;
         if (!is_floating(c->type))
             numbers[count++] = number;
         else if (fabs(number) > 1e-30 && fabs(number) < 1e30)
@@ -64,13 +67,17 @@ static sample sample_of(kli_arena *arena, const window *w, const layout *element
     }
     qsort(numbers, count, sizeof *numbers, ascending);
     if (is_floating(c->type) || !count)
-        return (sample){.typical = count ? numbers[count / 2] : 0};
+        return (sample){.typical = count ? numbers[count / 2] : 0,
+                        .is_sorted = found.is_sorted && count && numbers[count - 1] > numbers[0]};
     for (size_t i = 1; i < count; i++)
         found.is_unique &= numbers[i] > numbers[i - 1];
     found.is_sorted &= numbers[count - 1] > numbers[0];
     found.is_unique &= count > 1;
     found.least = (int64_t)fmin(numbers[0], 0x1p62);
-    found.most = (int64_t)fmin(numbers[count - 1], 0x1p62);
+    /* Row pointers end on the number of entries. */
+    double end =
+        found.is_sorted && last->filled ? number_at(c->type, last->bytes + c->offset) : -INFINITY;
+    found.most = (int64_t)fmin(fmax(numbers[count - 1], end), 0x1p62);
     return found;
 }
 
@@ -83,8 +90,18 @@ sample *take_samples(const capture *c, const argument *a, const layout *element)
     window w = {.offset = a->offset, .size = MIN(a->size, MOST_BYTES)};
     w.bytes = NEW_IN(&arena, char, w.size);
     read_data(&home->input, home->size, take_window, &w);
-    for (size_t i = 0; i < element->columns.count; i++)
-        if (element->columns.items[i].type != KL_TYPE_BYTES)
-            samples[i] = sample_of(&arena, &w, element, &element->columns.items[i]);
+    window last = {.offset = a->offset + (a->size / element->size - 1) * element->size,
+                   .size = element->size};
+    last.bytes = NEW_IN(&arena, char, last.size);
+    for (size_t i = 0; i < element->columns.count; i++) {
+        const column *own = &element->columns.items[i];
+        if (own->type == KL_TYPE_BYTES)
+            continue;
+        samples[i] = sample_of(&arena, &w, &last, element, own);
+        if (samples[i].is_sorted && !is_floating(own->type) && !last.filled) {
+            read_data(&home->input, home->size, take_window, &last);
+            samples[i] = sample_of(&arena, &w, &last, element, own);
+        }
+    }
     return samples;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/lexer.h"
 #include "search/common.h"
 
 enum {
@@ -69,7 +70,7 @@ static void add_number(subject *s, const char *name, kli_field field) {
               .most = is_floating(type) ? 0x1p100 : ldexp(1, MIN(bits - is_signed, 52)) - 1,
               .is_block = s->model->spec.parameters[field.parameter].role == KL_ROLE_BLOCK_SIZE};
     find_readers(s->model, &k);
-    if (k.kind == REAL && (k.is_baked || !isfinite(k.captured) || count_reals(s) == MOST_REALS))
+    if (k.kind == REAL && (!isfinite(k.captured) || count_reals(s) == MOST_REALS))
         return;
     if (c->takes_other_values && s->knobs.count < MOST_KNOBS)
         PUSH(s->knobs, k);
@@ -80,7 +81,7 @@ static void add_number(subject *s, const char *name, kli_field field) {
 static void add_numbers(subject *s, size_t parameter, const kl_member *m) {
     size_t width = kli_type_size(m->type);
     size_t size = m->bit_count ? (m->first_bit + m->bit_count + 7U) / 8 : m->size ? m->size : width;
-    if (!kli_type_is_number(m->type) || m->bit_count > 64 ||
+    if (!width || !kli_type_is_number(m->type) || m->bit_count > 64 ||
         m->offset + size > s->model->spec.parameters[parameter].size)
         return;
     size_t count = m->bit_count ? 1 : size / width;
@@ -120,9 +121,31 @@ static void add_buffer(subject *s, const replay_options *options, buffer b) {
     const capture *c = s->capture;
     b.samples = take_samples(c, b.captured, &b.element);
     b.is_scratch = is_scratch(c, options, b.name);
+    b.is_sorted = kli_strings_have(&c->sorted, b.name);
     b.has_changed = !b.captured || c->regions.items[b.captured->region].reference.path;
     s->captured_bytes += b.captured ? b.captured->size : 0;
     PUSH(s->buffers, b);
+}
+
+/* A null pointer that the code does not expect only ends the worker, which costs a second or two.
+ */
+static bool is_tested(const capture *c, const char *name) {
+    for (const kl_source *file = c->code->sources; file->name; file++) {
+        kli_lexer lexer = {.at = file->text};
+        kli_token before[2] = {0};
+        for (kli_token t; (t = kli_lex(&lexer)).kind != KLI_TOKEN_END;
+             before[1] = before[0], before[0] = t) {
+            const char *next = kli_skip_space(lexer.at);
+            bool is_condition = before[1].start &&
+                                (strchr("!&|", *before[0].start) || kli_token_is(before[1], "if"));
+            if (kli_token_is(t, name) &&
+                ((is_condition && *next == ')') || *next == '?' || kli_starts_with(next, "==") ||
+                 kli_starts_with(next, "!=") || kli_starts_with(next, "&&") ||
+                 kli_starts_with(next, "||")))
+                return true;
+        }
+    }
+    return false;
 }
 
 static void add_pointer(subject *s, const replay_options *options, size_t index) {
@@ -143,6 +166,7 @@ static void add_pointer(subject *s, const replay_options *options, size_t index)
               .is_named = c->has_names,
               .pin = FORMAT("alignment(%s) %s %" PRIu64, p->name, own ? ">=" : "==", own),
               .kind = ALIGNMENT,
+              .may_be_null = own && is_tested(c, p->name),
               .field = {(uint32_t)index, 0, sizeof(void *), .type = KL_TYPE_POINTER},
               .captured = (double)own,
               .least = (double)(own ? MIN(least, own) : least),
@@ -232,7 +256,8 @@ bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
     }
     EACH (k, s->knobs) {
         double value = *values++;
-        if (value != k->captured && (value < k->least || value > k->most))
+        if (value != k->captured && (value < k->least || value > k->most) &&
+            !(k->may_be_null && value == 0))
             return false;
         if (k->kind == ALIGNMENT && value > 0)
             value += (double)k->field.parameter * KLI_CAPTURE_ALIGNMENT;

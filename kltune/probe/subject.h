@@ -30,6 +30,7 @@ typedef struct knob {
     int axis;             /* of the problem size that reads it, or -1 */
     bool is_size;         /* that, a buffer's length or the grid reads it */
     bool is_baked;        /* so another value costs a compile */
+    bool may_be_null;     /* a pointer that the code tests */
     bool is_block;        /* an axis of a block that the caller gives */
     size_t input, output; /* the two buffers, for IN_PLACE */
     /* It is a stride or a total, and probes keep it at the largest of these or above. */
@@ -51,7 +52,7 @@ typedef struct buffer {
     layout element;
     sample *samples;        /* of each column */
     size_t parameter, knob; /* NO_INDEX for a symbol */
-    bool is_scratch, has_changed;
+    bool is_scratch, is_sorted, has_changed;
 } buffer;
 
 typedef struct subject {

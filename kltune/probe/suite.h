@@ -25,8 +25,8 @@ typedef struct suite {
     experience *of_knobs;
     probes waiting, evidence; /* the second has those that counted */
     size_t failures, deaths;
-    const probe *fatal;     /* one that failed with the captured values */
-    terms avoided;          /* probes that break these would most likely end the worker */
+    const probe *fatal; /* one that failed with the captured values */
+    terms avoided;      /* probes that break these would most likely end the worker */
 } suite;
 
 void suite_open(suite *s, prober *p, const kli_value *config);
@@ -49,7 +49,8 @@ kl_status vary_data(suite *s);
 kl_status vary_each_knob(suite *s);
 kl_status vary_many_knobs(suite *s);
 
-/* New probes that meet the condition, many of them as near to a failure as it allows. */
-kl_status challenge(suite *s, const terms *condition);
+/* New probes that meet the condition, many of them as near to a failure as it allows. The more
+ * conditions have `broken` before it, the more it gets, so that none stands by luck. */
+kl_status challenge(suite *s, const terms *condition, size_t broken);
 
 #endif

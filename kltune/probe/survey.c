@@ -55,6 +55,30 @@ static bool may_be_plain_integers(const subject *s, const buffer *b) {
     return has_integers && b->parameter != NO_INDEX && b->captured && !b->is_scratch;
 }
 
+static bool is_zeroed_integers(const buffer *b) {
+    for (size_t i = 0; i < b->element.columns.count; i++)
+        if (is_floating(b->element.columns.items[i].type) || b->samples[i].least ||
+            b->samples[i].most)
+            return false;
+    return !b->has_changed && b->parameter != NO_INDEX;
+}
+
+/* A ticket or a lock starts at zero and ends there, whatever the data; from any other start, it
+ * does not. The kernel relies on that start. */
+static kl_status keep_if_ticket(suite *s, size_t index) {
+    handling *own = &s->prober->handlings[index];
+    const probe *disturbed = add_probe(s, s->subject->captured, POSITIVE);
+    KLI_TRY(run_waiting(s));
+    if (!counts(disturbed) || !(disturbed->not_zeroed >> index & 1))
+        return KL_OK;
+    treatment before = own->treatment;
+    own->treatment = NOT_AT_ALL;
+    const probe *plain = add_probe(s, s->subject->captured, POSITIVE);
+    KLI_TRY(run_waiting(s));
+    own->treatment = counts(plain) && !(plain->written >> index & 1) ? NOT_AT_ALL : before;
+    return KL_OK;
+}
+
 static kl_status survey_data(suite *s) {
     prober *p = s->prober;
     size_t count = s->subject->buffers.count;
@@ -73,6 +97,9 @@ static kl_status survey_data(suite *s) {
     for (size_t i = 0; i < count; i++)
         if (may_be_plain_integers(s->subject, &s->subject->buffers.items[i]))
             KLI_TRY(try_treatment(s, i, ON_TRIAL, FREELY, usual));
+    for (size_t i = 0; i < count && i < 64; i++)
+        if (p->handlings[i].is_output && is_zeroed_integers(&s->subject->buffers.items[i]))
+            KLI_TRY(keep_if_ticket(s, i));
     return KL_OK;
 }
 

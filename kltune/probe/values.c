@@ -111,7 +111,8 @@ numbers values_for(const tiling *t, const knob *k, double base) {
     if (k->kind == FLAG || k->kind == IN_PLACE)
         ADD_ALL(&all, 0, 1);
     else if (k->kind == REAL)
-        ADD_ALL(&all, 0, 1, -own, 0.37 * own + 0.11, 2.5 * own + 1.5, -0.7);
+        ADD_ALL(&all, k->is_baked ? -2.5 * own - 0.7 : 0, 0, 1, -own, 0.37 * own + 0.11,
+                2.5 * own + 1.5, -0.7);
     else if (k->kind == ALIGNMENT)
         ADD_ALL(&all, 256, 64, 16, 8, 4, 2, 1);
     else if (k->is_block)
@@ -124,6 +125,8 @@ numbers values_for(const tiling *t, const knob *k, double base) {
     else
         ADD_ALL(&all, own + 1, 0, 1, own - 1, 2, 3, 2 * own + 1, 4, k->is_size ? 0 : -1, 5, 7, 8, 6,
                 16, 17, 33, 64, 100, 128, 255, k->is_size ? 0 : -own - 6);
+    for (int letter = 0; k->field.size == 1 && own >= 'A' && own <= 'z' && letter < 26; letter++)
+        ADD_ALL(&all, 'A' + letter, 'a' + letter);
     if (k->kind == WHOLE && !k->is_block && !k->formulas.count && (k->is_size || own > SMALL_COUNT))
         add_sizes(&all, t, k);
     numbers others = {0};
@@ -131,6 +134,8 @@ numbers values_for(const tiling *t, const knob *k, double base) {
         if (*value != base && *value >= k->least && *value <= k->most &&
             (*value > 0 || k->axis < 0))
             PUSH(others, *value);
+    if (k->may_be_null)
+        add_once(&others, 0);
     return others;
 }
 

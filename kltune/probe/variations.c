@@ -12,6 +12,7 @@ enum {
     LEAST_MIXED = 8,
     MOST_MIXED = 160,
     MOST_BAKED = 16, /* values of a knob, or mixed probes, that each cost a compile */
+    BAKED_REALS = 2,
     FIRST_STYLES = 4,
     ON_ODD_BASE = 3,
     RUNGS = 7,
@@ -43,8 +44,8 @@ static bool has_counted(const probe *p) {
 
 /* A slow kernel gets most styles only on the small launch. */
 kl_status vary_data(suite *s) {
-    static const data_style first[] = {SIGNED, POSITIVE, AS_CAPTURED, SPARSE, NEGATIVE,
-                                       FEW,    ZEROS,    LARGE,       SMALL};
+    static const data_style first[] = {SIGNED,   POSITIVE, AS_CAPTURED, SPARSE, NAN_BEFOREHAND,
+                                       NEGATIVE, FEW,      ZEROS,       LARGE,  SMALL};
     const prober *p = s->prober;
     size_t count = STYLE_COUNT * p->captured_seconds < p->seconds / 2 ? STYLE_COUNT : FIRST_STYLES;
     probe *as_captured[STYLE_COUNT] = {0};
@@ -105,6 +106,19 @@ static void add_ladder(suite *s, size_t index) {
     }
 }
 
+/* Seeds, offsets and sets of flags. Each has all bits set that the one before had, and four more. A
+ * signed one stays far from overflow, where two right kernels may differ. */
+static void add_large_numbers(suite *s, size_t index) {
+    const knob *k = &s->subject->knobs.items[index];
+    for (int bits = 8; ldexp(1, bits) - 1 <= (k->least < 0 ? k->most / 4 : k->most); bits += 4) {
+        probe *p = add_turned(s, s->base, index, ldexp(1, bits) - 1);
+        if (!p)
+            return;
+        p->is_rung = bits > 8;
+        p->style = POSITIVE;
+    }
+}
+
 static bool changes_code(const suite *s, size_t index) {
     bool is_followed = false;
     EACH (other, s->subject->knobs)
@@ -126,6 +140,7 @@ kl_status vary_each_knob(suite *s) {
         size_t most = compiles
                           ? affordable(s, 0.4 / (double)baked, true, LEAST_VALUES, MOST_BAKED)
                           : affordable(s, 0.4 / (double)count, false, LEAST_VALUES, MOST_VALUES);
+        most = compiles && k->kind == REAL ? BAKED_REALS : most;
         /* Each alignment is less than the one before, so the first that fails is the last. */
         for (size_t j = 0; j < values.count && (j < most || k->kind == ALIGNMENT); j++) {
             probe *p = add_turned(s, s->base, i, values.items[j]);
@@ -137,6 +152,10 @@ kl_status vary_each_knob(suite *s) {
                            j < MIN(values.count, ON_ODD_BASE);
              j++)
             add_turned(s, s->odd_base, i, values.items[j]);
+        /* A factor of 0 often means that an output is not to be read. */
+        probe *unread = k->kind == REAL && !compiles ? add_turned(s, s->base, i, 0) : NULL;
+        if (unread)
+            unread->style = NAN_BEFOREHAND;
     }
     return run_waiting(s);
 }
@@ -168,7 +187,8 @@ static double *mixed_values(suite *s, bool may_compile) {
                            : k->kind == IN_PLACE                       ? 1
                            : k->kind == ALIGNMENT || k->formulas.count ? 4
                                                                        : 6;
-        if ((may_compile || !changes_code(s, i)) && chance_below(chance, 12) < in_twelve)
+        if (((may_compile && k->kind != REAL) || !changes_code(s, i)) &&
+            chance_below(chance, 12) < in_twelve)
             turn_knob(s->subject, values, i, draw_value(s, i, values));
     }
     return values;
@@ -176,7 +196,7 @@ static double *mixed_values(suite *s, bool may_compile) {
 
 static size_t count_of_baked(const suite *s, double share) {
     EACH (k, s->subject->knobs)
-        if (k->is_baked)
+        if (k->is_baked && k->kind != REAL)
             return affordable(s, share, true, LEAST_VALUES, MOST_BAKED);
     return SIZE_MAX;
 }
@@ -189,6 +209,9 @@ kl_status vary_many_knobs(suite *s) {
         if (k->kind == WHOLE && !k->is_block && !k->formulas.count && !s->of_knobs[i].deaths &&
             (k->axis >= 0 || !changes_code(s, i)))
             add_ladder(s, i);
+        if (k->kind == WHOLE && !k->is_size && !k->is_block && !k->formulas.count &&
+            !s->of_knobs[i].deaths && !changes_code(s, i))
+            add_large_numbers(s, i);
     }
     size_t count = affordable(s, 0.25, false, LEAST_MIXED, MOST_MIXED);
     for (size_t i = 0; i < MIN(count, 24 * s->subject->knobs.count); i++)
@@ -235,14 +258,14 @@ static bool repair(suite *s, const terms *condition, double *values) {
     return false;
 }
 
-kl_status challenge(suite *s, const terms *condition) {
+kl_status challenge(suite *s, const terms *condition, size_t broken) {
     uint64_t *chance = &s->prober->chance;
     probes failures = {0};
     EACH (p, s->evidence)
         if ((*p)->result == FAILED)
             PUSH(failures, *p);
-    size_t count =
-        MIN(affordable(s, 0.2, false, LEAST_MIXED, MOST_MIXED / 2), count_of_baked(s, 0.1));
+    size_t count = MIN(affordable(s, 0.2, false, LEAST_MIXED, MOST_MIXED / 2) * (1 + broken),
+                       count_of_baked(s, 0.1));
     size_t large = affordable(
         s, 0.1 * s->seconds_each / (s->prober->captured_seconds + PROBE_SECONDS), false, 2, count);
     for (size_t i = 0; i < count; i++) {

@@ -29,6 +29,7 @@ typedef enum filling {
     WITH_SOURCE_ONCE, /* and then zeros */
     WITH_VALUES,      /* of the style, around `scale` */
     WITH_UNSIGNED,
+    WITH_ASCENDING,
     WITH_BYTES,
     WITH_INDICES, /* below `bound`, as are the next three */
     WITH_UNIQUE,  /* `step` has no factor in common with the bound */
@@ -46,6 +47,7 @@ typedef enum data_style {
     SMALL,
     ZEROS, /* in these two, what the kernel writes still holds other values beforehand */
     AS_CAPTURED,
+    NAN_BEFOREHAND, /* in what the kernel writes, as new memory may have */
     STYLE_COUNT
 } data_style;
 

@@ -17,7 +17,7 @@ double probes_duration(const tuner *t) {
 /* The pool keeps them, since they are never released. */
 static kl_status request_both(tuner *t, const probe *p, const kli_value *const configs[2],
                               binary *binaries[2]) {
-    binaries[1] = NULL;
+    binaries[0] = binaries[1] = NULL;
     for (size_t side = 0; side < 2 && configs[side]; side++)
         KLI_TRY(pool_request_for(&t->pool, configs[side], &p->launch, &binaries[side]));
     return KL_OK;
@@ -37,6 +37,7 @@ static void take_outcome(tuner *t, const outcome *o, probe *p) {
     p->reason = p->result == PASSED ? NULL : FORMAT("%s", o->reason);
     p->time = o->time;
     p->written = o->written;
+    p->not_zeroed = o->not_zeroed;
     p->has_changed = o->has_changed;
     p->lacks_memory = o->lacks_memory;
     p->was_fatal = t->worker.has_ended;

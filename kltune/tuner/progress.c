@@ -114,12 +114,22 @@ void show_failures(const tuner *t) {
                known->counts[WRONG], known->counts[WRONG] + known->counts[MEASURED]);
 }
 
+static bool has_sorted_input(const subject *s) {
+    EACH (b, s->buffers)
+        if (!b->has_changed && !b->is_sorted && b->samples->is_sorted)
+            return true;
+    return false;
+}
+
 void show_rejection(tuner *t, const point *p, const finding *f) {
     clear_progress();
     if (t->rejections++ < MOST_REJECTIONS)
         report((place){0}, "warning",
-               "%s: {%s} is rejected, since it differs from the default: %s%s", t->capture->label,
+               "%s: {%s} is rejected, since it differs from the default: %s%s%s", t->capture->label,
                point_text(t->capture->model, p), f->failure,
+               t->rejections == 1 && has_sorted_input(&t->subject)
+                   ? "; if it needs an input in order, list that in the spec's 'sorted'"
+                   : "",
                t->rejections == MOST_REJECTIONS ? "; the journal has any further ones" : "");
 }
 

@@ -42,16 +42,19 @@ static kl_status rewrite(wisdom_file *f, void *user) {
     return KL_OK;
 }
 
+bool is_to_be_renewed(tuner *t, const wisdom_line *line, point *p) {
+    const kli_record *facts = &line->facts;
+    const char *own = t->capture->fingerprint;
+    return own && point_of_line(t, line, p) && kli_equal(facts->location, t->device.location) &&
+           (!facts->fingerprint || (facts->is_unverified && kli_equal(facts->fingerprint, own)));
+}
+
 static kl_status judge_lines(tuner *t, wisdom_file *f, renewals *r) {
     KLI_TRY(wisdom_open(f, t->wisdom_path));
     EACH (line, f->lines) {
         point p;
         renewal own = {.record = line->record};
-        const kli_record *facts = &line->facts;
-        bool is_ours =
-            !facts->fingerprint || kli_equal(facts->fingerprint, t->capture->fingerprint);
-        if (!point_of_line(t, line, &p) || !kli_equal(facts->location, t->device.location) ||
-            !is_ours || kli_record_standing(facts, NULL) > 0)
+        if (!is_to_be_renewed(t, line, &p))
             continue;
         KLI_TRY(judge(t, &p, IN_FULL, &own.finding));
         json_incref(own.record);

@@ -194,6 +194,7 @@ kl_status vet_in_order(tuner *t, const point *points, size_t count, vetted *v);
 
 /* renewal.c */
 kl_status renew_wisdom(tuner *t);
+bool is_to_be_renewed(tuner *t, const wisdom_line *line, point *p);
 
 /* Adds to a record the code that it was probed on, and its condition. */
 void stamp_record(const capture *c, const finding *f, json_t *record);

@@ -56,6 +56,9 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
     const tune_options *o = t->options;
     KLI_TRY(wisdom_open(f, t->wisdom_path));
     KLI_TRY(wisdom_expect_key(f, t->capture->key));
+    bool has_unproven = false;
+    EACH (line, f->lines)
+        has_unproven |= is_to_be_renewed(t, line, &(point){0});
     EACH (line, f->lines) {
         point p;
         if (!is_this_case(t, line))
@@ -63,7 +66,8 @@ static kl_status look_through(tuner *t, wisdom_file *f, bool *is_tuned) {
         PUSH(t->earlier_records, json_incref(line->record));
         if (!point_of_line(t, line, &p) || !holds_for_capture(t, line))
             continue;
-        bool needs_probes = o->renews && !line->facts.fingerprint && !o->replay.no_verify;
+        bool needs_probes =
+            o->renews && (has_unproven || !line->facts.fingerprint) && !o->replay.no_verify;
         *is_tuned |= !line->facts.is_unverified && !needs_probes;
         if (needs_probes && !line->facts.is_unverified && kli_equal(o->conflict, "ignore") &&
             (!line->facts.source_hash ||

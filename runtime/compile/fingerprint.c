@@ -41,7 +41,9 @@ KLI_APART uint64_t kli_policy_code(const kl_policy *policy) {
     kli_hash hash = {.low = policy->source_callback != NULL};
     kli_hash_add_strings(&hash, policy->headers);
     kli_hash_add_strings(&hash, policy->options);
-    bool adds = policy->source_callback || (policy->headers && *policy->headers) ||
+    kl_dim3 block = policy->shape ? policy->shape->block : policy->block_size;
+    kli_hash_add(&hash, &block, sizeof block);
+    bool adds = block.x || policy->source_callback || (policy->headers && *policy->headers) ||
                 (policy->options && *policy->options);
     return adds ? hash.low : 0;
 }

@@ -8,7 +8,7 @@
 void kli_print_fingerprint(const kli_model *model, const kli_code *code,
                            char text[KLI_HASH_TEXT_SIZE]);
 
-/* Of the headers and options that it adds; 0 if it adds none. */
+/* Of the headers, options and block that it gives; 0 if it gives none. */
 uint64_t kli_policy_code(const kl_policy *policy);
 
 #endif

@@ -15,7 +15,8 @@ enum {
 void kli_hash_policy_code(const kl_policy *policy, kli_hash *hash) {
     if (!kli_policy_changes_code(policy))
         return;
-    kli_hash_add_number(hash, kli_policy_code(policy));
+    kli_hash_add_strings(hash, policy->headers);
+    kli_hash_add_strings(hash, policy->options);
     kli_hash_add_number(hash, (uintptr_t)policy->source_callback);
     kli_hash_add_number(hash, (uintptr_t)policy->source_user);
 }

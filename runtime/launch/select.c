@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "compile/fingerprint.h"
+#include "launch/addons.h"
 #include "launch/binary.h"
 #include "launch/call_shape.h"
 #include "launch/choices.h"
@@ -84,9 +85,9 @@ KLI_APART uint64_t kli_call_baked(const kli_call *call) {
 /* Whether the record was shown to be right for a call like this one. */
 static bool holds_here(kli_call *call, const kli_candidate *candidate) {
     const kli_record *record = candidate->record;
-    bool holds = !record->fingerprint ||
-                 record->policy ==
-                     (kli_policy_changes_code(call->policy) ? kli_policy_code(call->policy) : 0);
+    bool holds =
+        !record->fingerprint ||
+        record->policy == (call->policy == &kli_default_policy ? 0 : kli_policy_code(call->policy));
     call->env.config = record->config;
     if (holds && candidate->condition)
         return kli_eval_condition(candidate->condition, &call->env, &holds) == KL_OK && holds;

@@ -35,5 +35,6 @@ const kli_key kli_keys[] = {
     {KEY(atol, EXPRESSION)},
     {KEY(rtol, EXPRESSION)},
     {KEY(scratch, TEXTS)},
+    {KEY(sorted, TEXTS)},
     {0},
 };

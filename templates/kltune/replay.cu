@@ -10,13 +10,14 @@ enum Filling {
     WITH_SOURCE_ONCE,
     WITH_VALUES,
     WITH_UNSIGNED,
+    WITH_ASCENDING,
     WITH_BYTES,
     WITH_INDICES,
     WITH_UNIQUE,
     WITH_SORTED,
     WITH_ANY_SIZE
 };
-enum Style { POSITIVE, SIGNED, NEGATIVE, FEW, SPARSE, LARGE, SMALL, ZEROS };
+enum Style { POSITIVE, SIGNED, NEGATIVE, FEW, SPARSE, LARGE, SMALL, ZEROS, AS_CAPTURED, NAN_BEFOREHAND };
 
 struct Span {
     count at[3], numbers, run, stride, first_block;
@@ -131,11 +132,15 @@ __device__ count make(const Span &s, count i) {
             return 0;
         return load((const char *)s.source + offset_of(s, i % s.bound), s.width);
     case WITH_VALUES:
-        return bits_of(s.format, draw(s, i, chance));
+        return s.style == NAN_BEFOREHAND ? ~0ull : bits_of(s.format, draw(s, i, chance));
+    case WITH_ASCENDING:
+        return bits_of(s.format, 4 * s.scale *
+                                     ((i + (chance >> 11) * 0x1p-53) / s.numbers -
+                                      (s.style == POSITIVE ? 0 : 0.5)));
     case WITH_UNSIGNED:
         return bits_of(s.format, fabs(draw(s, i, chance)));
     case WITH_BYTES: // Numbers of any floating-point type stay finite.
-        return chance & 0x3f;
+        return chance & (s.style == POSITIVE ? 0x3f : 0xbf);
     case WITH_INDICES: // `step` is a value that stands for none.
         return s.step && chance >> 61 == 0 ? s.step : chance % s.bound;
     case WITH_UNIQUE:
@@ -174,7 +179,7 @@ extern "C" __global__ void work(int action, int nudge, const Span *spans, char *
         count at = offset_of(s, i);
         if (action == FILL) {
             count bits = make(s, i);
-            store(got + at, s.width, nudge && s.format ? nudged(s.format, bits, nudge) : bits);
+            store(got + at, s.width, nudge && s.format && ~bits ? nudged(s.format, bits, nudge) : bits);
             continue;
         }
         count a = load(got + at, s.width), b = load(wanted + at, s.width);

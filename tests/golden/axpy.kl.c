@@ -118,6 +118,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* rtol */ NULL,
     /* tuning_key_expression */ NULL,
     /* scratch */ NULL,
+    /* sorted */ NULL,
 };
 
 static kl_stub kl_stubs[] = {

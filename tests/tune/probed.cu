@@ -12,7 +12,8 @@ enum Flaw {
     IGNORES_FLAG,
     IGNORES_MEMBER,
     SKIPS_ZEROS,
-    ASSUMES_POSITIVE
+    ASSUMES_POSITIVE,
+    ADDS_PAST_END
 };
 
 struct Options {
@@ -24,6 +25,8 @@ template <int FLAW>
 __global__ void mapped(int n, bool negates, Options options, float *out, const float *in) {
     constexpr int flaw = SPEED == 2 ? FLAW : NONE;
     int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (flaw == ADDS_PAST_END && i >= n && i < (n + 7) / 8 * 8)
+        out[i] += 1;
     if (i >= (flaw == LOST_TAIL ? n / 8 * 8 : n))
         return;
     if (flaw == NEEDS_ALIGNMENT && (size_t)in % 16)
@@ -85,4 +88,27 @@ __global__ void staged(int n, int *out, int *work) {
         return;
     work[SPEED * n + i] = i + SPEED;
     out[i] = work[SPEED * n + i] - SPEED + delay(i);
+}
+
+// Each SPEED is sound, with the ticket at 0 and the edges in order.
+__global__ void binned(int n, const float *edges, const float *in, int *out, unsigned *ticket,
+                       int *last) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int bin = 0;
+    for (int edge = 0; i < n && edge < 8 && (SPEED < 2 || edges[edge] < in[i]); edge++)
+        bin += edges[edge] < in[i];
+    if (i < n)
+        out[i] = bin + delay(i);
+    if (i < (SPEED + 1) && atomicAdd(ticket, 1) == SPEED)
+        *last = n, *ticket = 0;
+}
+
+// The fast one reads what it is to overwrite, cuts the offset short, and needs its optional input.
+__global__ void blended(int n, float keep, size_t offset, float *out, const float *bias) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float kept = keep != 0 || SPEED == 2 ? keep * out[i] : 0;
+    out[i] = kept + (SPEED == 2 ? (unsigned)offset : offset) % 7 + delay(i) +
+             (bias ? bias[i] : SPEED == 2);
 }

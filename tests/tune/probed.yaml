@@ -21,3 +21,6 @@ kernels:
   particles: {}
   counted: {}
   staged: {buffers: {work: (SPEED + 1) * n}, scratch: [work]}
+  adds_past_end: {<<: *mapped, template: {FLAW: ADDS_PAST_END}}
+  binned: {buffers: {edges: 8, in: n, ticket: 1, last: 1}, sorted: [edges]}
+  blended: {buffers: {bias: n}}

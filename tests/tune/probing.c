@@ -124,13 +124,38 @@ Test(probing, scratch_may_differ_and_grow) {
     has_only_record("staged.wisdom", "2]");
 }
 
+Test(probing, adding_to_what_lies_past_the_end_shows) {
+    TUNED(kl_launch_adds_past_end(NULL, AS_USUAL(N)));
+    CONTAINS(read_file("adds_past_end.wisdom"), "\"requires\": \"n % 8 == 0\"");
+}
+
+Test(probing, a_ticket_starts_at_zero_and_a_sorted_input_stays_sorted) {
+    TUNED(kl_launch_binned(NULL, N, numbers(8, 20, true), numbers(N, 1, true), zeros(), zeros(),
+                           zeros()));
+    has_only_record("binned.wisdom", "2]");
+}
+
+Test(probing, an_unread_output_a_large_number_and_a_null_pointer_are_tried) {
+    TUNED(kl_launch_blended(NULL, N, 0.5F, 3, zeros(), numbers(N, 1, true)));
+    const void *bias = &bias;
+    const size_t beyond = (size_t)1 << 33;
+    kl_kernel *kernel = kl_handle_blended();
+    SAME(speed_for(kernel, KL_ARGS(N, 0.5F, (size_t)3, bias, bias)), 2);
+    SAME(speed_for(kernel, KL_ARGS(N, 0.0F, (size_t)3, bias, bias)), 1);
+    SAME(speed_for(kernel, KL_ARGS(N, 0.5F, beyond, bias, bias)), 1);
+    SAME(speed_for(kernel, KL_ARGS(N, 0.5F, (size_t)3, bias, NULL)), 1);
+}
+
 #define RESULT(speed, time) "\"" #speed "\": {\"SPEED\": " #speed ", \"time\": " #time "}"
 
 static const char *import(int status, const char *options) {
     write_file("results", "{\"device_name\": \"G\", \"kernel_name\": \"skips_zeros\", "
                           "\"problem_size\": 1000, \"tune_params_keys\": [\"SPEED\"], \"cache\": "
                           "{" RESULT(0, 3) ", " RESULT(1, 2) ", " RESULT(2, 1) "}}");
-    return kltune(status, text_of("import results --cc 80 %s", options));
+    const json_t *environment = json_object_get(json_file("skips_zeros_1000.json"), "environment");
+    return kltune(status,
+                  text_of("import results --cc 80 --device '%s' %s",
+                          json_string_value(json_object_get(environment, "device_name")), options));
 }
 
 Test(probing, import_probes_with_a_capture_and_is_otherwise_unverified) {

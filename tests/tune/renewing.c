@@ -25,6 +25,8 @@ Test(renewing, run_probes_records_without_a_fingerprint_and_writes_them_anew) {
     CONTAINS(wisdom, "[5000]");
     SAME(occurrences(wisdom, "\"config\""), 2);
     SAME(occurrences(wisdom, "\"fingerprint\""), 2);
+    shell("sed -i '/\\[5000\\]/s/\"fingerprint\"/\"other\"/' update.wisdom");
+    CONTAINS(kltune(0, RUN), "probed 1 older record of other sizes");
 }
 
 Test(renewing, a_capture_of_other_code_is_set_aside_and_displaces_no_record) {

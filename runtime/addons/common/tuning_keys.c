@@ -53,7 +53,8 @@ static bool is_named(kli_suggestion *suggestion, const char *name) {
     return kli_equal(suggestion->word, name);
 }
 
-static kl_status check_scratch(const kl_spec *spec, const char *name, kli_blame *blame) {
+static kl_status check_buffer_name(const kl_spec *spec, const char *key, const char *name,
+                                   kli_blame *blame) {
     kli_suggestion suggestion = {.word = name};
     for (const kl_parameter *p = spec->parameters; p->name; p++)
         if (p->type == KL_TYPE_POINTER && is_named(&suggestion, p->name))
@@ -61,7 +62,7 @@ static kl_status check_scratch(const kl_spec *spec, const char *name, kli_blame 
     for (const kl_symbol *symbol = spec->symbols; symbol->name; symbol++)
         if (is_named(&suggestion, symbol->name))
             return KL_OK;
-    return REFUSE(blame, name, "scratch names '%s', which is no buffer or variable of the kernel%s",
+    return REFUSE(blame, name, "%s names '%s', which is no buffer or variable of the kernel%s", key,
                   name, kli_suggestion_text(&suggestion));
 }
 
@@ -71,6 +72,8 @@ kl_status kli_read_tuning_keys(kli_arena *arena, kli_model *model, kli_blame *bl
     KLI_TRY(read_tolerance(arena, model, "atol", model->spec.atol, &model->atol, blame));
     KLI_TRY(read_tolerance(arena, model, "rtol", model->spec.rtol, &model->rtol, blame));
     for (const char *const *name = model->spec.scratch; *name; name++)
-        KLI_TRY(check_scratch(&model->spec, *name, blame));
+        KLI_TRY(check_buffer_name(&model->spec, "scratch", *name, blame));
+    for (const char *const *name = model->spec.sorted; *name; name++)
+        KLI_TRY(check_buffer_name(&model->spec, "sorted", *name, blame));
     return read_lengths(arena, model, blame);
 }

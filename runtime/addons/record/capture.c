@@ -61,7 +61,8 @@ static kl_status describe(capture *c) {
     KLI_TRY(kli_code_extend(&c->arena, &code, call->policy));
     KLI_TRY(kli_capture_describe(&kernel->model, &code, &call->env, attributes, &c->json));
     c->json = kli_json_name(c->json, call, c->name);
-    c->json = kli_json_set(c->json, "launcher", kli_describe_launcher(&kernel->model, call->env.args));
+    c->json =
+        kli_json_set(c->json, "launcher", kli_describe_launcher(&kernel->model, call->env.args));
     KLI_NEED(c->json = kli_json_set(c->json, "policy", policy_json(call->policy)));
     return KL_OK;
 }
@@ -112,10 +113,9 @@ static json_t *symbols_json(const capture *c) {
         const kl_symbol *symbol = &model->spec.symbols[i];
         if (!before)
             continue;
-        json_t *json = json_pack("{ss sI ss sI}", "name", symbol->name, "size",
-                                 (json_int_t)before->size, "element_type",
-                                 kli_type_name(symbol->element_type), "element_size",
-                                 (json_int_t)symbol->element_size);
+        json_t *json = json_pack(
+            "{ss sI ss sI}", "name", symbol->name, "size", (json_int_t)before->size, "element_type",
+            kli_type_name(symbol->element_type), "element_size", (json_int_t)symbol->element_size);
         list = kli_json_append(list, add_files(json, before, c->symbols_after[i]));
     }
     return list;
@@ -206,7 +206,8 @@ static bool set_aside(capture *c) {
     const char *aside = prefix ? kli_unique_name(&c->arena, prefix) : NULL;
     if (!aside || rename(c->path, aside) != 0)
         return false;
-    kli_log(KL_LOG_INFO, "%s: the capture that was there is of other code, and is now %s",
+    kli_log(KL_LOG_INFO,
+            "%s: the capture that was there is of other code or of an older klgen, and is now %s",
             c->launch->call->kernel->model.spec.name, aside);
     return true;
 }
@@ -238,8 +239,7 @@ kl_status kli_capture(const kli_watched *launch, const kli_launch_name *name, bo
                                .stem = name->stem};
     const char *path = c.path = choose_path(&c, folder, with_variant);
     const char *claim_path = path ? kli_format(&c.arena, "%s.lock", path) : NULL;
-    kl_status status =
-        claim_path ? kli_make_folders(folder, 0777) : KLI_NO_MEMORY();
+    kl_status status = claim_path ? kli_make_folders(folder, 0777) : KLI_NO_MEMORY();
     /* The lock only spares the ranks of a job from all writing the data. Where it does not work,
      * the first JSON still wins, and the others remove their files. */
     int claim = status == KL_OK ? open(claim_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;

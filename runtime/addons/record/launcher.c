@@ -20,10 +20,10 @@ static json_t *parameters(const kli_model *model, const void *const *args) {
 static json_t *members(const kl_member *m) {
     json_t *list = json_array();
     for (; m->name; m++)
-        list = kli_json_append(
-            list, json_pack("{ss ss sI sI si si}", "name", m->name, "type", kli_type_name(m->type),
-                            "size", (json_int_t)m->size, "offset", (json_int_t)m->offset,
-                            "first_bit", m->first_bit, "bit_count", m->bit_count));
+        list = kli_json_append(list, json_pack("{ss ss sI sI si si}", "name", m->name, "type",
+                                               kli_type_name(m->type), "size", (json_int_t)m->size,
+                                               "offset", (json_int_t)m->offset, "first_bit",
+                                               m->first_bit, "bit_count", m->bit_count));
     return list;
 }
 
@@ -56,5 +56,6 @@ json_t *kli_describe_launcher(const kli_model *model, const void *const *args) {
                                 texts(KLI_IN_SPEC(const char *const, spec, key),
                                       key->kind == KLI_KEY_SIZE ? 3 : 1));
     }
+    json = kli_json_set(json, "sorted", texts(spec->sorted, SIZE_MAX));
     return kli_json_set(json, "scratch", texts(spec->scratch, SIZE_MAX));
 }

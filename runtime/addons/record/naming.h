@@ -5,12 +5,16 @@
 #include "addons/record/format/format.h"
 #include "launch/call.h"
 
+enum {
+    KLI_VARIANT_TEXT = 13
+};
+
 typedef struct kli_launch_name {
     const char *key;
     uint64_t baked, policy;
     const char *stem; /* the key, as files spell it */
     char size[KLI_SIZE_TEXT];
-    char variant[KLI_VARIANT_TEXT]; /* for `baked` and `policy`; empty if both are 0 */
+    char variant[KLI_VARIANT_TEXT]; /* for all else that tells it from others; may be empty */
 } kli_launch_name;
 
 /* Its strings live in `arena`. */

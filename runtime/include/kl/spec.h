@@ -123,6 +123,7 @@ typedef struct kl_spec {
     const char
         *tuning_key_expression; /* gives each launch its tuning key, as a string; may be NULL */
     const char *const *scratch; /* names of buffers and symbols that kltune does not compare */
+    const char *const *sorted;  /* names of those that the kernel needs in ascending order */
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */

@@ -58,12 +58,6 @@ void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]) {
                                    axis ? "x" : "", problem[axis]);
 }
 
-void kli_print_variant(char text[KLI_VARIANT_TEXT], uint64_t baked, uint64_t policy) {
-    *text = '\0';
-    if (baked || policy)
-        snprintf(text, KLI_VARIANT_TEXT, "%012" PRIx64, (baked + 3 * policy) >> 16);
-}
-
 json_t *kli_json_set(json_t *object, const char *key, json_t *value) {
     if (json_object_set_new(object, key, value) == 0)
         return object;

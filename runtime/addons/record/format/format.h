@@ -19,12 +19,6 @@ enum {
 };
 void kli_print_size(char text[KLI_SIZE_TEXT], const int64_t problem[3]);
 
-/* Tells apart the launches of one kernel and size that run different code. Empty for 0 and 0. */
-enum {
-    KLI_VARIANT_TEXT = 13
-};
-void kli_print_variant(char text[KLI_VARIANT_TEXT], uint64_t baked, uint64_t policy);
-
 /* Whether captures have this key, and the spec gives it. */
 bool kli_is_captured(const kl_spec *spec, const kli_key *key);
 
