@@ -26,8 +26,7 @@ typedef struct outcome {
     double compile_time; /* milliseconds */
     /* Of a probe: whether the default changed anything, and why it has not run. */
     bool has_changed, lacks_memory;
-    /* A bit for each of the first buffers that it wrote to; and that is not all zeros after that.
-     */
+    /* A bit for each of the first buffers that it wrote to, and that is not all zeros then. */
     uint64_t written, not_zeroed;
     char reason[2000];
 } outcome;

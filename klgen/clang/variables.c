@@ -38,7 +38,8 @@ static void read_item(kernel *k, const reach *code, const item *i, const char *p
             has_error_in(reader.parse, r->kept_items, &error))
             continue;
         symbol found = {.name = d->name, .use = KL_SYMBOL_OPTIONAL, .at = d->at};
-        found.element = element_of(read_type(&reader, clang_getCursorType(d->cursor)), &found.count);
+        found.element =
+            element_of(read_type(&reader, clang_getCursorType(d->cursor)), &found.count);
         kl_type type = component_type(found.element);
         if (found.count && found.element->size && type != KL_TYPE_HANDLE && type != KL_TYPE_POINTER)
             PUSH(k->variables, found);

@@ -95,7 +95,8 @@ static void add_config(check *c, const kli_value *config, const char *architectu
     PUSH(c->job_of, **job);
 }
 
-static void add_record(check *c, const settings *s, const kli_wisdom *wisdom, const kli_record *record) {
+static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
+                       const kli_record *record) {
     const kernel *k = c->kernel;
     place at = {.file = record->file, .line = (size_t)record->line};
     kli_device device = record->capability ? typical_device("", record->capability) : k->device;

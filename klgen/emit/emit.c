@@ -115,8 +115,9 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     for (size_t i = 0; i < k->signature.symbols.count; i++)
         emit_setter(e, k, index, i);
     kli_text_add(&e->tables, emit_spec(k, &e->texts));
-    kli_text_format(&e->stubs, "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", %s, NULL, NULL},\n",
-                    k->name, k->source_hash, k->fingerprint, emit_embedded(k, &e->images, &e->tables));
+    kli_text_format(
+        &e->stubs, "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", %s, NULL, NULL},\n",
+        k->name, k->source_hash, k->fingerprint, emit_embedded(k, &e->images, &e->tables));
 }
 
 stub_files emit_unit(const unit *u, table *functions) {

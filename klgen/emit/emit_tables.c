@@ -100,7 +100,8 @@ static const char *symbols(tables *t, const kl_symbol *y) {
     static const char *const uses[] = {"REQUIRED", "OPTIONAL", "UNUSED"};
     kli_strings rows = {0};
     for (; y->name; y++)
-        PUSH(rows, FORMAT("{%s, %zu, KL_SYMBOL_%s, %s, %zu}", c_literal(y->name), y->size, uses[y->use], type_constant(y->element_type), y->element_size));
+        PUSH(rows, FORMAT("{%s, %zu, KL_SYMBOL_%s, %s, %zu}", c_literal(y->name), y->size,
+                          uses[y->use], type_constant(y->element_type), y->element_size));
     return add_list(t, "kl_symbol", "symbols", &rows);
 }
 

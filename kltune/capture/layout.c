@@ -23,8 +23,8 @@ static void add_numbers(layout *element, const char *name, kl_type type, size_t 
         PUSH(element->columns, (column){name, type, offset, size / width});
     else
         for (size_t i = 0; i < size / width; i++)
-            PUSH(element->columns, (column){FORMAT("%s[%zu]", *name ? name : "[]", i), type,
-                                            offset + i * width, 1});
+            PUSH(element->columns,
+                 (column){FORMAT("%s[%zu]", *name ? name : "[]", i), type, offset + i * width, 1});
 }
 
 layout layout_of(const kl_member *members, const char *name, kl_type type, size_t size) {

@@ -165,9 +165,9 @@ static void put_shape(parts *script, const capture *c) {
 
 static const char *argument_value(const argument *a) {
     static const char *const elements[KL_TYPE_HANDLE + 1] = {[KL_TYPE_HALF] = "half",
-                                                         [KL_TYPE_BFLOAT16] = "bfloat16",
-                                                         [KL_TYPE_FLOAT] = "float",
-                                                         [KL_TYPE_DOUBLE] = "double"};
+                                                             [KL_TYPE_BFLOAT16] = "bfloat16",
+                                                             [KL_TYPE_FLOAT] = "float",
+                                                             [KL_TYPE_DOUBLE] = "double"};
     if (!a->bytes)
         return FORMAT("Buffer(region=%zu, offset=%zu, size=%zu, element=%s)", a->region, a->offset,
                       a->size, python_string(elements[a->element_type]));
@@ -193,11 +193,13 @@ static void put_data(parts *script, const capture *c, const char *folder) {
     EACH (r, c->regions)
         if (!r->is_symbol)
             PUSH(regions, FORMAT("Region(%zu, %zu, %s, %s)", r->size, r->misalignment,
-                             name_in(folder, &r->input), name_in(folder, &r->reference)));
+                                 name_in(folder, &r->input), name_in(folder, &r->reference)));
     EACH (a, c->arguments)
         PUSH(arguments, FORMAT("(%s, %s)", python_string(a->name), argument_value(a)));
     EACH (y, c->symbols)
-        PUSH(symbols, entry(y->name, FORMAT("(%s, %zu)", name_in(folder, &c->regions.items[y->region].input), y->size)));
+        PUSH(symbols,
+             entry(y->name, FORMAT("(%s, %zu)", name_in(folder, &c->regions.items[y->region].input),
+                                   y->size)));
     kli_strings scratch = {0};
     EACH (name, c->scratch)
         PUSH(scratch, python_string(*name));

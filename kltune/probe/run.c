@@ -14,8 +14,7 @@ enum {
     NUDGES = 4
 };
 
-/* Reading a large number shows, and so does adding to a tiny negative one. The default meets both.
- */
+/* Reading a large number shows, as does adding to a tiny negative one. The default meets both. */
 static uint64_t guard_bits(const probe_job *job, bool is_repeat) {
     return UINT64_C(0x0101010101010101) * ((job->seed >> 1 ^ is_repeat) & 1 ? 0x8d : GUARD_BYTE);
 }

@@ -25,7 +25,8 @@ numbers steps_for(const tiling *t, const knob *k);
 double small_value(const tiling *t, const knob *k);
 double odd_value(const tiling *t, const knob *k);
 
-/* Others than `base`, the most telling first. For a knob that follows others, `base` is the least. */
+/* Others than `base`, the most telling first. For a knob that follows others, `base` is the least.
+ */
 numbers values_for(const tiling *t, const knob *k, double base);
 
 double random_value(const tiling *t, const knob *k, uint64_t *chance);

@@ -32,7 +32,8 @@ static double value_at(const tools *t, const piece *p, const char *base, size_t 
                   p->found.first % s->run * (uint64_t)s->width;
     char bytes[sizeof(double)] = "";
     kli_value value = kli_int(0);
-    if (t->backend->copy_aside(bytes, (const char *)((uintptr_t)base + at), (size_t)s->width) == KL_OK)
+    if (t->backend->copy_aside(bytes, (const char *)((uintptr_t)base + at), (size_t)s->width) ==
+        KL_OK)
         kli_value_load(p->column->type, bytes, 0, 0, &value);
     return kli_as_double(value);
 }
@@ -77,7 +78,8 @@ kl_status compare_pieces(tools *t, action how, bases where, pieces *all, const c
     KLI_TRY(tools_run(t, how, 0, where, all));
     *flaw = NULL;
     EACH (p, *all)
-        if (!*flaw && (p->found.different || p->found.untouched > p->span.numbers / UNTOUCHED_SHARE))
+        if (!*flaw &&
+            (p->found.different || p->found.untouched > p->span.numbers / UNTOUCHED_SHARE))
             *flaw = explain(t, where, p);
     return KL_OK;
 }

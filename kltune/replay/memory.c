@@ -99,9 +99,9 @@ static size_t most_needed(const replay *r, size_t argument) {
 static void make_room(replay *r) {
     const capture *c = r->capture;
     for (size_t i = 0; i < c->regions.count; i++)
-        r->regions[i] = (device_region){
-            .room = c->regions.items[i].size,
-            .changes = c->regions.items[i].reference.path || c->doubts_reference};
+        r->regions[i] =
+            (device_region){.room = c->regions.items[i].size,
+                            .changes = c->regions.items[i].reference.path || c->doubts_reference};
     for (size_t i = 0; i < c->arguments.count; i++) {
         const argument *a = &c->arguments.items[i];
         size_t most = a->bytes ? 0 : MIN(most_needed(r, i), a->size + MOST_GROWTH);

@@ -19,7 +19,7 @@ static inline bool is_scratch(const capture *c, const replay_options *options, c
 }
 
 enum {
-    GUARD = 4096, /* bytes before and after a region, which no launch may change */
+    GUARD = 4096,      /* bytes before and after a region, which no launch may change */
     GUARD_BYTE = 0x5b, /* a large number in every type, so that reading a guard shows too */
     MOST_COPIES = 32,
     LOADED_BINARIES = 8

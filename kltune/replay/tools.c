@@ -30,7 +30,8 @@ kl_status tools_allocate(const tools *t, size_t size, bool may_spill, char **mem
 
 piece *add_bytes(kli_arena *arena, pieces *all, const uint64_t at[3], size_t size, piece about) {
     int width = (at[0] | size) % sizeof(uint64_t) ? 1 : sizeof(uint64_t);
-    about.span = (span){{at[0], at[1], at[2]}, size / (size_t)width, 1, (size_t)width, .width = width};
+    about.span =
+        (span){{at[0], at[1], at[2]}, size / (size_t)width, 1, (size_t)width, .width = width};
     PUSH_IN(arena, *all, about);
     return &LAST(*all);
 }
@@ -101,10 +102,10 @@ kl_status tools_run(tools *t, action what, int nudge, bases where, pieces *all) 
     policy.shape = &(kl_shape){.grid = {blocks, 1, 1}, .block = {THREADS, 1, 1}};
     KLI_TRY(t->backend->copy(t->memory, bytes, size, NULL));
     if (blocks)
-        KLI_TRY(kl_kernel_launch(t->kernel, &policy,
-                                 KL_ARGS((int)what, nudge, t->memory, where.got, where.wanted,
-                                         where.other, t->memory + found_at,
-                                         t->memory + exponents_at)));
+        KLI_TRY(
+            kl_kernel_launch(t->kernel, &policy,
+                             KL_ARGS((int)what, nudge, t->memory, where.got, where.wanted,
+                                     where.other, t->memory + found_at, t->memory + exponents_at)));
     if (what == FILL || what == FORGIVE)
         return KL_OK;
     KLI_TRY(t->backend->copy(bytes + found_at, t->memory + found_at, size - found_at, NULL));

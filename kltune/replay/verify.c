@@ -7,7 +7,8 @@ static bool outranks(const replay *r, const argument *a, const argument *owner) 
     if (!owner || a->offset != owner->offset)
         return !owner || a->offset > owner->offset;
     return !is_scratch(r->capture, r->options, owner->name) &&
-           (is_scratch(r->capture, r->options, a->name) || (is_floating(a->element_type) && !is_floating(owner->element_type)));
+           (is_scratch(r->capture, r->options, a->name) ||
+            (is_floating(a->element_type) && !is_floating(owner->element_type)));
 }
 
 /* The buffer that decides how the byte at `offset` is compared, and how far that holds. */

@@ -70,7 +70,8 @@ static void feed_worker(tuner *t) {
         const binary *b = t->running.binary;
         const measurement *best = t->measurements.best;
         timing_job next = {.samples = t->options->iterations,
-                      .cutoff = t->running.may_be_dropped && best ? 1.5 * best->time : INFINITY};
+                           .cutoff =
+                               t->running.may_be_dropped && best ? 1.5 * best->time : INFINITY};
         config_at(t->capture->model, &t->running.point, next.config);
         worker_send(&t->worker, &next, (encoded_image){b->key, b->image, b->size},
                     launch_time_limit(t));

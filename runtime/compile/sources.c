@@ -252,8 +252,9 @@ kli_hash kli_sources_code_hash(const kl_source *files, bool is_strict) {
                              token.kind == KLI_TOKEN_END_OF_LINE || token.kind == KLI_TOKEN_HEADER;
             if (!is_layout)
                 kli_hash_add(&hash, token.start, token.length);
-            if (is_strict && (token.kind == KLI_TOKEN_END_OF_LINE ? !is_layout_line
-                                                                  : has_meaningful_end(&lexer, token)))
+            if (is_strict &&
+                (token.kind == KLI_TOKEN_END_OF_LINE ? !is_layout_line
+                                                     : has_meaningful_end(&lexer, token)))
                 kli_hash_add_number(&hash, token.kind);
         }
     }

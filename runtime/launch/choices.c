@@ -22,9 +22,8 @@ static kl_status find_pin(kli_arena *arena, const kli_model *model, const char *
     kl_status status = kli_config_split_pins(arena, kli_setting(KLI_PINS).text, &pins);
     *config = NULL;
     KLI_EACH (pin, pins) {
-        bool matches =
-            model->tunables.count && (fnmatch(pin->pattern, model->spec.name, 0) == 0 ||
-                                      fnmatch(pin->pattern, key, 0) == 0);
+        bool matches = model->tunables.count && (fnmatch(pin->pattern, model->spec.name, 0) == 0 ||
+                                                 fnmatch(pin->pattern, key, 0) == 0);
         kli_note_pattern(KLI_PINS, pin->pattern, model->spec.name, matches);
         *config = matches && !*config ? pin->config : *config;
     }
@@ -65,8 +64,12 @@ static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *k
                               kli_choices *choices) {
     const kli_model *model = &kernel->model;
     kli_arena *arena = &choices->retired.arena;
-    choices->wisdom = (kli_wisdom){arena, model, kli_strdup(arena, key), kernel->source_hash,
-                                   kernel->fingerprint, .strict = kli_setting(KLI_STRICT).is_on};
+    choices->wisdom = (kli_wisdom){arena,
+                                   model,
+                                   kli_strdup(arena, key),
+                                   kernel->source_hash,
+                                   kernel->fingerprint,
+                                   .strict = kli_setting(KLI_STRICT).is_on};
     KLI_NEED(choices->wisdom.key);
     const char *pin;
     KLI_TRY(find_pin(arena, model, key, &pin));

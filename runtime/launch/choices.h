@@ -14,7 +14,7 @@ typedef struct kli_choices {
     kli_retired retired;
     uint64_t settings_version;
     struct kli_choices *next; /* those of another computed key */
-    kli_device device; /* under the name that wisdom is looked up by */
+    kli_device device;        /* under the name that wisdom is looked up by */
     kli_wisdom wisdom;
     kli_ranked all;
     kli_ranked embedded; /* only the records that have a binary in the stub, once asked for */

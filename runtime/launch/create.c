@@ -60,9 +60,8 @@ static kl_status finish(kli_arena *arena, const kl_spec *spec, const kl_kernel *
 
 kl_status kli_kernel_adopt(const kl_spec *spec, kl_kernel **kernel) {
     KLI_SCRATCH(arena);
-    kl_kernel draft = {.code.sources = spec->sources,
-                       .origin = KLI_CREATED,
-                       .has_parameters = true};
+    kl_kernel draft = {
+        .code.sources = spec->sources, .origin = KLI_CREATED, .has_parameters = true};
     KLI_TRY(kli_code_add(&arena, &draft.code, spec->headers, spec->options));
     return finish(&arena, spec, &draft, kernel);
 }

@@ -36,7 +36,8 @@ struct kl_kernel {
     kl_function wrapped;
     const kli_image *given_image; /* by kltune, which compiles in other processes */
     _Atomic(struct kli_state *) states;
-    _Atomic(const kli_fields *) fields; /* the model's, and those that its records' conditions read */
+    _Atomic(const kli_fields *)
+        fields; /* the model's, and those that its records' conditions read */
 
     pthread_mutex_t lock;
     kli_arena arena;

@@ -47,10 +47,10 @@ typedef struct kli_model {
     const kli_expr *atol, *rtol;
     const kli_expr **lengths; /* of each parameter */
 
-    kli_fields fields; /* all that a launch's choice of code and shape reads */
-    kli_exprs baked;            /* the macros and template arguments that read those, */
-    kli_exprs unbaked;          /* and the others */
-    uint64_t code_tunables;     /* the tunables that reach the code */
+    kli_fields fields;      /* all that a launch's choice of code and shape reads */
+    kli_exprs baked;        /* the macros and template arguments that read those, */
+    kli_exprs unbaked;      /* and the others */
+    uint64_t code_tunables; /* the tunables that reach the code */
     bool has_launch_restrictions;
 } kli_model;
 

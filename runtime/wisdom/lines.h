@@ -21,13 +21,13 @@ typedef kl_stub_record kli_record;
 typedef struct kli_lines {
     char *rest;
     int number;
-    const char *text;      /* of this line */
-    const char *comment;   /* its end, after the JSON; the whole of a line that has none */
-    struct json_t *json;   /* NULL for a comment or a blank line */
-    bool is_header;        /* or stands where one must. Files that were joined have several */
-    struct json_t *header; /* the latest good one */
+    const char *text;       /* of this line */
+    const char *comment;    /* its end, after the JSON; the whole of a line that has none */
+    struct json_t *json;    /* NULL for a comment or a blank line */
+    bool is_header;         /* or stands where one must. Files that were joined have several */
+    struct json_t *header;  /* the latest good one */
     struct json_t *columns; /* the header's, or those that the record names itself */
-    kli_record record;     /* unless this is a header. Its strings are the JSON's */
+    kli_record record;      /* unless this is a header. Its strings are the JSON's */
 } kli_lines;
 
 /* Moves to the next line, while there is a `rest`. A bad one is KL_ERROR_FILE, and

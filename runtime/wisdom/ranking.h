@@ -18,7 +18,7 @@ typedef struct kli_candidate {
     kli_size size;
     int64_t tile[3];
     int standing;
-    bool yields;  /* embedded, so it loses a tie */
+    bool yields; /* embedded, so it loses a tie */
     const kli_record *record;
     const kli_expr *condition; /* may be NULL */
 } kli_candidate;
@@ -26,7 +26,7 @@ typedef struct kli_candidate {
 typedef struct kli_ranking {
     kli_candidate *candidates; /* by volume */
     size_t count;
-    kl_match device_match; /* KL_MATCH_SIZE where the device is the same */
+    kl_match device_match;           /* KL_MATCH_SIZE where the device is the same */
     const kli_record *of_other_code; /* the first that was passed over for that */
 } kli_ranking;
 
@@ -37,7 +37,7 @@ kl_status kli_ranking_build(kli_wisdom *wisdom, const kli_device *device, kli_ra
 /* A place in the order. Start from one that has only `baked`. */
 typedef struct kli_rank {
     const kli_candidate *candidate;
-    double cost; /* 0 for the exact size; else the distance, times what its tile wastes */
+    double cost;    /* 0 for the exact size; else the distance, times what its tile wastes */
     uint64_t baked; /* of the launch */
 } kli_rank;
 

@@ -10,7 +10,7 @@ typedef struct kli_wisdom {
     const kli_model *model;
     const char *key;
     const char *source_hash, *fingerprint; /* of the kernel */
-    bool strict; /* what would be a warning is an error */
+    bool strict;                           /* what would be a warning is an error */
     KLI_LIST(kli_record) records;
     kli_strings files; /* real paths, so that a file is read once */
     size_t complaints;

@@ -33,7 +33,7 @@ Test(renewing, a_capture_of_other_code_is_set_aside_and_displaces_no_record) {
     shell("KERNEL_LAUNCHER_CAPTURE=update \"$TUNED_APP\" 1000 1");
     edit_file("update_1000.json", "\"fingerprint\": \"", "\"fingerprint\": \"0");
     shell("cp update_1000.json older.json");
-    capture_update();
+    shell("KERNEL_LAUNCHER_CAPTURE=update \"$TUNED_APP\" 1000 1");
     SAME(count_files("update_1000.json.old-*"), 1);
     kltune(0, "update_1000.json -n 2");
     const char *current = read_file("update.wisdom");

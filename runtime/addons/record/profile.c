@@ -113,9 +113,9 @@ static kl_status log_summary(void) {
 
 static json_t *row_json(const row *r) {
     json_t *json = json_pack(
-        "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "unproven", r->is_unproven,
-        "tunable", r->is_tunable, "launches", (json_int_t)r->launches, "time", total_of(r),
-        "compiles", (json_int_t)r->compiles, "compile_time", 1000 * r->compile_seconds,
+        "{ss sb sb sI sf sI sf sI ss}", "match", kli_match_name(r->match), "unproven",
+        r->is_unproven, "tunable", r->is_tunable, "launches", (json_int_t)r->launches, "time",
+        total_of(r), "compiles", (json_int_t)r->compiles, "compile_time", 1000 * r->compile_seconds,
         "cache_hits", (json_int_t)r->cache_hits, "device_name", r->device_name);
     json = kli_json_set(json, "name", kli_json_text(r->name));
     json = kli_json_set(json, "key", kli_json_text(r->key));

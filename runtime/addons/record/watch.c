@@ -80,8 +80,9 @@ static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip,
     if (was_asked || state->captures.count <= MOST_SIZES)
         return NOW;
     kli_log(KL_LOG_WARNING,
-            "%s: only its first %d problem sizes and baked values are captured; name others as KEY@SIZE", name,
-            MOST_SIZES);
+            "%s: only its first %d problem sizes and baked values are captured; name others as "
+            "KEY@SIZE",
+            name, MOST_SIZES);
     return NEVER;
 }
 

@@ -23,7 +23,8 @@ kl_status kli_kernel_locate(kl_kernel *kernel, const kl_policy *policy, const kl
     KLI_TRY(kli_query_select(&q, kernel, policy, (kli_typed_args){args, count}, true));
     const kli_binary *binary = q.call.binary;
     for (size_t i = 0; i < kernel->model.symbol_count; i++)
-        places[i] = binary ? (kli_variable_place){binary->symbols[i].address, binary->symbols[i].size}
-                           : (kli_variable_place){0};
+        places[i] = binary
+                        ? (kli_variable_place){binary->symbols[i].address, binary->symbols[i].size}
+                        : (kli_variable_place){0};
     return KL_OK;
 }

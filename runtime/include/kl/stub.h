@@ -36,8 +36,8 @@ typedef struct kl_stub_record {
     int64_t problem[3];
     double time;
     const char *device_name;
-    int capability;          /* 0 if unknown */
-    const char *location;    /* "device" or "host" */
+    int capability;                        /* 0 if unknown */
+    const char *location;                  /* "device" or "host" */
     const char *source_hash, *fingerprint; /* may be NULL, as may the next */
     const char *condition;                 /* its "requires" */
     uint64_t baked, policy; /* hashes of what its launch added to the code; 0 if nothing */
