@@ -42,9 +42,7 @@ static kl_status find_sizes(planner *p) {
 static bool shares_memory(const planner *p, const buffer *a, const buffer *b) {
     if (!a->captured || !b->captured || a->captured->region != b->captured->region)
         return a == b;
-    return a == b || p->is_as_captured ||
-           (a->captured->offset == b->captured->offset &&
-            p->job->values[a->knob] == p->job->values[b->knob]);
+    return a == b || p->is_as_captured || stay_together(p->subject, p->job->values, a, b);
 }
 
 static size_t offset_in_group(const planner *p, const buffer *b) {

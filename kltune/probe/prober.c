@@ -46,8 +46,8 @@ static const char *describe(const suite *s, const probe *p) {
     for (size_t i = 0; p != s->fatal && i < s->subject->knobs.count; i++) {
         const knob *k = &s->subject->knobs.items[i];
         if (k->is_size || p->launch.values[i] != k->captured)
-            PUSH(values, k->kind == IN_PLACE ? k->name
-                                             : FORMAT("%s = %.10g", k->name, p->launch.values[i]));
+            PUSH(values,
+                 is_placement(k) ? k->name : FORMAT("%s = %.10g", k->name, p->launch.values[i]));
     }
     return FORMAT("with %s and %s data, %s",
                   values.count ? joined(&values, ", ") : "the captured arguments", styles[p->style],
@@ -96,7 +96,7 @@ static bool is_unproven(const suite *s, size_t index) {
     EACH (p, s->evidence)
         if ((*p)->launch.values[index] != k->captured)
             return false;
-    return k->kind != REAL && k->kind != IN_PLACE && k->is_named &&
+    return k->kind != REAL && !is_placement(k) && k->is_named &&
            (k->kind != ALIGNMENT || k->captured != k->least);
 }
 

@@ -203,6 +203,35 @@ static void add_in_place(subject *s) {
     }
 }
 
+static bool were_the_same(const buffer *a, const buffer *b) {
+    return a->captured && b->captured && a->captured->region == b->captured->region &&
+           a->captured->offset == b->captured->offset;
+}
+
+static void add_apart(subject *s) {
+    EACH (a, s->buffers) {
+        for (const buffer *b = s->buffers.items; b < a; b++) {
+            if (were_the_same(a, b) && (a->has_changed || b->has_changed))
+                PUSH(s->knobs, (knob){.name = FORMAT("'%s' apart from '%s'", b->name, a->name),
+                                      .is_named = true,
+                                      .pin = FORMAT("address(%s) == address(%s)", b->name, a->name),
+                                      .kind = APART,
+                                      .most = 1,
+                                      .axis = -1,
+                                      .input = (size_t)(a - s->buffers.items),
+                                      .output = (size_t)(b - s->buffers.items)});
+        }
+    }
+}
+
+bool stay_together(const subject *s, const double *values, const buffer *a, const buffer *b) {
+    EACH (k, s->knobs)
+        if (k->kind == APART && values[k - s->knobs.items] > 0 &&
+            (a == &s->buffers.items[k->input] || b == &s->buffers.items[k->input]))
+            return false;
+    return were_the_same(a, b) && values[a->knob] == values[b->knob];
+}
+
 void subject_open(subject *s, const capture *c, const replay_options *options) {
     *s = (subject){.capture = c, .model = kli_kernel_model(c->launcher)};
     for (size_t axis = 0; !c->takes_other_values && c->source_hash && axis < 3; axis++)
@@ -216,8 +245,10 @@ void subject_open(subject *s, const capture *c, const replay_options *options) {
         else if (c->values[i])
             add_parameter(s, i);
     }
-    if (c->has_names)
+    if (c->has_names) {
         add_in_place(s);
+        add_apart(s);
+    }
     EACH (y, c->symbols)
         add_buffer(s, options,
                    (buffer){y->name, y, y->element, .parameter = NO_INDEX, .knob = NO_INDEX});
@@ -240,7 +271,9 @@ static void store(const kli_field *field, double value, unsigned char *bytes) {
 
 void put_in_place(const subject *s, const double *values, void **args) {
     EACH (k, s->knobs)
-        if (k->kind == IN_PLACE && values[k - s->knobs.items] > 0)
+        if (k->kind == APART ? stay_together(s, values, &s->buffers.items[k->input],
+                                             &s->buffers.items[k->output])
+                             : k->kind == IN_PLACE && values[k - s->knobs.items] > 0)
             memcpy(args[s->buffers.items[k->input].parameter],
                    args[s->buffers.items[k->output].parameter], sizeof(void *));
 }
@@ -261,7 +294,7 @@ bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
             return false;
         if (k->kind == ALIGNMENT && value > 0)
             value += (double)k->field.parameter * KLI_CAPTURE_ALIGNMENT;
-        if (k->kind == ALIGNMENT || (value != k->captured && k->kind != IN_PLACE))
+        if (k->kind == ALIGNMENT || (value != k->captured && !is_placement(k)))
             store(&k->field, value, (unsigned char *)l->args[k->field.parameter] + k->field.offset);
     }
     put_in_place(s, l->values, l->args);
@@ -270,8 +303,7 @@ bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
            l->problem[1] && l->problem[2];
 }
 
-/* Any integer that has grown may be what it follows. One that was null is as long as the longest.
- */
+/* Any integer that has grown may be what it follows. One that was null is the longest. */
 static double guess_size(const subject *s, const buffer *b, const launch *l) {
     double count = b->captured ? (double)b->captured->size / (double)b->element.size : 1;
     EACH (other, s->buffers)

@@ -10,7 +10,8 @@ typedef enum knob_kind {
     WHOLE,
     REAL,
     ALIGNMENT, /* 0 for a null pointer */
-    IN_PLACE   /* 1 if an input is given the memory of an output */
+    IN_PLACE,  /* 1 if an input is given the memory of an output */
+    APART      /* 1 if two pointers that were the same get a buffer each */
 } knob_kind;
 
 /* A product of up to three other knobs, each with a constant added. */
@@ -32,10 +33,14 @@ typedef struct knob {
     bool is_baked;        /* so another value costs a compile */
     bool may_be_null;     /* a pointer that the code tests */
     bool is_block;        /* an axis of a block that the caller gives */
-    size_t input, output; /* the two buffers, for IN_PLACE */
+    size_t input, output; /* the two buffers, for the last two kinds */
     /* It is a stride or a total, and probes keep it at the largest of these or above. */
     LIST(formula) formulas;
 } knob;
+
+static inline bool is_placement(const knob *k) {
+    return k->kind == IN_PLACE || k->kind == APART;
+}
 
 /* What the start of a column held in the capture. */
 typedef struct sample {
@@ -77,6 +82,9 @@ typedef struct launch {
 /* False if a value does not fit its type, or the problem is empty or has no size. */
 bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
                    const double *values, launch *l);
+
+/* Whether two buffers that were the same in the capture still are. */
+bool stay_together(const subject *s, const double *values, const buffer *a, const buffer *b);
 
 /* Gives each input that is to be in place its output's pointer. */
 void put_in_place(const subject *s, const double *values, void **args);

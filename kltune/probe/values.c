@@ -108,7 +108,7 @@ static void add_sizes(numbers *list, const tiling *t, const knob *k) {
 numbers values_for(const tiling *t, const knob *k, double base) {
     numbers all = {0};
     double own = k->captured;
-    if (k->kind == FLAG || k->kind == IN_PLACE)
+    if (k->kind == FLAG || is_placement(k))
         ADD_ALL(&all, 0, 1);
     else if (k->kind == REAL)
         ADD_ALL(&all, k->is_baked ? -2.5 * own - 0.7 : 0, 0, 1, -own, 0.37 * own + 0.11,

@@ -7,4 +7,6 @@ add_dependencies(planted kltune)
 # One rotation of the seeds, which has every kind of fault.
 add_test(NAME planted COMMAND planted $<TARGET_FILE:kltune> 0 28 2)
 add_test(NAME planted_faults_show COMMAND planted --pin 0 28 2)
-set_tests_properties(planted planted_faults_show PROPERTIES ENVIRONMENT KERNEL_LAUNCHER_LOCATION=host PROCESSORS 2)
+# Captured in place, and wrong only when it is not.
+add_test(NAME planted_in_place COMMAND planted $<TARGET_FILE:kltune> 83 1 1)
+set_tests_properties(planted planted_faults_show planted_in_place PROPERTIES ENVIRONMENT KERNEL_LAUNCHER_LOCATION=host PROCESSORS 2)

@@ -49,7 +49,7 @@ __global__ void pitched(Grid grid, float *sum, const float *in) {
     int cell = i + grid.ghost + (blockIdx.y + grid.ghost) * grid.row +
                (blockIdx.z + grid.ghost) * grid.plane;
     if (i < grid.nx)
-        sum[cell] = 2 * sum[cell] + in[cell] + (i ? 0 : delay(i));
+        sum[cell] = 2 * sum[cell] + in[cell] + (i ? 0 : delay(cell));
 }
 
 // Sound, as long as the indices are in range.

@@ -84,8 +84,8 @@ __global__ void subtle(int n, float limit, float *depth, float *state, float *va
         return;
     depth[i] = i % 3 ? 3.4e38f : MODE == 1 ? -100 : 2;
     // Only the probes find this one, and they try the fastest.
-    for (volatile int wait = 0; MODE != 2 && wait < 1000;)
-        wait = wait + 1;
+    for (long long start = clock64(); MODE != 2 && clock64() - start < 20000;)
+        continue;
     if (MODE != 2 || i < n / 2)
         state[i] = i ? state[i] * 1.00005f : 5;
     values[i] = 0.5f;
