@@ -1,5 +1,6 @@
 #include "diagnostics.h"
 
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,21 @@ static void show_line(kli_text *out, place at) {
     kli_text_add(out, "^\n");
 }
 
+static struct {
+    bool is_on;
+    jmp_buf way_out;
+    const char *error;
+} attempted;
+
+const char *attempt(void (*step)(void *), void *argument) {
+    attempted.is_on = true;
+    attempted.error = NULL;
+    if (!setjmp(attempted.way_out))
+        step(argument);
+    attempted.is_on = false;
+    return attempted.error;
+}
+
 void report(place at, const char *kind, const char *format, ...) {
     char *message;
     va_list values;
@@ -51,6 +67,11 @@ void report(place at, const char *kind, const char *format, ...) {
     va_end(values);
     if (length < 0)
         out_of_memory();
+    if (attempted.is_on && (attempted.error || kli_equal(kind, "error"))) {
+        attempted.error = attempted.error ? attempted.error : FORMAT("%s", message);
+        free(message);
+        return;
+    }
     kli_text out = TEXT;
     kli_text_add(&out, at.file ? at.file : program_name);
     if (at.line)
@@ -69,6 +90,8 @@ void report(place at, const char *kind, const char *format, ...) {
 
 /* exit() would run the destructors of NVRTC, which another thread may still be loading. */
 void fail(void) {
+    if (attempted.is_on && attempted.error)
+        longjmp(attempted.way_out, 1);
     fflush(stdout);
     _exit(1);
 }

@@ -23,6 +23,10 @@ KLI_PRINTF(3) void report(place at, const char *kind, const char *format, ...);
 _Noreturn void fail(void);
 #define FATAL(at, ...) (report(at, "error", __VA_ARGS__), fail())
 
+/* Runs a step whose failure does not end the program. Gives its first error in place of showing
+ * it, or NULL. */
+const char *attempt(void (*step)(void *), void *argument);
+
 /* Ends the program with libkl's message if the call failed. */
 void require(place at, kl_status status);
 

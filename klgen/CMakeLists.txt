@@ -3,7 +3,7 @@
 set(seen klgen/devices.h klgen/settings.h klgen/toolkit.h)
 
 # All but main, for the fuzzers to link with too.
-add_library(klgen_parts OBJECT devices.c toolkit.c)
+add_library(klgen_parts OBJECT build_flags.c devices.c toolkit.c)
 klgen_embed_templates(klgen_parts program_templates "${PROJECT_SOURCE_DIR}/templates" *)
 target_include_directories(klgen_parts INTERFACE ..)
 target_link_libraries(klgen_parts PUBLIC kl_cli kl_core klgen_clang klgen_yaml)
@@ -17,14 +17,15 @@ function(_klgen_add_folder folder)
   set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${view}")
 endfunction()
 
-_klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c)
+_klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c redirect.c)
 _klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c yaml_keys.c)
-_klgen_add_folder(clang instance.c kernels.c layout.c parse.c parse_errors.c signature.c symbols.c
-                        template_args.c types.c variables.c variants.c)
-_klgen_add_folder(resolve entries.c parameters.c resolve.c source_checks.c)
-_klgen_add_folder(emit c_types.c comment.c compile.c embed.c emit.c emit_embedded.c emit_tables.c
-                       user_types.c wisdom.c)
-_klgen_add_folder(commands check.c explain.c generate.c init.c list.c schema.c)
+_klgen_add_folder(clang conditions.c instance.c kernels.c launched.c layout.c parse.c parse_errors.c
+                        signature.c survey.c symbols.c template_args.c types.c variables.c
+                        variants.c views.c)
+_klgen_add_folder(resolve code.c entries.c numbers.c parameters.c resolve.c sharing.c source_checks.c)
+_klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c embed.c emit.c emit_embedded.c
+                       emit_tables.c user_types.c wisdom.c)
+_klgen_add_folder(commands check.c explain.c generate.c init.c launches.c list.c schema.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "flags.h"
+#include "klgen/build_flags.h"
 #include "klgen/commands/commands.h"
 #include "klgen/devices.h"
 #include "klgen/toolkit.h"
@@ -17,6 +18,14 @@ static void take_folder(const char *folder) {
 
 static void take_macro(const char *macro) {
     PUSH(given.options, FORMAT("-D%s", macro));
+}
+
+static void take_undefined(const char *macro) {
+    PUSH(given.options, FORMAT("-U%s", macro));
+}
+
+static void take_build_flags(const char *path) {
+    read_build_flags(path, &given);
 }
 
 static void take_architecture(const char *text) {
@@ -38,7 +47,11 @@ static const flag options[] = {
     {NULL, 'I', "DIR", FLAG_CALL, NULL, .take = take_folder, .help = "where to look for headers"},
     {NULL, 'D', "NAME[=VALUE]", FLAG_CALL, NULL, .take = take_macro,
      .help = "a macro, for all kernels"},
-    {"option", 0, "OPTION", FLAG_TEXTS, &given.options, .help = "an NVRTC option, for all kernels"},
+    {NULL, 'U', "NAME", FLAG_CALL, NULL, .take = take_undefined, .help = "undo a -D before it"},
+    {"option", 0, "OPTION", FLAG_TEXTS, &given.options,
+     .help = "a compiler option, for all kernels"},
+    {"nvcc-flags", 0, "FILE", FLAG_CALL, NULL, .take = take_build_flags,
+     .help = "the flags that the build gives nvcc, one to a line"},
     {"output", 'o', "DIR", FLAG_TEXT, &given.output, .only_for = "klgen",
      .help = "where the files go (default: .)"},
     {"depfile", 0, "FILE", FLAG_TEXT, &given.depfile, .only_for = "klgen",

@@ -5,8 +5,9 @@
 #include "util.h"
 
 typedef struct settings {
-    kli_strings options;       /* for NVRTC, with -I and -D */
-    kli_strings architectures; /* at least one: "90", "90a" */
+    kli_strings options;                      /* for the compiler, with -I and -D */
+    kli_strings inherited, inherited_headers; /* from the build; all that a user says here wins */
+    kli_strings architectures;                /* at least one: "90", "90a" */
     kli_strings wisdom;
     const char *output, *depfile;
     bool json, no_check;

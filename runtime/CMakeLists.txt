@@ -29,15 +29,17 @@ _klgen_add_room(compile SEES base spec
 target_link_libraries(kl_base_room PRIVATE klgen_xxhash)
 target_link_libraries(kl_compile_room PRIVATE klgen_cuda)
 target_compile_definitions(kl_compile_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
-klgen_embed_templates(kl_compile_room kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */*)
+klgen_embed_templates(kl_compile_room kli_shims "${PROJECT_SOURCE_DIR}/templates/shims" * */* */*/* */*/*/*)
 set(libraries base spec wisdom compile)
 set(core_rooms ${rooms})
 
 # What the programs and the add-ons share, and the core has no use for.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
-  _klgen_add_room(addons/common SEES ${libraries} SOURCES spelling.c temporary.c tuning_keys.c)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c spelling.c temporary.c tuning_keys.c)
+  _klgen_add_room(addons/nvcc SEES ${libraries} cuda/backend.h addons/common SOURCES nvcc.c)
+  target_compile_definitions(kl_addons_nvcc_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
 endif()
-_klgen_offer(kl_core ${libraries} addons/common)
+_klgen_offer(kl_core ${libraries} addons/common addons/nvcc)
 
 # The rest, which kltune links too.
 set(rooms)
@@ -68,7 +70,7 @@ endif()
 _klgen_offer(kl_launch addons/tuning cuda/backend.h addons/instruments addons/record/format)
 if(KLGEN_ADDONS)
   list(APPEND library_rooms kl_addons_common_room kl_addons_instruments_room
-                            kl_addons_record_format_room)
+                            kl_addons_nvcc_room kl_addons_record_format_room)
 endif()
 
 if(KLGEN_STATIC)

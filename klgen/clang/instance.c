@@ -88,29 +88,73 @@ static void refuse_unanswered(const signature_query *query, const parse *p,
     }
 }
 
-parse *read_instance(const signature_query *query, const kli_program *program, signature *s) {
-    const kernel *k = query->k;
-    const node *inputs = as_map(node_get(k->entry, "inputs"), "inputs");
-    parse_request request = request_for(k->unit, query->with_unused, program->text, &k->code);
-    request.architecture = (int)k->device.attributes[KLI_COMPUTE_CAPABILITY];
+static bool has_all_answers(const parse *p, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (error_in_question(p, i) || clang_Cursor_isNull(p->answers[i]))
+            return false;
+    return !clang_Cursor_isNull(referenced_below(p->answers[0], CXCursor_FunctionDecl));
+}
+
+parse_request instance_request(const kernel *k, const reach *r, const kli_program *program) {
+    parse_request request = request_for(k->unit, r, program->text, &k->code);
     PUSH(request.questions, FORMAT("auto @ = %s;", program->names.items[0]));
+    const node *inputs = as_map(node_get(k->entry, "inputs"), "inputs");
     EACH (type, inputs->values)
         PUSH(request.questions, FORMAT("using @ = %s;", scalar_text(*type, "an input's type")));
+    return request;
+}
+
+static void read_answers(const signature_query *query, type_reader *reader, signature *s) {
+    const node *inputs = as_map(node_get(query->k->entry, "inputs"), "inputs");
+    *s = (signature){0};
+    for (size_t i = 0; i < inputs->keys.count; i++) {
+        CXType type = clang_getTypedefDeclUnderlyingType(reader->parse->answers[i + 1]);
+        parameter input = {inputs->keys.items[i]->text, spelling_of(type), read_type(reader, type),
+                           KL_ROLE_INPUT, inputs->keys.items[i]->at};
+        PUSH(s->parameters, input);
+    }
+    read_arguments(query->k, reader,
+                   referenced_below(reader->parse->answers[0], CXCursor_FunctionDecl), s);
+    read_symbols(query, reader, s);
+}
+
+/* NULL if the stand-ins do not suffice. */
+static parse *read_in_view(const signature_query *query, const kli_program *program, view how,
+                           signature *s) {
+    const kernel *k = query->k;
+    const node *inputs = as_map(node_get(k->entry, "inputs"), "inputs");
+    parse_request request = instance_request(k, query->with_unused, program);
+    request.view = how;
+    if (query->architecture)
+        request.architecture = query->architecture;
+    parse_request used = request;
+    used.reach = query->reach;
     for (int round = 1;; round++) {
-        type_reader reader = {parse_source(&request), &request, request.questions.count, {0}};
-        refuse_unanswered(query, reader.parse, program, inputs);
-        *s = (signature){0};
-        for (size_t i = 0; i < inputs->keys.count; i++) {
-            CXType type = clang_getTypedefDeclUnderlyingType(reader.parse->answers[i + 1]);
-            parameter input = {inputs->keys.items[i]->text, spelling_of(type),
-                               read_type(&reader, type), KL_ROLE_INPUT, inputs->keys.items[i]->at};
-            PUSH(s->parameters, input);
+        type_reader reader = {parse_source(&request), &request,
+                              .answered = request.questions.count};
+        bool is_usable =
+            how == VIEW_WHOLE ||
+            (has_all_answers(reader.parse, inputs->keys.count + 1) &&
+             (k->compiler == WITH_NVRTC ? !has_error_in(reader.parse, used.reach->kept_items,
+                                                        &(const parse_error *){NULL})
+                                        : is_reliable(reader.parse, &used)));
+        if (is_usable) {
+            refuse_unanswered(query, reader.parse, program, inputs);
+            read_answers(query, &reader, s);
         }
-        read_arguments(k, &reader,
-                       referenced_below(reader.parse->answers[0], CXCursor_FunctionDecl), s);
-        read_symbols(query, &reader, s);
-        if (request.questions.count == reader.answered || round == MOST_ROUNDS)
+        if (reader.invalid && how == VIEW_WHOLE)
+            FATAL(k->at, "libclang cannot lay out '%s', on which the signature of '%s' depends",
+                  reader.invalid, k->name);
+        if (is_usable && !reader.invalid &&
+            (request.questions.count == reader.answered || round == MOST_ROUNDS))
             return reader.parse;
         parse_free(reader.parse);
+        if (!is_usable || reader.invalid)
+            return NULL;
     }
+}
+
+parse *read_instance(const signature_query *query, const kli_program *program, signature *s) {
+    parse *p = read_in_view(query, program, VIEW_SIGNATURES, s);
+    return p ? p : read_in_view(query, program, VIEW_WHOLE, s);
 }

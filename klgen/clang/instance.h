@@ -8,4 +8,7 @@
 /* Ends the program if libclang cannot tell. The caller frees the parse. */
 parse *read_instance(const signature_query *query, const kli_program *program, signature *s);
 
+/* Asks for the kernel, and then for each input's type. */
+parse_request instance_request(const kernel *k, const reach *r, const kli_program *program);
+
 #endif

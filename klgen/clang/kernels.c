@@ -1,29 +1,22 @@
-#include <stdlib.h>
-
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
+#include "klgen/clang/survey.h"
 #include "klgen/clang/template_args.h"
+#include "klgen/clang/types.h"
 #include "klgen/spec/build.h"
 #include "klgen/spec/entry.h"
+#include "klgen/toolkit.h"
 #include "spec/config.h"
 
 parse_request request_for(const unit *u, const reach *r, const char *program,
                           const kli_code *code) {
-    parse_request request = {.reach = r,
-                             .standard = "c++17",
-                             .architecture =
-                                 (int)strtol(u->settings->architectures.items[0], NULL, 10)};
-    EACH (option, code->options)
-        if (strstr(*option, "-std=c++"))
-            request.standard = strchr(*option, '=') + 1;
-    kli_strings implied = implied_headers(r);
-    kli_text text = TEXT;
-    kli_text_add(&text, "#include <kl_prelude.h>\n");
-    EACH (header, implied)
-        kli_text_format(&text, "#include %s\n", *header);
-    kli_text_add(&text, program);
-    request.program = string_of(&text);
-    return request;
+    const char *own = architecture_option(&code->options);
+    return (parse_request){.reach = r,
+                           .program = program,
+                           .options =
+                               memcpy(NEW(kli_strings, 1), &code->options, sizeof code->options),
+                           .architecture = own ? own + strcspn(own, "0123456789")
+                                               : u->settings->architectures.items[0]};
 }
 
 /* The macros and headers that hold for all kernels. */
@@ -36,7 +29,8 @@ static const char *common_program(const unit *u, kli_code *code) {
     static const char *const keys[] = {"tune", "set", "defines", "options", "headers"};
     for (size_t i = 0; i < KLI_COUNT(keys); i++)
         if (node_get(defaults, keys[i]))
-            node_put(common.entry, new_scalar(keys[i], u->spec->at), node_get(defaults, keys[i]));
+            node_put(common.entry, new_scalar(keys[i], u->spec->at),
+                     without_removed(node_get(defaults, keys[i])));
     read_entry(&common);
     kli_model model;
     kli_value config[KLI_MAX_TUNABLES];
@@ -44,6 +38,23 @@ static const char *common_program(const unit *u, kli_code *code) {
     kli_config_default(&model, config);
     *code = common.code;
     return build_program(&common, &model, config, NULL).text;
+}
+
+static reach *reach_all_kernels(const unit *u, const char *program) {
+    kli_strings texts = {0};
+    PUSH(texts, program);
+    reach *r = reach_from(u->outline, true, &texts);
+    EACH (i, u->outline->items)
+        if (((*i)->says & SAYS_GLOBAL) && (*i)->kind != ITEM_NEVER)
+            reach_item(r, *i);
+    reach_close(r);
+    return r;
+}
+
+launched_instances launched_in(const unit *u) {
+    kli_code code;
+    const char *program = common_program(u, &code);
+    return find_launched(request_for(u, reach_all_kernels(u, program), program, &code));
 }
 
 const parse *parse_kernels(unit *u, const char *program, const kli_code *code) {
@@ -55,15 +66,17 @@ const parse *parse_kernels(unit *u, const char *program, const kli_code *code) {
     const char *key = FORMAT("%s%s", program, joined(&code->options, " "));
     if (table_get(&u->parses, key))
         return table_get(&u->parses, key);
-    kli_strings texts = {0};
-    PUSH(texts, program);
-    reach *r = reach_from(u->outline, true, &texts);
-    EACH (i, u->outline->items)
-        if (((*i)->says & SAYS_GLOBAL) && (*i)->kind != ITEM_NEVER)
-            reach_item(r, *i);
-    reach_close(r);
-    parse_request request = request_for(u, r, program, code);
+    const char *options = FORMAT("%s %s", joined(&code->defines, " "), joined(&code->options, " "));
+    if (!table_get(&u->surveyed, options))
+        survey(request_for(u, reach_all_kernels(u, program), program, code));
+    *table_at(&u->surveyed, options, strlen(options)) = u;
+    parse_request request = request_for(u, reach_all_kernels(u, program), program, code);
     parse *p = parse_source(&request);
+    if (!is_reliable(p, &request)) {
+        parse_free(p);
+        request.view = VIEW_WHOLE;
+        p = parse_source(&request);
+    }
     *table_at(&u->parses, key, strlen(key)) = p;
     return p;
 }
@@ -116,6 +129,22 @@ static _Noreturn void refuse_missing_kernel(const parse *p, const char *function
     warn_missing_headers(p);
     FATAL(at, "%s has no kernel '%s'%s", place_in(p->o->files.items[0], 0).file, function,
           kli_suggestion_text(&suggestion));
+}
+
+size_t overload_number(const parse *p, const declaration *d) {
+    size_t number = 0;
+    for (const declaration *other = p->kernels.items; other <= d; other++)
+        number += kli_equal(other->name, d->name);
+    return number;
+}
+
+node *parameter_types(const declaration *d) {
+    node *types = new_node(NODE_LIST, d->at);
+    cursors children = children_of(d->cursor);
+    EACH (child, children)
+        if (child->kind == CXCursor_ParmDecl)
+            PUSH(types->values, new_scalar(spelling_of(clang_getCursorType(*child)), d->at));
+    return types;
 }
 
 /* Of overloads, the one whose template parameters the entry gives, or else a plain one. */

@@ -2,7 +2,7 @@
 #ifndef KLGEN_CLANG_KERNELS_H
 #define KLGEN_CLANG_KERNELS_H
 
-#include "klgen/clang/parse.h"
+#include "klgen/clang/launched.h"
 #include "klgen/spec/kernel.h"
 
 /* For a parse of what is reached, under the program's macros and the code's C++ standard. */
@@ -14,6 +14,15 @@ const parse *parse_kernels(unit *u, const char *program, const kli_code *code);
 
 /* The same with NULL, but ends the program if an error may have changed a kernel's signature. */
 const parse *parse_kernels_strictly(unit *u);
+
+/* Under the macros that all kernels share. */
+launched_instances launched_in(const unit *u);
+
+/* From 1, among the kernels of its name. */
+size_t overload_number(const parse *p, const declaration *d);
+
+/* As an entry's `signature`. */
+node *parameter_types(const declaration *d);
 
 /* Ends the program, saying why, if the source has no such kernel. */
 const declaration *find_kernel(const parse *p, const char *function, const node *entry, place at);

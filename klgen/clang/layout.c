@@ -72,6 +72,39 @@ static bool lays_out(ctype *record) {
     return round_up(end ? end : 8, 8 * record->alignment) == 8 * record->size;
 }
 
+static void add_bytes(ctype *record, size_t begin, size_t end) {
+    static ctype byte = {TYPE_SCALAR, "unsigned char", KL_TYPE_UINT8, 1, .alignment = 1};
+    ctype *bytes = NEW(ctype, 1);
+    *bytes = (ctype){TYPE_ARRAY, .size = end - begin, .alignment = 1, .target = &byte,
+                     .count = end - begin};
+    if (end > begin)
+        PUSH(record->fields, (ctype_field){FORMAT("bytes_%zu", begin), bytes, 8 * begin, -1, 0});
+}
+
+/* Leaves out members that overlap, and has bytes wherever no member is known. */
+static void fill_gaps(ctype *record) {
+    __typeof__(record->fields) known = record->fields;
+    memset(&record->fields, 0, sizeof record->fields);
+    size_t end = 0;
+    EACH (field, known) {
+        if (field->bit_width >= 0 || field->bit_offset < 8 * end ||
+            field->bit_offset / 8 + field->type->size > record->size)
+            continue;
+        add_bytes(record, end, field->bit_offset / 8);
+        PUSH(record->fields, *field);
+        end = record->is_union ? 0 : field->bit_offset / 8 + field->type->size;
+    }
+    add_bytes(record, end, record->size);
+}
+
+static bool lays_out_somehow(ctype *record) {
+    record->is_packed = false;
+    if (lays_out(record))
+        return true;
+    record->is_packed = true;
+    return lays_out(record);
+}
+
 void plan_layout(ctype *record) {
     sort_fields(record);
     rename_hidden(record);
@@ -81,11 +114,10 @@ void plan_layout(ctype *record) {
             record->refusal = FORMAT("its member '%s' has type '%s': %s", field->name,
                                      element->spelling, element->refusal);
     }
-    if (!record->refusal && !lays_out(record)) {
-        record->is_packed = true;
-        if (!lays_out(record))
-            record->refusal =
-                "it has hidden or overlapping data, such as a base class's virtual functions";
+    if (!record->refusal && !lays_out_somehow(record)) {
+        fill_gaps(record);
+        if (!lays_out_somehow(record))
+            record->refusal = "C cannot lay it out";
     }
     if (record->refusal)
         record->kind = TYPE_OPAQUE;

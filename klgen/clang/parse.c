@@ -1,13 +1,5 @@
 #include "klgen/clang/parse.h"
 
-#include "klgen/toolkit.h"
-#include "template.h"
-
-#define FOLDER "/klgen/"
-#define PROGRAM FOLDER "program.cpp"
-#define QUESTIONS FOLDER "questions.h"
-#define PROBE "kl_probe_"
-
 CXIndex the_index(void) {
     static CXIndex index;
     return index ? index : (index = clang_createIndex(0, 0));
@@ -53,29 +45,54 @@ static const char *file_name_at(CXSourceLocation location, unsigned *line, size_
     return handle ? take_string(clang_getFileName(handle)) : "";
 }
 
-static const file *file_named(const parse *p, const char *name) {
-    return kli_starts_with(name, FOLDER) ? outline_file(p->o, name + strlen(FOLDER)) : NULL;
+static const file *file_of(const parse *p, CXFile handle) {
+    static const file none;
+    if (!handle)
+        return NULL;
+    const file *known = table_find(p->file_by_handle, (const char *)&handle, sizeof handle);
+    if (!known) {
+        const char *name = take_string(clang_getFileName(handle));
+        known = kli_starts_with(name, FOLDER) ? outline_file(p->o, name + strlen(FOLDER)) : NULL;
+        known = known ? known : &none;
+        *table_at(p->file_by_handle, copy_of((const char *)&handle, sizeof handle), sizeof handle) =
+            (void *)known;
+    }
+    return known == &none ? NULL : known;
+}
+
+static const file *locate(const parse *p, CXSourceLocation location, size_t *offset,
+                          __typeof__(clang_getFileLocation) *how) {
+    CXFile handle;
+    unsigned at;
+    how(location, &handle, NULL, NULL, &at);
+    *offset = at;
+    return file_of(p, handle);
 }
 
 const file *file_at(const parse *p, CXSourceLocation location, size_t *offset) {
-    return file_named(p, file_name_at(location, NULL, offset));
+    return locate(p, location, offset, clang_getExpansionLocation);
+}
+
+const file *file_written_in(const parse *p, CXSourceLocation location, size_t *offset) {
+    return locate(p, location, offset, clang_getFileLocation);
 }
 
 bool is_skipped(const parse *p, const file *f, size_t offset) {
-    CXFile handle = p->included[f->index];
-    if (!handle)
-        return true;
-    CXSourceRangeList *ranges = clang_getSkippedRanges(p->unit, handle);
-    bool skipped = false;
-    for (unsigned i = 0; i < ranges->count; i++) {
-        size_t begin;
-        size_t end;
-        file_name_at(clang_getRangeStart(ranges->ranges[i]), NULL, &begin);
-        file_name_at(clang_getRangeEnd(ranges->ranges[i]), NULL, &end);
-        skipped |= begin <= offset && offset < end;
+    parsed_file *own = &p->files[f->index];
+    if (own->handle && !own->knows_skipped) {
+        CXSourceRangeList *ranges = clang_getSkippedRanges(p->unit, own->handle);
+        for (unsigned i = 0; i < 2 * ranges->count; i++) {
+            PUSH(own->skipped, 0);
+            file_at(p, (i % 2 ? clang_getRangeEnd : clang_getRangeStart)(ranges->ranges[i / 2]),
+                    &LAST(own->skipped));
+        }
+        clang_disposeSourceRangeList(ranges);
+        own->knows_skipped = true;
     }
-    clang_disposeSourceRangeList(ranges);
-    return skipped;
+    for (size_t i = 0; i < own->skipped.count; i += 2)
+        if (own->skipped.items[i] <= offset && offset < own->skipped.items[i + 1])
+            return true;
+    return !own->handle;
 }
 
 static void note_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth,
@@ -83,12 +100,12 @@ static void note_inclusion(CXFile handle, CXSourceLocation *stack, unsigned dept
     (void)stack;
     (void)depth;
     parse *p = data;
-    const file *f = file_named(p, take_string(clang_getFileName(handle)));
+    const file *f = file_of(p, handle);
     if (f)
-        p->included[f->index] = handle;
+        p->files[f->index].handle = handle;
 }
 
-static unsigned annotations_of(CXCursor cursor) {
+unsigned annotations_of(CXCursor cursor) {
     unsigned says = 0;
     cursors children = children_of(cursor);
     EACH (child, children) {
@@ -103,7 +120,7 @@ static unsigned annotations_of(CXCursor cursor) {
     return says;
 }
 
-static const char *qualified_name(CXCursor cursor) {
+const char *qualified_name(CXCursor cursor) {
     const char *name = take_string(clang_getCursorSpelling(cursor));
     while (!clang_isInvalid((cursor = clang_getCursorSemanticParent(cursor)).kind) &&
            cursor.kind != CXCursor_TranslationUnit)
@@ -192,68 +209,93 @@ static void collect_errors(parse *p) {
     }
 }
 
-typedef LIST(struct CXUnsavedFile) unsaved_files;
-
-static void add_unsaved(unsaved_files *files, const char *name, const char *text) {
-    PUSH(*files, (struct CXUnsavedFile){name, text, strlen(text)});
-}
-
-static unsaved_files gather_files(const parse_request *request) {
-    unsaved_files files = {0};
-    kli_text questions = TEXT;
-    for (size_t i = 0; i < request->questions.count; i++)
-        kli_text_format(&questions, "%s\n",
-                        replaced(replaced(request->questions.items[i], "\n", " "), "@",
-                                 FORMAT(PROBE "%zu", i)));
-    const char *prelude =
-        FILL("signature_prelude.h", {"architecture", FORMAT("%d", request->architecture)},
-             {"major", FORMAT("%d", toolkit_version() / 1000)},
-             {"minor", FORMAT("%d", toolkit_version() % 1000 / 10)});
-    add_unsaved(
-        &files, PROGRAM,
-        FORMAT("#include <kl_signatures.h>\n%s#include \"" QUESTIONS "\"\n", request->program));
-    add_unsaved(&files, QUESTIONS, string_of(&questions));
-    add_unsaved(&files, FOLDER "shims/kl_signatures.h", prelude);
-    for (const kl_source *shim = kli_shims; shim->name; shim++)
-        add_unsaved(&files, FORMAT(FOLDER "shims/%s", shim->name), shim->text);
-    for (const kl_source *source = pruned_sources(request->reach); source->name; source++)
-        add_unsaved(&files, FORMAT(FOLDER "%s", source->name), source->text);
-    return files;
-}
-
-parse *parse_source(const parse_request *request) {
-    kli_strings options = {0};
-    require(
-        (place){0},
-        kli_split(
-            &heap,
-            "-xc++ -nostdinc -nostdinc++ -ferror-limit=0 -fno-access-control -fno-spell-checking "
-            "-Wno-everything -I" FOLDER " -isystem" FOLDER "shims",
-            " ", &options));
-    PUSH(options, FORMAT("-std=%s", request->standard));
-    EACH (folder, the_toolkit()->includes)
-        PUSH(options, FORMAT("-isystem%s", *folder));
-    unsaved_files files = gather_files(request);
+static parse *parse_anew(const parse_request *request) {
+    parse_input input = input_for(request);
     parse *p = NEW(parse, 1);
     p->o = request->reach->o;
+    *(p->users = NEW(size_t, 1)) = 1;
+    p->file_by_handle = NEW(table, 1);
+    p->files = NEW(parsed_file, p->o->files.count);
     p->answers = NEW(CXCursor, request->questions.count);
     for (size_t i = 0; i < request->questions.count; i++)
         p->answers[i] = clang_getNullCursor();
-    unsigned flags = CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing |
-                     CXTranslationUnit_DetailedPreprocessingRecord;
-    enum CXErrorCode code =
-        clang_parseTranslationUnit2(the_index(), PROGRAM, options.items, (int)options.count,
-                                    files.items, (unsigned)files.count, flags, &p->unit);
+    enum CXErrorCode code = clang_parseTranslationUnit2(
+        the_index(), PROGRAM, input.options.items, (int)input.options.count, input.files.items,
+        (unsigned)input.files.count, input.flags, &p->unit);
     if (code != CXError_Success)
         FATAL(place_in(p->o->files.items[0], 0), "libclang cannot parse the source (error %d)",
               code);
-    clang_visitChildren(clang_getTranslationUnitCursor(p->unit), visit, p);
-    p->included = NEW(CXFile, p->o->files.count);
     clang_getInclusions(p->unit, note_inclusion, p);
-    collect_errors(p);
+    if (request->view == VIEW_SIGNATURES || request->view == VIEW_WHOLE) {
+        clang_visitChildren(clang_getTranslationUnitCursor(p->unit), visit, p);
+        collect_errors(p);
+    }
     return p;
 }
 
+typedef struct shared_parse {
+    kli_strings questions;
+    table numbers; /* of the questions, from 1 */
+    size_t answered;
+    parse *latest;
+} shared_parse;
+
+static shared_parse *shared_parse_for(const parse_request *request) {
+    static table all;
+    const outline *o = request->reach->o;
+    kli_strings implied = o->has_host_code ? (kli_strings){0} : implied_headers(request->reach);
+    const char *key =
+        FORMAT("%p %s %s %s %s", (const void *)o, request->architecture,
+               joined(request->options, " "), joined(&implied, " "), request->program);
+    shared_parse **shared = (shared_parse **)table_at(&all, key, strlen(key));
+    *shared = *shared ? *shared : NEW(shared_parse, 1);
+    EACH (question, request->questions) {
+        void **number = table_at(&(*shared)->numbers, *question, strlen(*question));
+        if (!*number) {
+            PUSH((*shared)->questions, *question);
+            *number = (void *)(*shared)->questions.count;
+        }
+    }
+    return *shared;
+}
+
+void expect_questions(const parse_request *request) {
+    shared_parse_for(request);
+}
+
+parse *parse_source(const parse_request *request) {
+    if (request->view != VIEW_WHOLE)
+        return parse_anew(request);
+    shared_parse *shared = shared_parse_for(request);
+    if (!shared->latest || shared->answered < shared->questions.count) {
+        if (shared->latest)
+            parse_free(shared->latest);
+        parse_request all = *request;
+        all.questions = shared->questions;
+        shared->latest = parse_anew(&all);
+        shared->answered = all.questions.count;
+    }
+    parse *own = memcpy(NEW(parse, 1), shared->latest, sizeof *own);
+    ++*own->users;
+    own->answers = NEW(CXCursor, request->questions.count);
+    memset(&own->errors, 0, sizeof own->errors);
+    EACH (error, shared->latest->errors)
+        if (error->question == SIZE_MAX)
+            PUSH(own->errors, *error);
+    for (size_t i = 0; i < request->questions.count; i++) {
+        size_t number = (size_t)table_get(&shared->numbers, request->questions.items[i]) - 1;
+        own->answers[i] = shared->latest->answers[number];
+        EACH (error, shared->latest->errors) {
+            if (error->question == number) {
+                PUSH(own->errors, *error);
+                LAST(own->errors).question = i;
+            }
+        }
+    }
+    return own;
+}
+
 void parse_free(parse *p) {
-    clang_disposeTranslationUnit(p->unit);
+    if (--*p->users == 0)
+        clang_disposeTranslationUnit(p->unit);
 }

@@ -1,19 +1,8 @@
-/* One libclang parse of the signatures in a source, as NVRTC would see them. */
+/* One libclang parse of a source. */
 #ifndef KLGEN_PARSE_H
 #define KLGEN_PARSE_H
 
-#include <clang-c/Index.h>
-
-#include "klgen/slice/reach.h"
-
-typedef struct parse_request {
-    const reach *reach;
-    const char *program;  /* macros and includes, as libkl writes them */
-    const char *standard; /* "c++17" */
-    int architecture;
-    kli_strings
-        questions; /* declarations to append; the nth names itself kl_probe_<n> through '@' */
-} parse_request;
+#include "klgen/clang/views.h"
 
 typedef struct parse_error {
     const file *file; /* NULL outside the user's files */
@@ -31,23 +20,41 @@ typedef struct declaration {
     unsigned says;
 } declaration;
 
+typedef struct parsed_file {
+    CXFile handle; /* NULL if it was not included */
+    bool knows_skipped;
+    LIST(size_t) skipped; /* the begin and end of each range */
+} parsed_file;
+
 typedef struct parse {
     CXTranslationUnit unit;
+    size_t *users; /* of the unit */
     const outline *o;
     LIST(declaration) kernels, variables;
     LIST(parse_error) errors;
-    CXFile *included;  /* of each of the user's files; NULL if it was not */
+    parsed_file *files;
+    table *file_by_handle;
     CXCursor *answers; /* of each question; a null cursor if it has none */
 } parse;
 
+/* A whole parse takes seconds, so one serves all requests whose questions it has. */
 parse *parse_source(const parse_request *request);
 void parse_free(parse *p);
+
+/* Has the next whole parse of this program answer these questions too. */
+void expect_questions(const parse_request *request);
 
 CXIndex the_index(void);
 const char *take_string(CXString string);
 
 /* Which of the user's files a location is in; NULL for any other. */
 const file *file_at(const parse *p, CXSourceLocation location, size_t *offset);
+
+/* The same for where its text stands: in a macro's argument, and not at the macro's name. */
+const file *file_written_in(const parse *p, CXSourceLocation location, size_t *offset);
+
+unsigned annotations_of(CXCursor cursor);
+const char *qualified_name(CXCursor cursor);
 
 /* Whether the preprocessor skipped this place. */
 bool is_skipped(const parse *p, const file *f, size_t offset);

@@ -1,5 +1,7 @@
 #include "klgen/clang/parse_errors.h"
 
+#include "klgen/clang/conditions.h"
+
 bool has_error_in(const parse *p, const bool *items, const parse_error **error) {
     EACH (candidate, p->errors) {
         const item *i = candidate->file ? item_at(candidate->file, candidate->offset) : NULL;
@@ -21,6 +23,11 @@ bool has_error_in(const parse *p, const bool *items, const parse_error **error) 
         }
     }
     return false;
+}
+
+bool is_reliable(const parse *p, const parse_request *request) {
+    return !has_error_in(p, request->reach->kept_items, &(const parse_error *){NULL}) &&
+           agrees_with_nvcc(p, request);
 }
 
 static directives missing_includes(const parse *p) {

@@ -11,6 +11,7 @@ typedef struct signature_query {
     reach *reach;       /* the signature and the symbols that the kernel uses */
     reach *with_unused; /* and the symbols that it does not */
     kli_model model;
+    const char *architecture; /* NULL for the first */
 } signature_query;
 
 #endif

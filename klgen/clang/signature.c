@@ -1,4 +1,3 @@
-
 #include "klgen/clang/signature.h"
 #include "klgen/clang/instance.h"
 #include "klgen/clang/types.h"
@@ -6,7 +5,10 @@
 #include "klgen/spec/build.h"
 #include "spec/config.h"
 
-static bool is_default_symbol(const item *i) {
+static bool is_default_symbol(const outline *o, const item *i) {
+    EACH (v, o->variables)
+        if (v->item == i && !v->is_static && (v->is_constant || v->host_use.file))
+            return true;
     return (i->says & SAYS_CONSTANT) && is_mutable_variable(i);
 }
 
@@ -14,8 +16,9 @@ static reach *reach_signature(const kernel *k, const reach *code, const kli_stri
                               bool unused_symbols) {
     reach *r = reach_from(k->unit->outline, true, texts);
     EACH (i, r->o->items) {
-        bool is_symbol = !node_get(k->entry, "symbols") && is_default_symbol(*i) &&
-                         (unused_symbols || code->kept_items[(*i)->index]);
+        bool is_symbol =
+            !node_get(k->entry, "symbols") && (*i)->says & (SAYS_CONSTANT | SAYS_DEVICE) &&
+            is_default_symbol(r->o, *i) && (unused_symbols || code->kept_items[(*i)->index]);
         if (is_symbol || (((*i)->says & SAYS_GLOBAL) && code->kept_items[(*i)->index]))
             reach_item(r, *i);
     }
@@ -39,21 +42,6 @@ static void refuse_inexpressible(const signature *s) {
                   y->name, y->element->spelling, y->element->refusal);
 }
 
-static void warn_about_host_macros(const signature_query *query, const parse *p) {
-    EACH (f, query->reach->o->files)
-        EACH (d, (*f)->directives)
-            EACH (t, (*d)->tokens)
-                if (token_is(t, "__GNUC__") && query->reach->seen_directives[(*d)->index] &&
-                    !strstr(copy_of((*f)->source.text + (*d)->begin, (*d)->end - (*d)->begin),
-                            "__CUDACC__") &&
-                    ((*d)->begin == 0 || !is_skipped(p, *f, (*d)->begin - 1)))
-                    report(place_in(*f, t->begin), "warning",
-                           "nvcc defines __GNUC__ and NVRTC does not, so the types of '%s' may "
-                           "differ from "
-                           "nvcc's; test __CUDACC__ too",
-                           query->k->name);
-}
-
 parse *read_signature(kernel *k, const reach *code, const kli_strings *texts) {
     signature_query query = {.k = k,
                              .code = code,
@@ -67,6 +55,5 @@ parse *read_signature(kernel *k, const reach *code, const kli_strings *texts) {
     parse *p = read_instance(&query, &program, &k->signature);
     refuse_inexpressible(&k->signature);
     check_variants(&query, &program, unknown.was_used);
-    warn_about_host_macros(&query, p);
     return p;
 }

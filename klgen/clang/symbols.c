@@ -49,6 +49,13 @@ static void read_listed_symbol(const signature_query *query, type_reader *reader
           kli_suggestion_text(&suggestion));
 }
 
+static const variable *used_by_host(const declaration *d, const outline *o) {
+    EACH (v, o->variables)
+        if (v->host_use.file && kli_equal(v->name, d->name))
+            return v;
+    return NULL;
+}
+
 void read_symbols(const signature_query *query, type_reader *reader, signature *s) {
     const node *listed = as_list(node_get(query->k->entry, "symbols"), "symbols");
     EACH (name, listed->values)
@@ -58,9 +65,20 @@ void read_symbols(const signature_query *query, type_reader *reader, signature *
     const parse_error *error;
     bool trusts_unused = !has_error_in(reader->parse, query->with_unused->kept_items, &error);
     EACH (d, reader->parse->variables) {
-        if (!(d->says & SAYS_CONSTANT) || is_const_type(clang_getCursorType(d->cursor)))
+        const variable *of_host = used_by_host(d, query->code->o);
+        if ((!(d->says & SAYS_CONSTANT) && !of_host) ||
+            is_const_type(clang_getCursorType(d->cursor)))
             continue;
+        const char *invalid = reader->invalid;
         symbol found = symbol_of(query, reader, d);
+        if (found.use == KL_SYMBOL_UNUSED && reader->invalid != invalid) {
+            reader->invalid = invalid;
+            continue;
+        }
+        if (of_host && found.use != KL_SYMBOL_UNUSED)
+            found.use = of_host->is_set_by_host ? KL_SYMBOL_AWAITED
+                        : of_host->is_constant  ? found.use
+                                                : KL_SYMBOL_OPTIONAL;
         if (found.use != KL_SYMBOL_UNUSED || (trusts_unused && !found.element->refusal))
             PUSH(s->symbols, found);
     }

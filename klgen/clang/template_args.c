@@ -1,6 +1,10 @@
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/types.h"
 
+enum {
+    LONGEST_SUFFIX = 60
+};
+
 static const char *text_between(const file *f, size_t begin, size_t end) {
     return replaced(copy_of(f->source.text + begin, end - begin), "\n", " ");
 }
@@ -70,6 +74,46 @@ const char *missing_template_argument(const declaration *d, const node *entry) {
     return NULL;
 }
 
+static node *argument_node(const template_parameter *parameter, const char *text, place at) {
+    kli_values constant = {0};
+    if (parameter->takes == TAKES_TYPE ||
+        (*text != '\'' && kli_parse_constants(&heap, text, &constant, &(kli_blame){0}) == KL_OK))
+        return new_scalar(text, at);
+    node *code = new_node(NODE_MAP, at);
+    node_put(code, new_scalar("text", at), new_scalar(text, at));
+    return code;
+}
+
+node *instance_arguments(const declaration *d, const node *entry, const kli_strings *arguments,
+                         const char **suffix) {
+    node *map = new_node(NODE_MAP, d->at);
+    kli_strings shown = {0};
+    template_parameters parameters = template_parameters_of(d);
+    size_t next = 0;
+    *suffix = "";
+    EACH (parameter, parameters) {
+        node *values = new_node(NODE_LIST, d->at);
+        bool is_ours =
+            !is_given(entry, parameter->name) && (*parameter->name || !parameter->default_text);
+        for (; next < arguments->count && (parameter->is_pack || !values->values.count); next++) {
+            const char *text = arguments->items[next];
+            if (is_ours && (strstr(text, "(lambda at") || strstr(text, "(unnamed ")))
+                return NULL;
+            PUSH(values->values, argument_node(parameter, text, d->at));
+            if (is_ours)
+                PUSH(shown, replaced(replaced(text, "-", " minus "), "*", " pointer "));
+        }
+        if (is_ours && (parameter->is_pack || values->values.count))
+            node_put(map, new_scalar(parameter->name, d->at),
+                     parameter->is_pack ? values : values->values.items[0]);
+    }
+    const char *all = joined(&shown, ", ");
+    *suffix = as_identifier(all);
+    if (strlen(*suffix) > LONGEST_SUFFIX)
+        *suffix = FORMAT("%08x", (unsigned)kli_hash_name(all));
+    return map;
+}
+
 static bool is_spec_name(const kl_spec *spec, const char *name) {
     for (const kl_tunable *tunable = spec->tune; tunable->name; tunable++)
         if (kli_equal(tunable->name, name))
@@ -87,7 +131,8 @@ const char *text_expression(const kernel *k, const char *text) {
     size_t copied = 0;
     EACH (t, pieces) {
         if (!is_name(t) || !is_spec_name(&k->spec, t->word->text) ||
-            (t > pieces.items && token_is(t - 1, "::")))
+            (t > pieces.items && token_is(t - 1, "::")) ||
+            (t < &LAST(pieces) && token_is(t + 1, "::") && k->is_optional))
             continue;
         PUSH(terms, as_expression(copy_of(text + copied, t->begin - copied)));
         PUSH(terms, t->word->text);

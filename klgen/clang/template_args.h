@@ -25,6 +25,11 @@ template_parameters template_parameters_of(const declaration *d);
 /* The first parameter that the entry gives no argument and that has no default; else NULL. */
 const char *missing_template_argument(const declaration *d, const node *entry);
 
+/* As an entry's `template`, without those that the entry gives; NULL if one has no name. `suffix`
+ * tells it from other instances in a launcher's name. */
+node *instance_arguments(const declaration *d, const node *entry, const kli_strings *arguments,
+                         const char **suffix);
+
 /* Sets the spec's template arguments, and adds their names to its `set`. */
 void bind_template_arguments(kernel *k, const declaration *d);
 

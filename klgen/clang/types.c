@@ -4,6 +4,11 @@
 
 #include "base/file.h"
 
+enum {
+    DEEPEST_BASE = 8,
+    MOST_MEMBER_NAMES = 300 /* what is not found among them is mirrored as bytes */
+};
+
 static const struct scalar {
     const char *spelling;
     enum CXTypeKind kind;
@@ -127,24 +132,53 @@ static CXCursor ask(type_reader *reader, const char *question) {
     return clang_getNullCursor();
 }
 
-static kli_strings possible_member_names(const reach *r) {
+/* Those of the class and of the bases that it names, for classes from system headers. */
+static void add_member_names(CXCursor declaration, int depth, kli_strings *names) {
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    cursors members = children_of(
+        clang_getCursorDefinition(clang_Cursor_isNull(pattern) ? declaration : pattern));
+    EACH (member, members) {
+        const char *name = take_string(clang_getCursorSpelling(*member));
+        if (member->kind == CXCursor_FieldDecl && !kli_strings_have(names, name))
+            PUSH(*names, name);
+        cursors named = member->kind == CXCursor_CXXBaseSpecifier && depth < DEEPEST_BASE
+                            ? children_of(*member)
+                            : (cursors){0};
+        EACH (base, named)
+            if (base->kind == CXCursor_TypeRef || base->kind == CXCursor_TemplateRef)
+                add_member_names(clang_getCursorReferenced(*base), depth + 1, names);
+    }
+}
+
+static kli_strings possible_member_names(const reach *r, CXCursor declaration) {
     kli_strings names = {0};
     PUSH(names, "x");
+    add_member_names(declaration, 0, &names);
     EACH (i, r->items) {
         const token *t = (*i)->file->tokens.items;
         for (size_t at = (*i)->body; (*i)->kind == ITEM_TYPE && at && at < (*i)->last; at++)
             if (is_name(&t[at]) && kli_is_one_of(t[at + 1].word->text, "; , [ = {") &&
+                (t[at].local || !t[at].is_resolved) && names.count < MOST_MEMBER_NAMES &&
                 !kli_strings_have(&names, t[at].word->text))
                 PUSH(names, t[at].word->text);
     }
     return names;
 }
 
+static bool is_true(CXCursor answer) {
+    CXEvalResult result = clang_Cursor_isNull(answer) ? NULL : clang_Cursor_Evaluate(answer);
+    bool value = result && clang_EvalResult_getKind(result) == CXEval_Int &&
+                 clang_EvalResult_getAsInt(result);
+    if (result)
+        clang_EvalResult_dispose(result);
+    return value;
+}
+
 /* libclang gives neither the offsets of base classes nor the bases of a template's instance. So ask
  * where each name that might be a member is: an inherited one gives away its class and its place.
  */
 static void add_inherited_fields(type_reader *reader, ctype *record, CXCursor declaration) {
-    kli_strings names = possible_member_names(reader->request->reach);
+    kli_strings names = possible_member_names(reader->request->reach, declaration);
     cursors bases = {0};
     PUSH(bases, declaration);
     EACH (name, names) {
@@ -173,7 +207,6 @@ static void add_inherited_fields(type_reader *reader, ctype *record, CXCursor de
 }
 
 static void read_record(type_reader *reader, ctype *record, CXType type, CXCursor declaration) {
-
     cursors members = children_of(declaration);
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
     if (!clang_Cursor_isNull(pattern) && !clang_Cursor_isNull(clang_getCursorDefinition(pattern))) {
@@ -187,7 +220,10 @@ static void read_record(type_reader *reader, ctype *record, CXType type, CXCurso
         if (clang_isVirtualBase(*member) || clang_CXXMethod_isVirtual(*member))
             record->refusal = "it has virtual functions or bases";
     }
-    if (has_bases && !record->refusal)
+    if (has_bases &&
+        is_true(ask(reader, FORMAT("const long @ = __is_polymorphic(%s);", record->spelling))))
+        record->refusal = "it has virtual functions or bases";
+    if (has_bases && !record->refusal && record->size > 1)
         add_inherited_fields(reader, record, declaration);
     clang_Type_visitFields(type, add_field, &(field_walk){reader, record, 0});
     plan_layout(record);
@@ -247,6 +283,8 @@ static ctype *read_named(type_reader *reader, CXType qualified) {
     made->is_union = declaration.kind == CXCursor_UnionDecl;
     made->is_incomplete = clang_Type_getSizeOf(type) < 0;
     find_origin(reader, made, declaration);
+    if (clang_isInvalidDeclaration(declaration))
+        reader->invalid = spelling;
     /* A template that is only pointed to is not instantiated until something asks for its size. */
     if (made->is_incomplete && strchr(spelling, '<'))
         ask(reader, FORMAT("const long @ = sizeof(%s);", spelling));

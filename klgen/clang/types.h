@@ -50,6 +50,7 @@ typedef struct type_reader {
     parse_request *request;
     size_t answered; /* how many of the request's questions this parse had */
     table known;
+    const char *invalid; /* a type in which the parse had an error; else NULL */
 } type_reader;
 
 ctype *read_type(type_reader *reader, CXType written);

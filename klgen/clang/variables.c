@@ -30,7 +30,7 @@ static void read_item(kernel *k, const reach *code, const item *i, const char *p
     if (may_vary(k, r))
         return;
     parse_request request = request_for(k->unit, r, program, &k->code);
-    type_reader reader = {parse_source(&request), &request, 0, {0}};
+    type_reader reader = {parse_source(&request), .request = &request};
     const parse_error *error;
     EACH (d, reader.parse->variables) {
         if (d->item != i || has_setter(k, d->name) || !reach_marks(code, unqualified(d->name)) ||
@@ -41,7 +41,8 @@ static void read_item(kernel *k, const reach *code, const item *i, const char *p
         found.element =
             element_of(read_type(&reader, clang_getCursorType(d->cursor)), &found.count);
         kl_type type = component_type(found.element);
-        if (found.count && found.element->size && type != KL_TYPE_HANDLE && type != KL_TYPE_POINTER)
+        if (!reader.invalid && found.count && found.element->size && type != KL_TYPE_HANDLE &&
+            type != KL_TYPE_POINTER)
             PUSH(k->variables, found);
     }
     parse_free(reader.parse);

@@ -132,6 +132,7 @@ static void try_architectures(const signature_query *query, const kli_program *p
         elsewhere.device = typical_device("", (int)strtol(all->items[i], NULL, 10));
         signature_query other = *query;
         other.k = &elsewhere;
+        other.architecture = all->items[i];
         signature found;
         parse_free(read_instance(&other, program, &found));
         compare_signatures(&query->k->signature, &found, query->k, "__CUDA_ARCH__");

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "klgen/commands/commands.h"
-#include "klgen/emit/compile.h"
+#include "klgen/emit/compile_errors.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/unit.h"
@@ -12,6 +12,8 @@ enum {
     MOST_TRIED = 2000000,
     SAMPLES = 1000000
 };
+
+#define WITH_FIGURES "--ptxas-options=-v"
 
 static uint64_t next_random(uint64_t *state) {
     kli_hash hash = {*state, 0};
@@ -61,12 +63,19 @@ static long figure_before(const char *log, const char *words) {
     return at ? strtol(at, NULL, 10) : 0;
 }
 
+/* The log's part on this kernel: nvcc compiles all of the source's. */
+static const char *figures_of(const compile_job *job) {
+    const char *start =
+        strstr(job->log, FORMAT("entry function '%s'", job->image.lowered_names.items[0]));
+    const char *end = start ? strstr(start + 1, "entry function '") : NULL;
+    return end ? copy_of(start, (size_t)(end - start)) : start ? start : job->log;
+}
+
 typedef struct check {
     const kernel *kernel;
-    compile_jobs jobs;
     kli_strings labels;
-    LIST(size_t) job_of; /* each label's: configurations with the same code compile once */
-    table job_by_code, seen;
+    LIST(const compile_job *) jobs; /* one for each label */
+    table seen;
     bool failed;
 } check;
 
@@ -75,24 +84,14 @@ static void add_config(check *c, const kli_value *config, const char *architectu
     architecture = compiled_architecture(c->kernel, architecture);
     const char *text =
         FORMAT("sm_%s {%s}", architecture, kli_config_text(&heap, &c->kernel->model, config));
-    if (table_get(&c->seen, text) || !add_compile_job(&c->jobs, c->kernel, config, architecture))
+    const compile_job *job = table_get(&c->seen, text)
+                                 ? NULL
+                                 : compile_example(c->kernel, config, architecture, WITH_FIGURES);
+    if (!job)
         return;
     *table_at(&c->seen, text, strlen(text)) = c;
-    kli_program *program = &LAST(c->jobs).program;
-    const char *code = FORMAT("%s %s %s", architecture, program->text, program->names.items[0]);
-    size_t **job = (size_t **)table_at(&c->job_by_code, code, strlen(code));
-    if (*job) {
-        c->jobs.count--;
-    } else {
-        kli_strings options = {0};
-        EACH (option, program->options)
-            PUSH(options, *option);
-        PUSH(options, "--ptxas-options=-v");
-        program->options = options;
-        *(*job = NEW(size_t, 1)) = c->jobs.count - 1;
-    }
     PUSH(c->labels, FORMAT("%s, %s", origin, text));
-    PUSH(c->job_of, **job);
+    PUSH(c->jobs, job);
 }
 
 static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
@@ -138,26 +137,28 @@ static bool check_kernel(const settings *s, const kernel *k) {
     c.failed = wisdom.complaints > 0;
     EACH (record, wisdom.records)
         add_record(&c, s, &wisdom, record);
-    run_compile_jobs(&c.jobs);
+    run_compile_jobs();
     for (size_t i = 0; i < c.labels.count; i++) {
-        const compile_job *job = &c.jobs.items[c.job_of.items[i]];
+        const compile_job *job = c.jobs.items[i];
         if (job->status == KL_OK && !is_cubin(&job->image)) {
             printf("  %s: compiles to PTX, so the driver decides its registers\n",
                    c.labels.items[i]);
             continue;
         }
         if (job->status == KL_OK) {
+            const char *log = figures_of(job);
             printf("  %s: %ld registers, %ld bytes of spills, %ld bytes of static shared memory\n",
-                   c.labels.items[i], figure_before(job->log, " registers"),
-                   figure_before(job->log, " bytes spill stores"),
-                   figure_before(job->log, " bytes smem"));
+                   c.labels.items[i], figure_before(log, " registers"),
+                   figure_before(log, " bytes spill stores"), figure_before(log, " bytes smem"));
             continue;
         }
         printf("  %s: does not compile\n", c.labels.items[i]);
         fflush(stdout);
-        report_compile_errors(job);
+        report_compile_errors(k, job);
         c.failed = true;
     }
+    if (!c.failed)
+        explain_compiler(k);
     return !c.failed;
 }
 
@@ -167,6 +168,7 @@ int check_command(const settings *s) {
     EACH (path, s->files) {
         unit *u = unit_open(s, *path);
         unit_resolve(u, NULL);
+        choose_compilers(&(units){&u, 1, 0}, WITH_FIGURES);
         EACH (k, u->kernels)
             passed &= check_kernel(s, *k);
     }

@@ -6,6 +6,7 @@
 
 #include "addons/common/spelling.h"
 #include "klgen/commands/commands.h"
+#include "klgen/emit/compile.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/example.h"
@@ -121,6 +122,8 @@ int explain_command(const settings *s) {
                u->kernels.count);
         return 2;
     }
+    /* Its compiler is a part of its fingerprint. */
+    choose_compilers(&(units){&u, 1, 0}, NULL);
     const kernel *k = u->kernels.items[0];
     kli_device device = typical_device(s->device, s->capability);
     kli_wisdom wisdom = read_wisdom(s, k);

@@ -1,4 +1,4 @@
-/* Writes a first spec from what a source suggests. Every default is the source's own value. */
+/* Writes a first spec. It states what the source says, and suggests the rest in comments. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -6,8 +6,8 @@
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/template_args.h"
-#include "klgen/clang/types.h"
 #include "klgen/commands/commands.h"
+#include "klgen/commands/launches.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/unit.h"
 #include "template.h"
@@ -15,9 +15,10 @@
 typedef struct starter {
     const declaration *d;
     const reach *code;
-    int dimensions;
-    kli_strings templates, tunables, notes;
-    const char *block[2];
+    const node *pragmas; /* what they say is not said again */
+    launch_sizes sizes;
+    kli_strings tunables, notes;
+    bool names_block; /* through the tunables block_size_x, _y and _z */
 } starter;
 
 static bool suggests(const char *name, const char *words) {
@@ -29,78 +30,17 @@ static bool suggests(const char *name, const char *words) {
     return false;
 }
 
-static bool suggests_block(const char *name) {
-    return suggests(name, "block_size blocksize block_dim blockdim threads cta_size") ||
-           strcasecmp(name, "block") == 0;
-}
-
 static bool suggests_tunable(const char *name) {
-    return suggests_block(name) ||
-           suggests(name, "block tile unroll item vec per_thread perthread chunk stage");
+    return suggests(name,
+                    "block threads cta_size tile unroll item vec per_thread perthread chunk stage");
 }
 
-static int dimensions_of(const reach *code) {
-    int dimensions = 1;
-    EACH (i, code->items) {
-        const token *t = (*i)->file->tokens.items;
-        for (size_t at = (*i)->first; at + 2 <= (*i)->last; at++)
-            if (kli_is_one_of(t[at].word->text, "threadIdx blockIdx") &&
-                kli_is_one_of(t[at + 2].word->text, "y z"))
-                dimensions = 2;
-    }
-    return dimensions;
-}
-
-/* `own` is the source's value, or 0. */
-static void add_tunable(starter *s, const char *name, long own) {
-    bool is_block = suggests_block(name);
-    bool has_axis = strchr("xyzXYZ", name[strlen(name) - 1]) != NULL;
-    bool is_second = has_axis && (name[strlen(name) - 1] | 0x20) != 'x';
-    long value = own                                                   ? own
-                 : !is_block                                           ? 1
-                 : s->dimensions == 1                                  ? 256
-                 : is_second && (name[strlen(name) - 1] | 0x20) == 'z' ? 1
-                                                                       : 16;
-    long most = !is_block ? 4 * value : s->dimensions == 1 ? 1024 : 32;
-    kli_text values = TEXT;
+static const char *values_around(long value) {
+    kli_strings values = {0};
     for (long other = value % 4 == 0 ? value / 4 : value;
-         other <= value || (other <= 4 * value && other <= most); other *= 2)
-        kli_text_format(&values, "%s%ld", values.length ? ", " : "", other);
-    PUSH(s->tunables, FORMAT("%s: {values: [%s], default: %ld}", name, string_of(&values), value));
-    if (is_block && !s->block[is_second])
-        s->block[is_second] = name;
-    if (is_block && !has_axis && s->dimensions > 1 && value <= 32)
-        s->block[1] = name;
-}
-
-static long positive_number(const char *text) {
-    char *end;
-    long value = text ? strtol(text, &end, 0) : 0;
-    return value > 0 && value <= 1 << 20 && !end[strspn(end, "uUlL")] ? value : 0;
-}
-
-static void add_template_parameter(starter *s, const template_parameter *p) {
-    if (p->takes == TAKES_VALUE && kli_equal(p->type, "bool") && !p->is_pack)
-        PUSH(s->tunables,
-             FORMAT("%s: {values: [false, true], default: %s}", p->name,
-                    p->default_text && kli_equal(p->default_text, "true") ? "true" : "false"));
-    else if (p->takes == TAKES_VALUE && !p->is_enum && !p->is_pack && *p->name &&
-             (positive_number(p->default_text) || (!p->default_text && suggests_tunable(p->name))))
-        add_tunable(s, p->name, positive_number(p->default_text));
-    else if (!p->default_text)
-        PUSH(s->templates, FORMAT(p->is_pack ? "%s: [%s]" : "%s: %s", p->name,
-                                  p->takes == TAKES_TYPE ? "float"
-                                  : p->is_enum           ? "0"
-                                                         : "1"));
-}
-
-static bool is_overridable(const directive *definition) {
-    const directive *guard = definition->guard;
-    if (guard)
-        EACH (t, guard->tokens)
-            if (t->word == definition->tokens.items[0].word)
-                return true;
-    return false;
+         other <= value || (other <= 4 * value && other <= 1024); other *= 2)
+        PUSH(values, FORMAT("%ld", other));
+    return FORMAT("{values: [%s], default: %ld}", joined(&values, ", "), value);
 }
 
 static bool is_declared_in_code(const reach *code, const word *w) {
@@ -116,102 +56,200 @@ static bool is_declared_in_code(const reach *code, const word *w) {
     return w->items.count > 0;
 }
 
+static bool is_in_block(const starter *s, const char *macro) {
+    EACH (axis, s->sizes.block)
+        if (kli_mentions(*axis, macro))
+            return s->sizes.grid.count > 0;
+    return false;
+}
+
 static void add_macro(starter *s, const word *w) {
-    if (!suggests_tunable(w->text) || w->text[0] == '_')
+    long value = overridable_value(w);
+    const char *body = w->macros.count && w->macros.items[0]->tokens.count == 2
+                           ? w->macros.items[0]->tokens.items[1].word->text
+                           : "";
+    if (kli_strings_have(&s->sizes.macros, w->text) || w->text[0] == '_' ||
+        !suggests_tunable(w->text) || node_get(node_get(s->pragmas, "tune"), w->text))
         return;
-    if (!w->macros.count) {
-        /* Kernel Tuner's way: names such as block_size_x that only the tuner defines. */
-        if (strchr(w->text, '_') && !kli_starts_with(w->text, "thread_") &&
-            !is_declared_in_code(s->code, w) &&
-            suggests(w->text, "_size unroll TILE_ BLOCK_ _PER_THREAD") &&
-            !kli_starts_with(w->text, "this_"))
-            add_tunable(s, w->text, 0);
-        return;
+    /* Kernel Tuner's way: names that only the tuner defines. */
+    bool is_undefined = !w->macros.count && !is_declared_in_code(s->code, w);
+    if (is_undefined && kli_is_one_of(w->text, "block_size_x block_size_y block_size_z")) {
+        bool is_alone = !reach_marks(s->code, "block_size_y");
+        PUSH(s->tunables, FORMAT("%s: %s", w->text,
+                                 values_around(is_alone                       ? 256
+                                               : kli_ends_with(w->text, "_z") ? 1
+                                                                              : 16)));
+        s->names_block = true;
+    } else if (is_undefined && suggests(w->text, "_size unroll TILE_ BLOCK_ _PER_THREAD") &&
+               !kli_starts_with(w->text, "thread_") && !kli_starts_with(w->text, "this_")) {
+        PUSH(s->notes,
+             FORMAT("The source does not define %s. Give it in 'tune' or 'defines'.", w->text));
+    } else if (value) {
+        PUSH(s->notes,
+             FORMAT("If %s changes only the speed, tune it: %s", w->text, values_around(value)));
+    } else if (kli_is_digit(*body)) {
+        PUSH(s->notes, FORMAT("%s (%s) could be tuned if its #define stood inside #ifndef %s.",
+                              w->text, body, w->text));
     }
-    const directive *definition = w->macros.items[0];
-    long value =
-        definition->tokens.count == 2 ? positive_number(definition->tokens.items[1].word->text) : 0;
-    if (value && is_overridable(definition))
-        add_tunable(s, w->text, value);
-    else if (value)
-        PUSH(s->notes, FORMAT("%s (%ld) could be tuned if its #define stood inside #ifndef %s",
-                              w->text, value, w->text));
 }
 
-static const char *size_argument(const declaration *d) {
-    cursors children = children_of(d->cursor);
-    EACH (child, children) {
-        enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(*child)).kind;
-        const char *name = take_string(clang_getCursorSpelling(*child));
-        if (child->kind == CXCursor_ParmDecl && kind >= CXType_UInt && kind <= CXType_LongLong &&
-            kli_is_one_of(name, "n N size count len length numElements num_elements"))
-            return name;
+static const char *as_size(const kli_strings *axes) {
+    return axes->count == 1 ? axes->items[0] : FORMAT("[%s]", joined(axes, ", "));
+}
+
+/* Splits "(n + d - 1) / d", also with d - 1 worked out, into n and d. */
+static bool is_rounded_up(const char *grid, const char **problem, const char **divisor) {
+    const char *slash = strstr(grid, ") / ");
+    for (const char *next; slash && (next = strstr(slash + 1, ") / "));)
+        slash = next;
+    if (*grid != '(' || !slash)
+        return false;
+    *divisor = slash + strlen(") / ");
+    const char *sum = copy_of(grid + 1, (size_t)(slash - grid - 1));
+    int depth = 0;
+    for (const char *c = sum; *c && depth >= 0; c++)
+        depth += (*c == '(') - (*c == ')');
+    char *end;
+    long number = strtol(*divisor, &end, 10);
+    const char *endings[] = {FORMAT(" + %s - 1", *divisor),
+                             *end ? "\n" : FORMAT(" + %ld", number - 1)};
+    for (size_t i = 0; !depth && !strchr(*divisor, ' ') && i < KLI_COUNT(endings); i++)
+        if (kli_ends_with(sum, endings[i]))
+            return (*problem = copy_of(sum, strlen(sum) - strlen(endings[i]))) != NULL;
+    return false;
+}
+
+static void write_grid(const launch_sizes *sizes, kli_text *out) {
+    kli_strings problem = {0};
+    kli_strings divisors = {0};
+    bool is_divided = false;
+    EACH (axis, sizes->grid) {
+        const char *covered;
+        const char *divisor;
+        bool is_split = is_rounded_up(*axis, &covered, &divisor);
+        PUSH(problem, is_split ? covered : *axis);
+        PUSH(divisors, is_split ? divisor : "1");
+        is_divided |= is_split;
     }
-    return NULL;
+    kli_text_format(out, "    %s: %s\n", is_divided ? "problem_size" : "grid_size",
+                    as_size(&problem));
+    if (is_divided && !kli_equal(as_size(&divisors), as_size(&sizes->block)))
+        kli_text_format(out, "    grid_divisor: %s\n", as_size(&divisors));
 }
 
-static void write_section(kli_text *out, const char *key, const kli_strings *lines) {
-    if (lines->count)
-        kli_text_format(out, "    %s:\n      %s\n", key, joined(lines, "\n      "));
+static void write_sizes(const starter *s, kli_text *out) {
+    const launch_sizes *sizes = &s->sizes;
+    if (sizes->grid.count)
+        write_grid(sizes, out);
+    else
+        kli_text_add(
+            out,
+            "    # problem_size: ...  # how many threads; without it, the launcher takes one\n");
+    if (sizes->block.count)
+        kli_text_format(out, "    block_size: %s\n", as_size(&sizes->block));
+    else if (!s->names_block)
+        kli_text_add(out, "    # block_size: ...  # without it, the launcher takes one\n");
+    if (sizes->launches && !sizes->shared_memory)
+        kli_text_add(out,
+                     "    # shared_memory: ...  # in bytes: the source's launches give some\n");
+    else if (sizes->launches && !kli_equal(sizes->shared_memory, "0"))
+        kli_text_format(out, "    shared_memory: %s\n", sizes->shared_memory);
 }
 
-static void write_kernel(unit *u, const parse *p, const declaration *d, kli_text *out) {
+static const char *as_yaml(const node *n) {
+    if (n->kind == NODE_SCALAR)
+        return n->text[strspn(n->text, "abcdefghijklmnopqrstuvwxyz0123456789_ -")] || !*n->text
+                   ? FORMAT("'%s'", replaced(n->text, "'", "''"))
+                   : n->text;
+    kli_strings items = {0};
+    for (size_t i = 0; i < n->values.count; i++)
+        PUSH(items, FORMAT("%s%s%s", n->keys.count ? n->keys.items[i]->text : "",
+                           n->keys.count ? ": " : "", as_yaml(n->values.items[i])));
+    return FORMAT(n->kind == NODE_MAP ? "{%s}" : "[%s]", joined(&items, ", "));
+}
+
+/* All of an entry but its name and template arguments. */
+static const char *entry_text(starter *s, const parse *p) {
+    kli_text out = TEXT;
+    kli_text_format(&out,
+                    kli_is_one_of(s->d->name, "null Null NULL") ? "    function: '%s'\n"
+                                                                : "    function: %s\n",
+                    s->d->name);
+    EACH (other, p->kernels) {
+        if (other != s->d && kli_equal(other->name, s->d->name)) {
+            kli_text_format(&out, "    signature: %s\n", as_yaml(parameter_types(s->d)));
+            s->sizes = (launch_sizes){0};
+            break;
+        }
+    }
+    /* The sizes follow these, so each is a tunable, if only with the source's value. */
+    EACH (macro, s->sizes.macros) {
+        long value = overridable_value(table_get(&p->o->words, *macro));
+        PUSH(s->tunables,
+             FORMAT("%s: %s", *macro,
+                    is_in_block(s, *macro) ? values_around(value) : FORMAT("[%ld]", value)));
+    }
+    table seen = {0};
+    EACH (w, s->code->words) {
+        if (!table_get(&seen, (*w)->text))
+            add_macro(s, *w);
+        *table_at(&seen, (*w)->text, strlen((*w)->text)) = *w;
+    }
+    template_parameters parameters = template_parameters_of(s->d);
+    EACH (each, parameters)
+        if (each->takes == TAKES_VALUE && *each->name &&
+            !node_get(node_get(s->pragmas, "tune"), each->name))
+            PUSH(s->notes,
+                 FORMAT("If %s changes only the speed, give it in 'tune' and not in 'template'.",
+                        each->name));
+    if (s->tunables.count)
+        kli_text_format(&out, "    tune:\n      %s\n", joined(&s->tunables, "\n      "));
+    if (!s->pragmas)
+        write_sizes(s, &out);
+    EACH (note, s->notes)
+        kli_text_format(&out, "    # %s\n", *note);
+    return string_of(&out);
+}
+
+static void write_entry(const char *name, const node *arguments, const char *text, kli_text *out) {
+    kli_text_format(out, kli_is_one_of(name, "null Null NULL") ? "  '%s':\n%s" : "  %s:\n%s", name,
+                    text);
+    if (arguments)
+        kli_text_format(out, "    template: %s\n", as_yaml(arguments));
+}
+
+static void write_kernel(unit *u, const parse *p, const declaration *d,
+                         const launched_instances *launched, kli_text *out) {
     reach *code = reach_from(u->outline, false, &(kli_strings){0});
     reach_item(code, d->item);
     reach_close(code);
-    starter s = {.d = d, .code = code, .dimensions = dimensions_of(code)};
-    template_parameters parameters = template_parameters_of(d);
-    /* What pragmas say already is not said again. */
-    const node *written = active_pragmas(u, d->item).entry;
-    EACH (each, parameters)
-        if (!node_get(node_get(written, "tune"), each->name) &&
-            !node_get(node_get(written, "set"), each->name))
-            add_template_parameter(&s, each);
-    table seen = {0};
-    EACH (w, code->words) {
-        if (!table_get(&seen, (*w)->text))
-            add_macro(&s, *w);
-        *table_at(&seen, (*w)->text, strlen((*w)->text)) = *w;
+    starter s = {d, code, .pragmas = active_pragmas(u, d->item).entry};
+    if (!s.pragmas)
+        s.sizes = sizes_in_launches(u->outline, d);
+    const char *text = entry_text(&s, p);
+    const char *name = replaced(d->name, "::", "_");
+    if (strstr(text, "    signature: "))
+        name = FORMAT("%s_%zu", name, overload_number(p, d));
+    const char *missing = missing_template_argument(d, s.pragmas);
+    kli_strings written = {0};
+    EACH (instance, *launched) {
+        const char *suffix;
+        const node *arguments =
+            instance->item == d->item
+                ? instance_arguments(d, s.pragmas, &instance->arguments, &suffix)
+                : NULL;
+        if (arguments && *suffix && !kli_strings_have(&written, suffix)) {
+            PUSH(written, suffix);
+            write_entry(FORMAT("%s_%s", name, suffix), arguments, text, out);
+        }
     }
-
-    size_t position = 0;
-    size_t overloads = 0;
-    EACH (other, p->kernels) {
-        overloads += kli_equal(other->name, d->name);
-        position = other == d ? overloads : position;
-    }
-    const char *name =
-        FORMAT("%s%s", replaced(d->name, "::", "_"), overloads > 1 ? FORMAT("_%zu", position) : "");
-    kli_text_format(out,
-                    kli_is_one_of(name, "null Null NULL") ? "  '%s':\n    function: '%s'\n"
-                                                          : "  %s:\n    function: %s\n",
-                    name, d->name);
-    kli_strings types = {0};
-    cursors children = children_of(d->cursor);
-    EACH (child, children)
-        if (child->kind == CXCursor_ParmDecl)
-            PUSH(types, FORMAT("\"%s\"", spelling_of(clang_getCursorType(*child))));
-    if (overloads > 1)
-        kli_text_format(out, "    signature: [%s]\n", joined(&types, ", "));
-    write_section(out, "template", &s.templates);
-    write_section(out, "tune", &s.tunables);
-    EACH (note, s.notes)
-        kli_text_format(out, "    # %s.\n", *note);
-    if (written)
-        return;
-    const char *size = s.dimensions == 1 ? size_argument(d) : NULL;
-    kli_text_add(out, size
-                          ? FORMAT("    problem_size: %s\n", size)
-                          : "    # problem_size: [nx, ny]  # without it, the launcher takes one\n");
-    if (s.block[0])
-        kli_text_format(out, "    block_size: [%s%s%s]\n", s.block[0], s.block[1] ? ", " : "",
-                        s.block[1] ? s.block[1] : "");
-    else
-        kli_text_add(out, "    # block_size: 256  # without it, the launcher takes one\n");
-    if (s.tunables.count > (size_t)(s.block[0] != NULL) + (s.block[1] && s.block[1] != s.block[0]))
-        kli_text_add(
-            out,
-            "    # grid_divisor: ...  # how much one block covers, if not one item a thread\n");
+    if (!written.count && !missing)
+        write_entry(name, NULL, text, out);
+    else if (!written.count)
+        kli_text_format(out,
+                        "  # The source has no instance of this template.\n  # %s:\n%s  #   "
+                        "template: {%s: ...}\n",
+                        name, replaced(FORMAT("\n%s", text), "\n    ", "\n  #   ") + 1, missing);
 }
 
 int init_command(const settings *s) {
@@ -220,10 +258,14 @@ int init_command(const settings *s) {
     warn_missing_headers(p);
     if (!p->kernels.count)
         unit_resolve(u, NULL);
+    bool has_templates = false;
+    EACH (d, p->kernels)
+        has_templates |= template_parameters_of(d).count > 0;
+    launched_instances launched = has_templates ? launched_in(u) : (launched_instances){0};
     kli_text kernels = TEXT;
     EACH (d, p->kernels)
         if (d->item->body || d->item->kind != ITEM_FUNCTION)
-            write_kernel(u, p, d, &kernels);
+            write_kernel(u, p, d, &launched, &kernels);
     const char *source =
         FORMAT("'%s'", replaced(kli_path_name(u->sources.files.items[0].path), "'", "''"));
     fputs(FILL("starter.yaml", {"source", source}, {"kernels", string_of(&kernels)}), stdout);

@@ -4,14 +4,14 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "addons/nvcc/nvcc.h"
 #include "base/threads.h"
 #include "compile/nvrtc.h"
+#include "klgen/emit/compile_errors.h"
+#include "klgen/resolve/code.h"
 #include "klgen/spec/build.h"
 #include "klgen/toolkit.h"
-
-enum {
-    MOST_ERRORS = 10
-};
+#include "spec/config.h"
 
 static pthread_t loader;
 static bool is_loading;
@@ -37,115 +37,165 @@ const char *compiled_architecture(const kernel *k, const char *asked) {
     return option && kli_starts_with(option, "sm_") ? option + 3 : asked;
 }
 
-bool add_compile_job(compile_jobs *jobs, const kernel *k, const kli_value *config,
-                     const char *architecture) {
+typedef LIST(compile_job *) compile_jobs;
+
+static compile_jobs waiting;
+
+static kli_hash hash_of(const kli_program *program, const char *architecture) {
+    kli_hash hash = kli_program_hash(program);
+    kli_hash_add_string(&hash, architecture);
+    return hash;
+}
+
+static void **slot_for(table *t, kli_hash hash) {
+    return table_at(t, copy_of((const char *)&hash, sizeof hash), sizeof hash);
+}
+
+const compile_job *compile_job_for(const kernel *k, kli_program program, const char *architecture) {
+    static table known;
+    if (k->compiler == WITH_NVCC)
+        program.sources = k->as_written;
+    kli_hash hash = hash_of(&program, architecture);
+    /* The job checks its result against the launcher's arguments. */
+    for (size_t i = k->model.first_argument; i < k->model.parameter_count; i++)
+        kli_hash_add_number(&hash, k->model.spec.parameters[i].size);
+    compile_job **job = (compile_job **)slot_for(&known, hash);
+    if (!*job) {
+        *(*job = NEW(compile_job, 1)) = (compile_job){
+            k, architecture, k->compiler == WITH_NVCC ? NULL : toolkit_for(architecture),
+            .program = program};
+        PUSH(waiting, *job);
+    }
+    return *job;
+}
+
+const compile_job *compile_example(const kernel *k, const kli_value *config,
+                                   const char *architecture, const char *option) {
     const void *const *args;
     const char *missing = example_for(k, &k->model.baked, &args);
     if (missing) {
-        report(k->at, "note", "'%s' is not compiled now: it bakes in '%s', which has no 'example'",
-               k->name, missing);
-        return false;
+        report(k->at, k->unit->settings->embeds_binaries ? "warning" : "note",
+               "'%s' is not compiled now: it bakes in '%s', which has no 'example'", k->name,
+               missing);
+        return NULL;
     }
     kernel for_device = *k;
     for_device.device = typical_device("", (int)strtol(architecture, NULL, 10));
-    compile_job job = {.kernel = k,
-                       .architecture = architecture,
-                       .program = build_program(&for_device, &k->model, config, args)};
-    PUSH(*jobs, job);
-    return true;
+    kli_program program = build_program(&for_device, &k->model, config, args);
+    program.options.capacity = 0;
+    if (option)
+        PUSH(program.options, option);
+    return compile_job_for(k, program, architecture);
 }
 
-static void keep_image(compile_job *job, const kli_image *image) {
-    job->image.bytes = must(kli_strndup(&job->arena, image->bytes, image->size));
-    job->image.size = image->size;
-    EACH (name, image->lowered_names)
-        if (!KLI_PUSH(&job->arena, job->image.lowered_names, must(kli_strdup(&job->arena, *name))))
-            out_of_memory();
-}
-
-static void run_job(size_t index, void *jobs) {
-    compile_job *job = &((compile_jobs *)jobs)->items[index];
-    KLI_SCRATCH(scratch);
-    kli_image image;
-    const char *log;
-    job->status =
-        kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture, &image, &log);
-    if (job->status == KL_OK)
-        job->status = kli_image_check(&job->kernel->model, &image);
-    if (job->status == KL_OK)
-        keep_image(job, &image);
-    job->log = must(kli_strdup(&job->arena, log ? log : ""));
+static void finish(compile_job *job, kl_status status, const char *log) {
+    job->status = status == KL_OK ? kli_image_check(&job->kernel->model, &job->image) : status;
+    job->log = log;
     job->message = must(kli_strdup(&job->arena, kl_last_error()));
 }
 
-void run_compile_jobs(compile_jobs *jobs) {
-    await_compiler();
-    EACH (job, *jobs) {
-        job->toolkit = toolkit_for(job->architecture);
-        require((place){0}, kli_nvrtc_check(job->toolkit, job->architecture));
+static void run_nvrtc(compile_job *job) {
+    KLI_SCRATCH(scratch);
+    kli_image image = {0};
+    const char *log;
+    kl_status status =
+        kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture, &image, &log);
+    job->image.bytes = must(kli_strndup(&job->arena, image.bytes ? image.bytes : "", image.size));
+    job->image.size = image.size;
+    EACH (name, image.lowered_names)
+        if (!KLI_PUSH(&job->arena, job->image.lowered_names, must(kli_strdup(&job->arena, *name))))
+            out_of_memory();
+    job->image.parameter_sizes = image.parameter_sizes;
+    job->cuda_major = job->toolkit->major;
+    finish(job, status, must(kli_strdup(&job->arena, log ? log : "")));
+}
+
+static void run_nvcc(compile_job *first) {
+    kli_program all = first->program;
+    all.names = (kli_strings){0};
+    for (const compile_job *job = first; job; job = job->next_in_run)
+        EACH (name, job->program.names)
+            if (!KLI_PUSH(&first->arena, all.names, *name))
+                out_of_memory();
+    kli_nvcc_output output;
+    kl_status status = kli_nvcc_compile(&first->arena, &all, first->architecture, &output);
+    const char **lowered = output.image.lowered_names.items;
+    for (compile_job *job = first; job; job = job->next_in_run) {
+        job->image = (kli_image){.bytes = output.image.bytes, .size = output.image.size};
+        job->ptx = output.ptx;
+        job->cuda_major = output.cuda_major;
+        for (size_t i = 0; status == KL_OK && i < job->program.names.count; i++)
+            if (!KLI_PUSH(&job->arena, job->image.lowered_names, *lowered++))
+                out_of_memory();
+        finish(job, status == KL_OK ? kli_ptx_read(&job->arena, output.ptx, &job->image) : status,
+               output.log);
     }
-    kli_for_each_in_parallel(jobs->count, run_job, jobs);
+}
+
+static void run_job(size_t index, void *jobs) {
+    compile_job *job = ((compile_jobs *)jobs)->items[index];
+    (job->toolkit ? run_nvrtc : run_nvcc)(job);
+}
+
+void run_compile_jobs(void) {
+    await_compiler();
+    compile_jobs runs = {0};
+    table by_text = {0};
+    EACH (job, waiting) {
+        kli_program text = (*job)->program;
+        text.names = (kli_strings){0};
+        compile_job **last =
+            (*job)->toolkit
+                ? NULL
+                : (compile_job **)slot_for(&by_text, hash_of(&text, (*job)->architecture));
+        if (last && *last)
+            (*last)->next_in_run = *job;
+        else
+            PUSH(runs, *job);
+        if (last)
+            *last = *job;
+        else
+            require((place){0}, kli_nvrtc_check((*job)->toolkit, (*job)->architecture));
+    }
+    waiting.count = 0;
+    kli_for_each_in_parallel(runs.count, run_job, &runs);
+}
+
+void choose_compilers(const units *all, const char *option) {
+    typedef struct trial {
+        kernel *k;
+        const compile_job *job;
+    } trial;
+    LIST(trial) trials = {0};
+    EACH (u, *all) {
+        EACH (k, (*u)->kernels) {
+            kli_value config[KLI_MAX_TUNABLES];
+            kli_config_default(&(*k)->model, config);
+            EACH (architecture, (*u)->settings->architectures)
+                if ((*k)->compiler == EITHER_COMPILER)
+                    PUSH(trials,
+                         (trial){*k, compile_example(*k, config,
+                                                     compiled_architecture(*k, *architecture),
+                                                     option)});
+        }
+    }
+    run_compile_jobs();
+    EACH (t, trials) {
+        if (!t->job || t->job->status == KL_OK || t->k->compiler != EITHER_COMPILER)
+            continue;
+        const char *path;
+        if (kli_nvcc_find(&heap, &path, &(kli_hash){0}) != KL_OK) {
+            const char *absence = FORMAT("%s", kl_last_error());
+            report_compile_errors(t->k, t->job);
+            report(t->k->at, "note", "if nvcc compiles '%s', it needs nvcc; but %s", t->k->name,
+                   absence);
+            fail();
+        }
+        compile_error error = first_error(t->k, t->job);
+        hand_to_nvcc(t->k, error.at, FORMAT("NVRTC says: %s", error.message));
+    }
 }
 
 bool is_cubin(const kli_image *image) {
     return memcmp(image->bytes, ELFMAG, SELFMAG) == 0;
-}
-
-/* NVRTC shows the line and a caret under it, in the lines after the message. */
-static size_t column_of(place at, const char *after_message) {
-    const char *shown = NULL;
-    for (const char *line = after_message; *line && *line != '\n';
-         line += strcspn(line, "\n"), line += *line != '\0') {
-        size_t indent = strspn(line, " \t");
-        if (line[indent] == '^' && shown) {
-            size_t shown_indent = strspn(shown, " \t");
-            size_t own_indent = strspn(line_start(at.text, at.line), " \t");
-            return indent >= shown_indent ? own_indent + indent - shown_indent + 1 : 1;
-        }
-        shown = line;
-    }
-    return 1;
-}
-
-/* Reports a line of the form "name(12): error: message"; false for any other. */
-static bool report_line(const kernel *k, const char *line, const char *following) {
-    const char *error = strstr(line, "): error");
-    error = error ? error : strstr(line, "): catastrophic error");
-    if (!error)
-        return false;
-    const char *open = error;
-    while (open > line && *open != '(')
-        open--;
-    const char *name = copy_of(line, (size_t)(open - line));
-    const char *colon = strstr(error + 2, ": ");
-    const char *message = colon ? colon + 2 : error;
-    const file *f = outline_file(k->unit->outline, FORMAT(KLI_EMBEDDED "%s", name));
-    place at = f ? place_in(f, 0) : (place){.file = name};
-    at.line = strtoul(open + 1, NULL, 10);
-    at.column = f ? column_of(at, following) : 1;
-    report(kli_is_one_of(name, KLI_PROGRAM_NAME " __nv_name_map") ? k->at : at, "error", "%s",
-           message);
-    return true;
-}
-
-void report_compile_errors(const compile_job *job) {
-    const kernel *k = job->kernel;
-    size_t errors = 0;
-    for (const char *at = job->log; *at && errors < MOST_ERRORS;) {
-        const char *line = copy_of(at, strcspn(at, "\n"));
-        at += strlen(line) + (at[strlen(line)] != '\0');
-        errors += report_line(k, line, at);
-    }
-    if (errors && job->status == KL_ERROR_NO_COMPILER)
-        report(k->at, "note", "%s", job->message);
-    else if (errors)
-        report(k->at, "note", "while compiling '%s' for sm_%s", k->name, job->architecture);
-    else
-        report(k->at, "error", "'%s': %s", k->name, job->message);
-    if (k->launches_kernels)
-        report(k->at, "note", "'%s' launches other kernels; dynamic parallelism is not supported",
-               k->name);
-    else if (strstr(job->log, "Unresolved extern"))
-        report(k->at, "note",
-               "device code from another file must be included: kernels are not linked");
 }

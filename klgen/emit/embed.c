@@ -4,16 +4,12 @@
 #include <stdlib.h>
 
 #include "compile/toolkit.h"
+#include "klgen/emit/compile_errors.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/spec/build.h"
+#include "klgen/toolkit.h"
 #include "spec/config.h"
 #include "wisdom/ranking.h"
-
-typedef struct planner {
-    const settings *settings;
-    compile_jobs jobs;
-    table job_by_program; /* kernels with the same code compile once */
-} planner;
 
 /* One kernel on one kind of device. */
 typedef struct target {
@@ -22,6 +18,7 @@ typedef struct target {
     const char *architecture;
     kli_device device;
     table *seen;
+    bool is_ptx, is_optional;
 } target;
 
 static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
@@ -49,27 +46,6 @@ static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
     return kept;
 }
 
-static size_t job_for(planner *p, const target *t, const kli_value *config) {
-    kernel on_device = *t->kernel;
-    on_device.device = t->device;
-    compile_job job = {.kernel = t->kernel,
-                       .architecture = t->architecture,
-                       .program = build_program(&on_device, &t->kernel->model, config, t->args)};
-    kli_hash *hash = NEW(kli_hash, 1);
-    *hash = kli_program_hash(&job.program);
-    kli_hash_add_string(hash, t->architecture);
-    /* The job checks its result against the launcher's arguments. */
-    const kli_model *model = &t->kernel->model;
-    for (size_t i = model->first_argument; i < model->parameter_count; i++)
-        kli_hash_add_number(hash, model->spec.parameters[i].size);
-    size_t **index = (size_t **)table_at(&p->job_by_program, (const char *)hash, sizeof *hash);
-    if (!*index) {
-        *(*index = NEW(size_t, 1)) = p->jobs.count;
-        PUSH(p->jobs, job);
-    }
-    return **index;
-}
-
 static kl_status describe(const target *t, const kli_value *config, planned_binary *binary) {
     const kli_model *model = &t->kernel->model;
     int64_t problem[3] = {1, 1, 1};
@@ -88,12 +64,15 @@ static void warn_left_out(const kernel *k, const planned_binary *binary, const c
            cause);
 }
 
-static void plan_binary(planner *p, const target *t, const kli_record *record) {
+static void plan_binary(const target *t, const kli_record *record) {
     const kernel *k = t->kernel;
     kli_value defaults[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, defaults);
     const kli_value *config = record ? record->config : defaults;
-    planned_binary binary = {.architecture = t->architecture, .record = record};
+    planned_binary binary = {.architecture = t->architecture,
+                             .record = record,
+                             .is_ptx = t->is_ptx,
+                             .is_optional = t->is_optional};
     if (describe(t, config, &binary) != KL_OK) {
         if (!record)
             FATAL(k->at, "%s", kl_last_error());
@@ -104,19 +83,23 @@ static void plan_binary(planner *p, const target *t, const kli_record *record) {
         FORMAT("%s %" PRIx64 " %" PRIx64, t->architecture, binary.code.low, binary.baked.low);
     if (table_get(t->seen, key))
         return;
-    *table_at(t->seen, key, strlen(key)) = p;
-    binary.job = job_for(p, t, config);
+    *table_at(t->seen, key, strlen(key)) = (void *)key;
+    kernel on_device = *k;
+    on_device.device = t->device;
+    binary.job =
+        compile_job_for(k, build_program(&on_device, &k->model, config, t->args), t->architecture);
+    binary.order = k->embedding->binaries.count;
     PUSH(k->embedding->binaries, binary);
 }
 
-static void plan_device(planner *p, target t, const char *name, int capability) {
+static void plan_device(target t, const char *name, int capability) {
     const kernel *k = t.kernel;
     const char *key = FORMAT("device %s %d %s", t.architecture, capability, name);
     if (table_get(t.seen, key))
         return;
-    *table_at(t.seen, key, strlen(key)) = p;
+    *table_at(t.seen, key, strlen(key)) = (void *)key;
     t.device = typical_device(name, capability);
-    plan_binary(p, &t, NULL);
+    plan_binary(&t, NULL);
 
     /* That a record suits only another device is no cause for the ranking's warning. */
     kli_wisdom wisdom = empty_wisdom(k);
@@ -127,10 +110,15 @@ static void plan_device(planner *p, target t, const char *name, int capability) 
     require(k->at, kli_ranking_build(&wisdom, &t.device, &ranking));
     for (size_t i = 0; i < ranking.count; i++)
         if (kli_ranking_can_select(&ranking, &k->model, i))
-            plan_binary(p, &t, ranking.candidates[i].record);
+            plan_binary(&t, ranking.candidates[i].record);
 }
 
-static bool serves_best(const kernel *k, const char *architecture, int capability) {
+static bool serves_best(const target *t, int capability) {
+    const kernel *k = t->kernel;
+    const char *architecture = t->architecture;
+    if (t->is_ptx)
+        return t->is_optional ==
+               (capability < (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));
     int fit = architecture_fit(architecture, capability);
     EACH (other, k->unit->settings->architectures)
         if (architecture_fit(compiled_architecture(k, *other), capability) > fit)
@@ -139,14 +127,13 @@ static bool serves_best(const kernel *k, const char *architecture, int capabilit
 }
 
 /* An architecture serves a device that the wisdom does not know, and those it knows that run it. */
-static void plan_architecture(planner *p, target t) {
+static void plan_architecture(target t) {
     int own = (int)strtol(t.architecture, NULL, 10);
-    plan_device(p, t, "an unnamed device", own);
+    plan_device(t, "an unnamed device", own);
     EACH (record, t.kernel->embedding->wisdom.records) {
         int capability = record->capability ? record->capability : own;
-        if (kli_equal(record->location, "device") &&
-            serves_best(t.kernel, t.architecture, capability))
-            plan_device(p, t, record->device_name, capability);
+        if (kli_equal(record->location, "device") && serves_best(&t, capability))
+            plan_device(t, record->device_name, capability);
     }
 }
 
@@ -161,8 +148,8 @@ static void warn_about_models(const kernel *k, const kli_expr *expr) {
         warn_about_models(k, expr->operands[i]);
 }
 
-static void plan_kernel(planner *p, const kernel *k) {
-    const settings *s = p->settings;
+static void plan_kernel(const kernel *k) {
+    const settings *s = k->unit->settings;
     table seen = {0};
     target t = {.kernel = k, .seen = &seen};
     const char *missing = example_for(k, &k->model.baked, &t.args);
@@ -172,10 +159,21 @@ static void plan_kernel(planner *p, const kernel *k) {
                missing);
         return;
     }
+    /* The program must run without nvcc. Older devices get what nvcc compiles for by default. */
+    if (!s->embeds_binaries && k->compiler == WITH_NVCC) {
+        t.architecture = compiled_architecture(k, s->architectures.items[0]);
+        t.is_ptx = true;
+        plan_architecture(t);
+        t.architecture = toolkit_version() < 13000 ? "60" : "75";
+        t.is_optional = true;
+        if (!architecture_option(&k->code.options))
+            plan_architecture(t);
+        return;
+    }
     if (!s->embeds_binaries) {
         t.architecture = compiled_architecture(k, s->architectures.items[0]);
         t.device = k->device;
-        plan_binary(p, &t, NULL);
+        plan_binary(&t, NULL);
         return;
     }
     EACH (macro, k->model.macros)
@@ -188,23 +186,33 @@ static void plan_kernel(planner *p, const kernel *k) {
             report(k->at, "warning",
                    "the options of '%s' compile it for sm_%s, so it cannot run on sm_%s", k->name,
                    t.architecture, *architecture);
-        plan_architecture(p, t);
+        plan_architecture(t);
     }
 }
 
+static const kli_image *image_of(const planned_binary *binary) {
+    kli_image *image = memcpy(NEW(kli_image, 1), &binary->job->image, sizeof *image);
+    if (binary->is_ptx) {
+        image->bytes = binary->job->ptx;
+        image->size = strlen(binary->job->ptx) + 1;
+    }
+    return image;
+}
+
 /* False if a default has failed. */
-static bool take_images(const planner *p, const kernel *k) {
+static bool take_images(const kernel *k) {
     bool passed = true;
     EACH (binary, k->embedding->binaries) {
-        const compile_job *job = &p->jobs.items[binary->job];
+        const compile_job *job = binary->job;
+        if (job->status != KL_OK && binary->is_optional)
+            continue;
         if (job->status != KL_OK && binary->record) {
             warn_left_out(k, binary, job->message);
         } else if (job->status != KL_OK) {
-            report_compile_errors(job);
+            report_compile_errors(k, job);
             passed = false;
-        } else if (p->settings->embeds_binaries) {
-            binary->image = &job->image;
-            binary->cuda_major = job->toolkit->major;
+        } else if (k->unit->settings->embeds_binaries || binary->is_ptx) {
+            binary->image = image_of(binary);
             if (!is_cubin(&job->image))
                 report(k->at, "warning",
                        "NVRTC gives no cubin of '%s' for sm_%s; its PTX is embedded, for the "
@@ -212,26 +220,27 @@ static bool take_images(const planner *p, const kernel *k) {
                        k->name, binary->architecture);
         }
     }
+    if (passed)
+        explain_compiler(k);
     return passed;
 }
 
 void embed(const settings *s, const units *all) {
-    planner p = {.settings = s};
+    if (compiles(s))
+        choose_compilers(all, NULL);
     EACH (u, *all) {
         EACH (k, (*u)->kernels) {
             (*k)->embedding = NEW(embedding, 1);
             (*k)->embedding->wisdom = usable_wisdom(s, *k);
-            if (compiles(s))
-                plan_kernel(&p, *k);
+            if (compiles(s) || (*k)->compiler == WITH_NVCC)
+                plan_kernel(*k);
         }
     }
-    if (!compiles(s))
-        return;
-    run_compile_jobs(&p.jobs);
+    run_compile_jobs();
     bool passed = true;
     EACH (u, *all)
         EACH (k, (*u)->kernels)
-            passed &= take_images(&p, *k);
+            passed &= take_images(*k);
     if (!passed)
         fail();
 }

@@ -9,9 +9,10 @@ typedef struct planned_binary {
     const char *architecture;
     kli_hash code, baked;     /* of what its macros and template arguments are given */
     const kli_record *record; /* the first that asks for it; NULL for the default */
-    size_t job;
+    const compile_job *job;
+    size_t order;
+    bool is_ptx, is_optional;
     const kli_image *image; /* once compiled; NULL if that failed */
-    int cuda_major;
 } planned_binary;
 
 typedef struct embedding {

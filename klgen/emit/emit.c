@@ -1,5 +1,7 @@
 #include "klgen/emit/emit.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "kl/stub.h"
 #include "klgen/emit/c_types.h"
@@ -75,18 +77,21 @@ static void add_per_thread(emitter *e, const char *function, bool has_more) {
 static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol_index) {
     const symbol *y = &k->signature.symbols.items[symbol_index];
     const char *setter = FORMAT("kl_set_%s_%s", k->name, replaced(y->name, "::", "_"));
+    const char *getter = FORMAT("kl_get_%s", setter + strlen("kl_set_"));
     claim(e, setter, y->at);
     const char *extent =
         y->use == KL_SYMBOL_UNUSED ? ", which this kernel does not use"
         : y->count ? FORMAT(", which has %zu element%s", y->count, y->count == 1 ? "" : "s")
                    : ", whose length depends on the configuration";
-    const kl_definition *values =
-        KL_LIST(kl_definition, {"setter", setter}, {"symbol", y->name}, {"extent", extent},
-                {"values", c_declaration(&e->types, y->element, "const ", "*values")},
-                {"index", FORMAT("%zu", index)}, {"symbol_index", FORMAT("%zu", symbol_index)});
+    const kl_definition *values = KL_LIST(
+        kl_definition, {"setter", setter}, {"symbol", y->name}, {"extent", extent},
+        {"values", c_declaration(&e->types, y->element, "const ", "*values")}, {"getter", getter},
+        {"results", c_declaration(&e->types, y->element, "", "*values")},
+        {"index", FORMAT("%zu", index)}, {"symbol_index", FORMAT("%zu", symbol_index)});
     kli_text_add(&e->declarations, fill_template("setter.h", values));
     kli_text_add(&e->definitions, fill_template("setter.c", values));
     add_per_thread(e, setter, true);
+    add_per_thread(e, getter, true);
 }
 
 static void emit_kernel(emitter *e, const kernel *k, size_t index) {
@@ -115,9 +120,11 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     for (size_t i = 0; i < k->signature.symbols.count; i++)
         emit_setter(e, k, index, i);
     kli_text_add(&e->tables, emit_spec(k, &e->texts));
-    kli_text_format(
-        &e->stubs, "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", %s, NULL, NULL},\n",
-        k->name, k->source_hash, k->fingerprint, emit_embedded(k, &e->images, &e->tables));
+    kli_text_format(&e->stubs,
+                    "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", 0x%" PRIx64
+                    "U, %s, NULL, NULL},\n",
+                    k->name, k->source_hash, k->fingerprint, k->variable_group,
+                    emit_embedded(k, &e->images, &e->tables));
 }
 
 stub_files emit_unit(const unit *u, table *functions) {

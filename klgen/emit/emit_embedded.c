@@ -51,10 +51,14 @@ static const char *binary_row(const planned_binary *binary, const char *image) {
     unsigned minors = 0;
     for (int minor = 0; minor < 10; minor++)
         minors |= architecture_fit(binary->architecture, 10 * major + minor) ? 1U << minor : 0;
-    return FORMAT("/* sm_%s */ {%d, 0x%x, %d, 0x%" PRIx64 "U, 0x%" PRIx64 "U, %s, %s, %zu}",
-                  binary->architecture, major, minors, binary->cuda_major, binary->code.low,
-                  binary->baked.low, c_literal(joined(&binary->image->lowered_names, " ")), image,
-                  binary->image->size);
+    return FORMAT(
+        "/* sm_%s */ {%d, 0x%x, %s, %d, 0x%" PRIx64 "U, 0x%" PRIx64 "U, %s, %s, %zu}",
+        binary->architecture, major, minors,
+        binary->is_ptx && kli_is_digit(binary->architecture[strlen(binary->architecture) - 1])
+            ? "true"
+            : "false",
+        binary->job->cuda_major, binary->code.low, binary->baked.low,
+        c_literal(joined(&binary->image->lowered_names, " ")), image, binary->image->size);
 }
 
 static int fit_on_its_own(const char *architecture) {
@@ -66,7 +70,7 @@ static int compare_binaries(const void *first, const void *second) {
     const planned_binary *a = first;
     const planned_binary *b = second;
     int order = fit_on_its_own(b->architecture) - fit_on_its_own(a->architecture);
-    return order ? order : (a->job > b->job) - (a->job < b->job);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
 static kli_strings binary_rows(const kernel *k, table *images, kli_text *tables) {

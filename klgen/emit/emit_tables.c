@@ -97,7 +97,7 @@ static const char *members(tables *t, const kl_member *m) {
 }
 
 static const char *symbols(tables *t, const kl_symbol *y) {
-    static const char *const uses[] = {"REQUIRED", "OPTIONAL", "UNUSED"};
+    static const char *const uses[] = {"REQUIRED", "OPTIONAL", "UNUSED", "AWAITED"};
     kli_strings rows = {0};
     for (; y->name; y++)
         PUSH(rows, FORMAT("{%s, %zu, KL_SYMBOL_%s, %s, %zu}", c_literal(y->name), y->size,

@@ -3,7 +3,9 @@
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/template_args.h"
 #include "klgen/resolve/resolve.h"
+#include "klgen/resolve/sharing.h"
 #include "klgen/spec/pragmas.h"
+#include "klgen/spec/unit.h"
 
 pragmas active_pragmas(unit *u, const item *kernel_item) {
     directives all = kernel_item ? pragma_lines(kernel_item) : (directives){0};
@@ -51,15 +53,16 @@ static node *over_pragmas(const pragmas *written, const char *name, node *entry)
     return with_key(merge_entries(base, entry), "restrictions", all);
 }
 
-static void add_kernel(unit *u, const node *name, node *entry) {
+static kernel *add_kernel(unit *u, const node *name, node *entry) {
     if (!kli_is_identifier(name->text))
         FATAL(name->at,
               "'%s' cannot be part of a C function's name; name the entry plainly, and give "
               "'function: %s'",
               name->text, name->text);
     kernel *k = NEW(kernel, 1);
-    *k = (kernel){.unit = u, .name = name->text, .at = name->at, .entry = entry};
+    *k = (kernel){.unit = u, .name = name->text, .at = name->at, .entry = without_removed(entry)};
     PUSH(u->kernels, k);
+    return k;
 }
 
 static node *defaults_of(const unit *u) {
@@ -118,34 +121,70 @@ static size_t count_named(const parse *p, const char *name, bool last_part_only)
     return count;
 }
 
-static void add_found_kernel(unit *u, const parse *p, const declaration *d) {
+static bool has_entry(const unit *u, const char *name) {
+    EACH (k, u->kernels)
+        if (kli_equal((*k)->name, name))
+            return true;
+    return false;
+}
+
+/* Adds those that the source launches or instantiates. False if there are none. */
+static bool add_instances(unit *u, const declaration *d, const char *name, node *entry,
+                          launched_instances *launched) {
+    if (!launched->items) {
+        *launched = launched_in(u);
+        PUSH(*launched, (launched_instance){0});
+    }
+    bool has_any = false;
+    EACH (instance, *launched) {
+        if (instance->item != d->item)
+            continue;
+        const char *suffix;
+        node *arguments = instance_arguments(d, entry, &instance->arguments, &suffix);
+        const char *own = FORMAT("%s_%s", name, suffix);
+        has_any = true;
+        if (!arguments)
+            report(d->at, "note", "skipping '%s<%s>', whose arguments cannot be named outside it",
+                   d->name, joined(&instance->arguments, ", "));
+        else if (*suffix && !has_entry(u, own))
+            add_kernel(u, new_scalar(own, d->at), with_key(entry, "template", arguments))
+                ->is_optional = true;
+    }
+    return has_any;
+}
+
+static void add_found_kernel(unit *u, const parse *p, const declaration *d,
+                             launched_instances *launched) {
     const char *brief = unqualified(d->name);
-    node *name =
-        new_scalar(count_named(p, brief, true) > 1 ? replaced(d->name, "::", "_") : brief, d->at);
+    bool is_overloaded = count_named(p, d->name, false) > 1;
+    const char *name = count_named(p, brief, true) > count_named(p, d->name, false)
+                           ? replaced(d->name, "::", "_")
+                           : brief;
     node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
     pragmas written = pragmas_of(u, d->item);
     if (!d->item->body && d->item->kind == ITEM_FUNCTION) {
         report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
         return;
     }
-    if (count_named(p, d->name, false) > 1) {
-        report(d->at, "note", "skipping '%s', which is overloaded: a spec's 'signature' picks one",
-               d->name);
-        return;
+    if (is_overloaded) {
+        name = FORMAT("%s_%zu", name, overload_number(p, d));
+        entry = with_key(entry, "signature", parameter_types(d));
     }
     EACH (instance, written.instances->keys)
         add_kernel(u, *instance, over_pragmas(&written, (*instance)->text, entry));
     if (written.instances->keys.count)
         return;
-    entry = over_pragmas(&written, name->text, entry);
+    entry = over_pragmas(&written, name, entry);
     const char *missing = missing_template_argument(d, entry);
-    if (missing)
+    if (!missing)
+        add_kernel(u, new_scalar(name, d->at), entry)->is_optional = is_overloaded;
+    bool may_have_instances =
+        missing || (template_parameters_of(d).count && !written.entry && !is_spec_file(u->path));
+    if (may_have_instances && !add_instances(u, d, name, entry, launched) && missing)
         report(d->at, "note",
                "skipping the template '%s', which has no instance: give '%s' in a spec's "
                "'template', or in #pragma kernel instance(...)",
                d->name, missing);
-    else
-        add_kernel(u, name, entry);
 }
 
 static void find_kernels(unit *u) {
@@ -156,9 +195,10 @@ static void find_kernels(unit *u) {
         return;
     const node *function = node_get(defaults_of(u), "function");
     const parse *p = parse_kernels(u, NULL, NULL);
+    launched_instances launched = {0};
     EACH (d, p->kernels)
         if (!function || kli_equal(d->name, scalar_text(function, "function")))
-            add_found_kernel(u, p, d);
+            add_found_kernel(u, p, d, &launched);
     if (function && !u->kernels.count)
         find_kernel(p, function->text, NULL, function->at);
     if (p->kernels.count)
@@ -168,6 +208,30 @@ static void find_kernels(unit *u) {
             find_kernel(p, LAST((*i)->names)->text, NULL, place_in((*i)->file, item_begin(*i)));
     warn_missing_headers(p);
     FATAL(place_in(u->outline->files.items[0], 0), "the source has no __global__ function");
+}
+
+static void bind(void *k) {
+    bind_kernel(k);
+}
+
+static void resolve(void *k) {
+    resolve_kernel(k);
+}
+
+static void take_step(unit *u, void (*step)(void *)) {
+    size_t kept = 0;
+    EACH (k, u->kernels) {
+        const char *error = NULL;
+        if ((*k)->is_optional)
+            error = attempt(step, *k);
+        else
+            step(*k);
+        if (error)
+            report((*k)->at, "note", "skipping '%s': %s", (*k)->name, error);
+        else
+            u->kernels.items[kept++] = *k;
+    }
+    u->kernels.count = kept;
 }
 
 void unit_resolve(unit *u, const char *only) {
@@ -183,6 +247,7 @@ void unit_resolve(unit *u, const char *only) {
         FATAL((place){.file = u->path}, "there is no kernel '%s'%s", only,
               kli_suggestion_text(&suggestion));
     u->kernels.count = kept;
-    EACH (k, u->kernels)
-        resolve_kernel(*k);
+    take_step(u, bind);
+    take_step(u, resolve);
+    check_sharing(u);
 }

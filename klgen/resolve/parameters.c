@@ -114,8 +114,6 @@ void add_parameter_tables(kernel *k) {
     const node *buffers = as_map(node_get(k->entry, "buffers"), "buffers");
     for (size_t i = 0; i < buffers->keys.count; i++) {
         const node *key = buffers->keys.items[i];
-        if (buffers->values.items[i]->kind == NODE_NULL && *buffers->values.items[i]->text)
-            continue;
         kl_parameter *buffer = &table[find_parameter(k, key, strlen(key->text), false)];
         if (buffer->type != KL_TYPE_POINTER)
             FATAL(key->at, "'%s' has type '%s', and a buffer must be a pointer", key->text,

@@ -1,11 +1,14 @@
 #include "klgen/resolve/resolve.h"
-#include "compile/fingerprint.h"
+#include "klgen/clang/instance.h"
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/signature.h"
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/variables.h"
+#include "klgen/resolve/code.h"
+#include "klgen/resolve/numbers.h"
 #include "klgen/resolve/parameters.h"
+#include "klgen/resolve/sharing.h"
 #include "klgen/resolve/source_checks.h"
 #include "klgen/spec/build.h"
 #include "klgen/spec/entry.h"
@@ -169,49 +172,36 @@ static void read_names(kernel *k) {
 }
 
 /* Settles at build time what libkl would otherwise work out at each start. */
-static void precompute(kernel *k) {
+static void settle_macros(kernel *k) {
     for (kl_tunable *tunable = (kl_tunable *)k->spec.tune; tunable->name; tunable++) {
         tunable->macro = KL_MACRO_NEVER;
         EACH (macro, k->model.macros)
             if (macro->name == tunable->name)
                 tunable->macro = KL_MACRO_ALWAYS;
     }
-    kli_strings options = {0};
-    EACH (option, k->code.options)
-        PUSH(options, *option);
-    EACH (define, k->code.defines)
-        PUSH(options, FORMAT("-D%s", *define));
-    k->spec.options = options.items;
-    k->spec.headers = k->code.headers.items;
-    char hash[KLI_HASH_TEXT_SIZE];
-    kli_hash_print(kli_sources_code_hash(k->spec.sources, false), hash);
-    k->source_hash = FORMAT("%s", hash);
-    build_model(k, NULL, &k->model);
-    kli_print_fingerprint(&k->model, &k->code, hash);
-    k->fingerprint = FORMAT("%s", hash);
 }
 
-/* Libraries read some macros, and must not be included before those. */
-static bool has_library_macro(const kli_model *model) {
-    EACH (macro, model->macros)
-        if (macro->name[0] == '_' || kli_starts_with(macro->name, "CU") ||
-            kli_starts_with(macro->name, "CCCL") || kli_starts_with(macro->name, "THRUST") ||
-            kli_equal(macro->name, "NDEBUG"))
-            return true;
-    return false;
-}
-
-static void add_library_headers(kernel *k, const reach *code) {
-    kli_strings headers = implied_headers(code);
-    kli_strings leading = k->code.headers.count || has_library_macro(&k->model)
-                              ? (kli_strings){0}
-                              : leading_headers(code);
-    EACH (header, leading)
-        if (!kli_strings_have(&headers, *header))
-            PUSH(headers, *header);
-    EACH (header, k->code.headers)
-        PUSH(headers, *header);
-    k->code.headers = headers;
+/* Which of the indices in y and z the code reads; NULL for none. */
+static const char *indices_read(const reach *code) {
+    kli_strings found = {0};
+    LIST(tokens) texts = {0};
+    EACH (i, code->items)
+        PUSH(texts,
+             (tokens){&(*i)->file->tokens.items[(*i)->first], (*i)->last + 1 - (*i)->first, 0});
+    EACH (w, code->words)
+        EACH (macro, (*w)->macros)
+            PUSH(texts, (*macro)->tokens);
+    EACH (text, texts) {
+        for (const token *t = text->items; t + 2 < text->items + text->count; t++) {
+            if (!kli_is_one_of(t->word->text, "threadIdx blockIdx") || !token_is(t + 1, ".") ||
+                !kli_is_one_of(t[2].word->text, "y z"))
+                continue;
+            const char *index = FORMAT("%s.%s", t->word->text, t[2].word->text);
+            if (!kli_strings_have(&found, index))
+                PUSH(found, index);
+        }
+    }
+    return found.count ? joined(&found, " ") : NULL;
 }
 
 static void check_default(const kernel *k) {
@@ -227,42 +217,66 @@ static void check_default(const kernel *k) {
           kli_config_text(&heap, &k->model, config), cause);
 }
 
-void resolve_kernel(kernel *k) {
+static const parse *parse_under_entry(kernel *k, kli_model *draft) {
+    kli_value config[KLI_MAX_TUNABLES];
+    build_model(k, &(stand_in){.kernel = k}, draft);
+    k->draft = k->draft ? k->draft : memcpy(NEW(kli_model, 1), draft, sizeof *draft);
+    kli_config_default(draft, config);
+    k->default_program = build_program(k, draft, config, NULL).text;
+    return parse_kernels(k->unit, k->default_program, &k->code);
+}
+
+static const declaration *declaration_of(const kernel *k, const parse *found) {
+    const node *function = node_get(k->entry, "function");
+    return find_kernel(found, function ? function->text : k->name, k->entry,
+                       function ? function->at : k->at);
+}
+
+void bind_kernel(kernel *k) {
     read_entry(k);
     kli_model draft;
-    kli_value config[KLI_MAX_TUNABLES];
-    stand_in unknown = {.kernel = k};
-    build_model(k, &unknown, &draft);
-    k->draft = memcpy(NEW(kli_model, 1), &draft, sizeof draft);
-    kli_config_default(&draft, config);
-    const parse *found =
-        parse_kernels(k->unit, build_program(k, &draft, config, NULL).text, &k->code);
-    const node *function = node_get(k->entry, "function");
-    const declaration *d =
-        find_kernel(found, k->spec.function, k->entry, function ? function->at : k->at);
+    const declaration *d = declaration_of(k, parse_under_entry(k, &draft));
     k->item = d->item;
     bind_template_arguments(k, d);
     read_names(k);
+    if (!k->is_optional)
+        return;
+    kli_value config[KLI_MAX_TUNABLES];
+    build_model(k, &(stand_in){.kernel = k}, &draft);
+    kli_config_default(&draft, config);
+    kli_program program = build_program(k, &draft, config, NULL);
+    parse_request request =
+        instance_request(k, reach_from(k->unit->outline, true, &(kli_strings){0}), &program);
+    expect_questions(&request);
+}
 
+void resolve_kernel(kernel *k) {
+    const parse *found = parse_kernels(k->unit, k->default_program, &k->code);
+    kli_model draft;
+    stand_in unknown = {.kernel = k};
     build_model(k, &unknown, &draft);
     kli_strings texts = spec_texts(k, &draft);
-    d = choose_overload(k, found, d, &texts);
+    const declaration *d = choose_overload(k, found, declaration_of(k, found), &texts);
     k->item = d->item;
-    const reach *code = reach_code(k, found, d, false, &texts);
-    k->launches_kernels = code->launches_kernels;
-    k->code.sources = k->spec.sources = compact_sources(code);
+    k->reach = reach_code(k, found, d, false, &texts);
+    k->spec.indices = indices_read(k->reach);
+    k->code.sources = k->spec.sources = compact_sources(k->reach, &(edits){0});
     build_model(k, &unknown, &k->model);
-    check_macro_use(k, code, found);
-    parse *p = read_signature(k, code, &texts);
-    read_variables(k, code);
+    check_macro_use(k, k->reach, found);
+    parse *p = read_signature(k, k->reach, &texts);
+    read_variables(k, k->reach);
     add_size_parameters(k, &draft);
     add_parameter_tables(k);
     build_model(k, NULL, &k->model);
-    add_library_headers(k, code);
+    check_rounding(k);
+    check_variable_templates(k);
+    plan_sharing(k);
+    add_parameter_tables(k);
+    keep_baked_types(k);
     settle_key(k);
-    precompute(k);
+    settle_macros(k);
+    settle_code(k);
     check_default(k);
-    warn_about_device_variables(k, code, p);
     warn_missing_headers(p);
     parse_free(p);
 }

@@ -84,30 +84,6 @@ static void check_clashes(const kernel *k, const reach *code, const parse *p,
     }
 }
 
-static bool has_setter(const kernel *k, const char *name) {
-    EACH (y, k->signature.symbols)
-        if (kli_equal(y->name, name) || kli_ends_with(y->name, FORMAT("::%s", name)))
-            return true;
-    return false;
-}
-
-static void warn_about_variable(const kernel *k, const reach *code, const parse *p, const item *i) {
-    if ((i->says & SAYS_CONSTANT) && i->head > i->first && is_mutable_variable(i))
-        report(place_in(i->file, item_begin(i)), "warning",
-               "a variable template gets no setter; declare a plain variable, with a macro for its "
-               "type");
-    if ((i->says & SAYS_DEVICE_SIDE) != SAYS_DEVICE || !is_mutable_variable(i) ||
-        is_skipped(p, i->file, item_begin(i)))
-        return;
-    EACH (name, i->names)
-        if (!(*name)->is_class && reach_marks(code, (*name)->text) && !has_setter(k, (*name)->text))
-            report(place_in(i->file, item_begin(i)), "warning",
-                   "each binary has its own '%s', so its value does not carry over to another "
-                   "kernel or "
-                   "configuration; list it in 'symbols' if that is intended, or pass a pointer",
-                   (*name)->text);
-}
-
 void check_macro_use(const kernel *k, const reach *code, const parse *p) {
     EACH (f, code->o->files)
         EACH (d, (*f)->directives)
@@ -116,7 +92,19 @@ void check_macro_use(const kernel *k, const reach *code, const parse *p) {
         check_clashes(k, code, p, macro);
 }
 
-void warn_about_device_variables(const kernel *k, const reach *code, const parse *p) {
-    EACH (i, code->items)
-        warn_about_variable(k, code, p, *i);
+/* libclang does not show these, so they can be neither set nor shared. */
+void check_variable_templates(const kernel *k) {
+    EACH (i, k->reach->items) {
+        if ((*i)->head == (*i)->first || !is_mutable_variable(*i) || ((*i)->says & SAYS_SHARED))
+            continue;
+        place at = place_in((*i)->file, item_begin(*i));
+        if ((*i)->says & SAYS_CONSTANT)
+            report(at, "warning",
+                   "a variable template gets no setter; declare a plain variable, with a macro for "
+                   "its type");
+        else if (((*i)->says & SAYS_DEVICE) &&
+                 (k->unit->kernels.count > 1 || k->model.code_tunables || k->model.baked.count))
+            FATAL(at, "a variable template cannot have one value in several binaries; make it a "
+                      "static of a function template that returns it");
+    }
 }

@@ -9,7 +9,6 @@
  * #if tests a name that only expressions know. */
 void check_macro_use(const kernel *k, const reach *code, const parse *p);
 
-/* Warns of each mutable __device__ variable that has no setter. */
-void warn_about_device_variables(const kernel *k, const reach *code, const parse *p);
+void check_variable_templates(const kernel *k);
 
 #endif

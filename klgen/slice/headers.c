@@ -104,12 +104,17 @@ static bool is_slow(const kl_source *shim) {
 
 static bool is_needed(const reach *r, const kl_source *shim, bool is_included) {
     const offers *offered = offers_of(shim);
+    bool comes_with_nvcc =
+        kli_is_one_of(shim->name, "limits.h math.h stddef.h stdio.h stdlib.h string.h time.h");
     bool uses_std = is_included && reach_marks(r, "std");
     EACH (w, r->words) {
         bool named_in_std =
             (r->word_marks[(*w)->index] & MARK_IN_STD) || (uses_std && !is_declared(r, *w));
+        /* An #ifndef must find a macro just where nvcc does. */
+        bool is_wanted = r->word_marks[(*w)->index] & MARK_TESTED ? comes_with_nvcc || is_included
+                                                                  : !is_declared(r, *w);
         if ((named_in_std && table_get(&offered->in_std, (*w)->text)) ||
-            (table_get(&offered->global, (*w)->text) && !is_declared(r, *w)))
+            (table_get(&offered->global, (*w)->text) && is_wanted))
             return true;
     }
     return false;
@@ -163,6 +168,8 @@ header_fate fate_of_include(const reach *r, const directive *include) {
     const char *header = included_header(include);
     if (!header || outline_file(r->o, header))
         return HEADER_KEPT;
+    if (is_launcher_header(header))
+        return HEADER_DROPPED;
     const kl_source *shim = kli_find_shim(header);
     if (shim && !is_toolkit_header(header))
         return !is_slow(shim) || is_needed(r, shim, true) ? HEADER_KEPT : HEADER_DROPPED;
@@ -188,6 +195,7 @@ kli_strings implied_headers(const reach *r) {
     kli_strings headers = {0};
     for (const kl_source *shim = kli_shims; shim->name; shim++) {
         bool is_implied = !kli_starts_with(shim->name, "kl_") &&
+                          !kli_starts_with(shim->name, "cuda") &&
                           !kli_is_one_of(shim->name, "assert.h complex tuple");
         if (is_implied && is_needed(r, shim, false))
             PUSH(headers, FORMAT("<%s>", shim->name));

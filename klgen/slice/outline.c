@@ -1,5 +1,7 @@
 #include "klgen/slice/outline.h"
 
+#include <stdlib.h>
+
 #include "compile/headers.h"
 
 static const char keywords[] =
@@ -31,6 +33,7 @@ static word *intern(outline *o, const char *text, size_t length) {
     word *w = *known = NEW(word, 1);
     w->text = copy_of(text, length);
     w->index = o->word_count++;
+    w->is_in_source = !o->items.count;
     w->is_keyword = kli_is_name_start(*w->text) && kli_is_one_of(w->text, keywords);
     for (size_t i = 0; i < KLI_COUNT(meanings); i++)
         w->says |= kli_equal(meanings[i].text, w->text) ? meanings[i].says : 0;
@@ -39,8 +42,8 @@ static word *intern(outline *o, const char *text, size_t length) {
 
 static token make_token(outline *o, kli_token lexed, const char *text) {
     size_t begin = (size_t)(lexed.start - text);
-    return (token){
-        intern(o, lexed.start, lexed.length), lexed.kind, begin, begin + lexed.length, 0, NULL};
+    return (token){intern(o, lexed.start, lexed.length), lexed.kind, begin,
+                   .end = begin + lexed.length};
 }
 
 tokens outline_lex(outline *o, const char *text) {
@@ -125,23 +128,43 @@ static void scan(outline *o, file *f) {
     }
 }
 
-/* A macro says what its body does, and bodies name other macros, so repeat until nothing changes.
- */
-static void spread_meanings(const outline *o) {
+static bool spread_meaning(const tokens *definition) {
+    bool changed = false;
+    EACH (t, *definition) {
+        changed |= (t->word->says & ~definition->items->word->says) != 0;
+        definition->items->word->says |= t->word->says;
+    }
+    return changed;
+}
+
+/* A macro says what its body does. Bodies name other macros, so this repeats. */
+static void spread_meanings(outline *o, const kli_strings *defines) {
+    LIST(tokens) definitions = {0};
+    EACH (define, *defines) {
+        size_t known = o->word_count;
+        PUSH(definitions, outline_lex(o, *define));
+        EACH (t, LAST(definitions))
+            t->word->is_in_source =
+                t > LAST(definitions).items || (t->word->is_in_source && t->word->index < known);
+    }
+    EACH (f, o->files)
+        EACH (d, (*f)->directives)
+            if (kli_equal((*d)->name, "define"))
+                PUSH(definitions, (*d)->tokens);
     for (bool changed = true; changed;) {
         changed = false;
-        EACH (f, o->files) {
-            EACH (d, (*f)->directives) {
-                if (!kli_equal((*d)->name, "define") || !(*d)->tokens.count)
-                    continue;
-                word *macro = (*d)->tokens.items[0].word;
-                EACH (t, (*d)->tokens) {
-                    changed |= (t->word->says & ~macro->says) != 0;
-                    macro->says |= t->word->says;
-                }
-            }
-        }
+        EACH (definition, definitions)
+            changed |= spread_meaning(definition);
     }
+}
+
+bool is_kernel_pragma(const directive *d) {
+    return kli_equal(d->name, "pragma") && d->tokens.count &&
+           kli_is_one_of(d->tokens.items[0].word->text, "kernel kernel_launcher kernel_tuner");
+}
+
+bool is_launcher_header(const char *header) {
+    return kli_ends_with(header, ".kl.h") || kli_starts_with(header, "kl/");
 }
 
 const char *included_header(const directive *d) {
@@ -190,7 +213,13 @@ static bool is_host_function(const item *i) {
            ((i->says & SAYS_HOST) || looks_like_host_code(i->file, i->first, i->last));
 }
 
-outline *outline_read(const kli_sources *sources) {
+void note_host_code(outline *o) {
+    o->has_host_code = false;
+    EACH (i, o->items)
+        o->has_host_code = o->has_host_code || is_host_function(*i);
+}
+
+outline *outline_read(const kli_sources *sources, const kli_strings *defines) {
     outline *o = NEW(outline, 1);
     EACH (source, sources->files) {
         file *f = NEW(file, 1);
@@ -199,7 +228,7 @@ outline *outline_read(const kli_sources *sources) {
         PUSH(o->files, f);
         scan(o, f);
     }
-    spread_meanings(o);
+    spread_meanings(o, defines);
     EACH (f, o->files) {
         EACH (d, (*f)->directives) {
             const char *header = included_header(*d);
@@ -210,8 +239,8 @@ outline *outline_read(const kli_sources *sources) {
     }
     EACH (f, o->files)
         split_items(o, *f);
+    note_host_code(o);
     EACH (i, o->items) {
-        o->has_host_code = o->has_host_code || is_host_function(*i);
         if ((*i)->owner && !(*i)->owner->is_class)
             (*i)->owner = NULL;
         if ((*i)->owner)
@@ -231,11 +260,28 @@ bool is_mutable_variable(const item *i) {
     return i->kind == ITEM_VARIABLE && !is_const && !(i->says & SAYS_CONSTEXPR);
 }
 
+static int compare_with_token(const void *offset, const void *element) {
+    const token *t = element;
+    return *(const size_t *)offset < t->begin ? -1 : *(const size_t *)offset >= t->end;
+}
+
+token *token_at(const file *f, size_t offset) {
+    return f->tokens.count ? bsearch(&offset, f->tokens.items, f->tokens.count, sizeof(token),
+                                     compare_with_token)
+                           : NULL;
+}
+
+static int compare_with_item(const void *offset, const void *element) {
+    const item *i = *(item *const *)element;
+    return *(const size_t *)offset < item_begin(i) ? -1 : *(const size_t *)offset >= item_end(i);
+}
+
 item *item_at(const file *f, size_t offset) {
-    EACH (i, f->items)
-        if (offset >= item_begin(*i) && offset < item_end(*i))
-            return *i;
-    return NULL;
+    item **found = f->items.count
+                       ? (item **)bsearch(&offset, (void *)f->items.items, f->items.count,
+                                          sizeof(item *), compare_with_item)
+                       : NULL;
+    return found ? *found : NULL;
 }
 
 place place_in(const file *f, size_t offset) {

@@ -1,7 +1,8 @@
 /* A source and its headers as tokens, directives and top-level declarations ("items").
  *
- * This is not a C++ parser. It knows just enough to tell device code from host code and what
- * names what; and unlike a compiler it sees every branch of an #if, and needs no host header. */
+ * This is not a C++ parser. It cuts the text, in every branch of an #if, since a tunable may switch
+ * any on. In the branches that are taken, libclang then says what each piece declares and what each
+ * name means: see clang/survey.h. */
 #ifndef KLGEN_OUTLINE_H
 #define KLGEN_OUTLINE_H
 
@@ -28,8 +29,10 @@ typedef struct word {
     size_t index;
     unsigned says;
     bool is_keyword, is_class;
-    LIST(struct item *) items;       /* that declare it */
-    LIST(struct directive *) macros; /* that define it */
+    bool is_in_source;                 /* or in the value of a macro from outside */
+    bool is_pasted, is_local_in_macro; /* a macro's expansion uses it so */
+    LIST(struct item *) items;         /* that declare it */
+    LIST(struct directive *) macros;   /* that define it */
 } word;
 
 typedef struct token {
@@ -38,6 +41,10 @@ typedef struct token {
     size_t begin, end;       /* offsets in the file's text */
     int depth;               /* of brackets; a bracket itself counts as outside */
     struct directive *guard; /* the #if, #elif or #else that it is under */
+    bool is_resolved;        /* libclang has looked it up */
+    /* Of a local, a parameter, a member or an enumerator's own declaration: where it is declared.
+     * Such a token names no item. */
+    const struct token *local;
 } token;
 
 typedef LIST(token) tokens;
@@ -77,6 +84,9 @@ typedef struct item {
     LIST(word *) names;
     word *owner; /* the class of an out-of-line member */
     bool is_operator, is_specialization;
+    bool is_surveyed;
+    LIST(word *) hidden_names; /* that it uses through macros */
+    LIST(struct item *) tied;  /* with which it makes one declaration */
     LIST(struct item *) fragments;
     LIST(struct item *) methods; /* of a class and its nested classes, in order */
 } item;
@@ -91,6 +101,17 @@ typedef struct file {
     bool is_fragment;
 } file;
 
+/* A mutable __constant__, __device__ or __managed__ variable, or a device function's static. */
+typedef struct variable {
+    const char *name; /* qualified */
+    word *word;
+    item *item;
+    const token *declarator; /* NULL if a macro makes the name */
+    bool is_constant, is_static, is_extern, is_in_template, holds_function;
+    place host_use;      /* where the source's host code uses it; has no file if there is none */
+    bool is_set_by_host; /* there: with cudaMemcpyToSymbol or the like, and not only read */
+} variable;
+
 typedef struct outline {
     LIST(file *) files;
     table words;
@@ -98,9 +119,14 @@ typedef struct outline {
     LIST(item *) items; /* of all files, methods aside */
     size_t item_count;  /* with them */
     bool has_host_code;
+    LIST(variable) variables;
 } outline;
 
-outline *outline_read(const kli_sources *sources);
+/* `defines` are macros from outside the source, as NAME=VALUE. */
+outline *outline_read(const kli_sources *sources, const kli_strings *defines);
+
+/* After more is known of what the items say. */
+void note_host_code(outline *o);
 
 /* Lexes loose C++ text from a spec. */
 tokens outline_lex(outline *o, const char *text);
@@ -134,10 +160,39 @@ static inline bool has_empty_body(const item *i) {
 /* The header of an #include, without its brackets; NULL for a computed one or another directive. */
 const char *included_header(const directive *d);
 
+static inline bool source_mentions(const outline *o, const char *name) {
+    const word *w = table_get(&o->words, name);
+    return w && w->is_in_source;
+}
+
+static inline bool is_conditional(const directive *d) {
+    return kli_starts_with(d->name, "if") || kli_starts_with(d->name, "el");
+}
+
+/* As the operand of sizeof or decltype, which needs no storage. */
+static inline bool is_only_measured(const token *t) {
+    const token *before = token_is(t - 1, "(") ? t - 2 : t - 1;
+    return kli_is_one_of(before->word->text, "sizeof decltype __typeof__");
+}
+
+/* A function with a body that only the host can run. */
+static inline bool is_host_definition(const outline *o, const item *i) {
+    return o->has_host_code && i->kind == ITEM_FUNCTION && i->body &&
+           !(i->says & (SAYS_DEVICE_SIDE | SAYS_CONSTEXPR));
+}
+
+/* In any of the spellings that Kernel Launcher takes. */
+bool is_kernel_pragma(const directive *d);
+
+/* One that klgen writes, or that comes with libkl. */
+bool is_launcher_header(const char *header);
+
 /* Not const; a pointer to const is mutable. */
 bool is_mutable_variable(const item *i);
 
 file *outline_file(const outline *o, const char *name);
+/* The one that holds the offset; NULL in a directive or between tokens. */
+token *token_at(const file *f, size_t offset);
 item *item_at(const file *f, size_t offset);
 place place_in(const file *f, size_t offset);
 

@@ -1,5 +1,6 @@
-/* The text that is left of each file. */
-#include "klgen/slice/reach.h"
+#include "klgen/slice/prune.h"
+
+#include <stdlib.h>
 
 enum {
     LONGEST_GAP = 8
@@ -42,22 +43,38 @@ static bool is_directive_kept(const reach *r, const char *text, const directive 
     if (kli_equal(d->name, "pragma")) {
         const char *first = d->tokens.count ? d->tokens.items[0].word->text : "";
         bool in_kept_code = text[d->begin] == '#';
-        return !kli_equal(first, "kernel") &&
+        return !is_kernel_pragma(d) &&
                (in_kept_code || kli_is_one_of(first, "once pack push_macro pop_macro") ||
                 kli_starts_with(first, "nv_diag"));
     }
-    header_fate fate = fate_of_include(r, d);
+    header_fate fate = r ? fate_of_include(r, d) : HEADER_KEPT;
     if (fate == HEADER_MISSING)
         return !r->signatures_only && !is_missing_host_header(r->o, d);
     return fate == HEADER_KEPT;
 }
 
-static const char *prune(const reach *r, const file *f) {
+static void blank_launches(char *text, const tokens *t) {
+    for (size_t open = 1; open < t->count; open++) {
+        if (!token_is(&t->items[open], "<<<") || token_is(&t->items[open - 1], "operator"))
+            continue;
+        size_t close = open;
+        while (close + 3 < t->count && !(kli_starts_with(text + t->items[close].begin, ">>>") &&
+                                         !token_is(&t->items[close + 3], ">")))
+            close++;
+        for (size_t at = open; close + 2 < t->count && at <= close + 2; at++)
+            blank(text, t->items[at].begin, t->items[at].end);
+    }
+}
+
+char *pruned_text(const file *f, const reach *r, kept_code code) {
     size_t length = strlen(f->source.text);
     char *text = must(kli_strndup(&heap, f->source.text, length));
-    blank(text, 0, length);
+    if (code == KEEP_ALL)
+        blank_launches(text, &f->tokens);
+    else
+        blank(text, 0, length);
     EACH (i, f->items)
-        if (r->kept_items[(*i)->index])
+        if (code == KEEP_REACHED && r->kept_items[(*i)->index])
             restore_item(r, text, *i);
     EACH (d, f->directives) {
         /* A comment that starts on a directive's line may run on past it. */
@@ -67,6 +84,8 @@ static const char *prune(const reach *r, const file *f) {
         blank(text, (*d)->begin, line_end);
         if (kept)
             restore(text, f, (*d)->begin, (*d)->end);
+        if (kept && code == KEEP_ALL)
+            blank_launches(text, &(*d)->tokens);
     }
     return text;
 }
@@ -74,12 +93,60 @@ static const char *prune(const reach *r, const file *f) {
 const kl_source *pruned_sources(const reach *r) {
     kl_source *sources = NEW(kl_source, r->o->files.count + 1);
     for (size_t i = 0; i < r->o->files.count; i++)
-        sources[i] = (kl_source){r->o->files.items[i]->source.name, prune(r, r->o->files.items[i])};
+        sources[i] = (kl_source){r->o->files.items[i]->source.name,
+                                 pruned_text(r->o->files.items[i], r, KEEP_REACHED)};
+    return sources;
+}
+
+static int compare_edits(const void *first, const void *second) {
+    const edit *a = first;
+    const edit *b = second;
+    int order = (a->begin < b->begin) - (a->begin > b->begin);
+    order = order ? order : (a->end < b->end) - (a->end > b->end);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+/* The last one first. */
+static edits edits_of(const file *f, const edits *all) {
+    edits own = {0};
+    EACH (each, *all)
+        if (each->file == f)
+            PUSH(own, *each);
+    if (own.count)
+        qsort(own.items, own.count, sizeof *own.items, compare_edits);
+    return own;
+}
+
+/* Uses up the edits before `end`. Those of blanked text, or inside another edit, do not count. */
+static void add_edited(kli_text *out, const char *text, size_t begin, size_t end, edits *left) {
+    for (; left->count && LAST(*left).begin <= end; left->count--) {
+        const edit *next = &LAST(*left);
+        bool is_addition = next->begin == next->end;
+        if (next->begin == end && !is_addition)
+            break;
+        if (next->begin < begin || text[next->begin - is_addition] == ' ')
+            continue;
+        kli_text_append(out, text + begin, next->begin - begin);
+        kli_text_add(out, next->text);
+        for (begin = next->begin; begin < next->end; begin++)
+            kli_text_add(out, text[begin] == '\n' ? "\n" : "");
+    }
+    kli_text_append(out, text + begin, end - begin);
+}
+
+const kl_source *edited_sources(const outline *o, const edits *changes) {
+    kl_source *sources = NEW(kl_source, o->files.count + 1);
+    EACH (f, o->files) {
+        kli_text out = TEXT;
+        edits left = edits_of(*f, changes);
+        add_edited(&out, (*f)->source.text, 0, strlen((*f)->source.text), &left);
+        sources[(*f)->index] = (kl_source){(*f)->source.name, string_of(&out)};
+    }
     return sources;
 }
 
 /* A long gap becomes a #line, except where that could be skipped or be inside something. */
-static const char *compact(const reach *r, const file *f, const char *text) {
+static const char *compact(const reach *r, const file *f, const char *text, edits left) {
     kli_text out = TEXT;
     size_t gap = 0;
     size_t next_item = 0;
@@ -110,17 +177,18 @@ static const char *compact(const reach *r, const file *f, const char *text) {
         }
         for (; length && gap; gap--)
             kli_text_add(&out, "\n");
-        if (length)
-            kli_text_format(&out, "%.*s\n", (int)length, text + at);
+        add_edited(&out, text, at, at + length, &left);
+        kli_text_add(&out, length ? "\n" : "");
         gap += !length;
         at += full + (text[at + full] != '\0');
     }
     return string_of(&out);
 }
 
-const kl_source *compact_sources(const reach *r) {
+const kl_source *compact_sources(const reach *r, const edits *changes) {
     kl_source *sources = (kl_source *)pruned_sources(r);
     for (size_t i = 0; sources[i].name; i++)
-        sources[i].text = compact(r, r->o->files.items[i], sources[i].text);
+        sources[i].text = compact(r, r->o->files.items[i], sources[i].text,
+                                  edits_of(r->o->files.items[i], changes));
     return sources;
 }

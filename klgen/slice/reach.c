@@ -11,8 +11,8 @@ static void mark(reach *r, word *w, unsigned marks) {
 static void visit(reach *r, const token *t, size_t first, size_t end, size_t count) {
     for (size_t i = first; i < end; i++) {
         r->launches_kernels |= token_is(&t[i], "<<<");
-        if (!is_name(&t[i]) || (i > 0 && (token_is(&t[i - 1], ".") || token_is(&t[i - 1], "->")) &&
-                                !t[i].word->macros.count))
+        bool is_member = i > 0 && (token_is(&t[i - 1], ".") || token_is(&t[i - 1], "->"));
+        if (!is_name(&t[i]) || ((is_member || t[i].local) && !t[i].word->macros.count))
             continue;
         bool called = i + 1 < count && (token_is(&t[i + 1], "(") || token_is(&t[i + 1], "<"));
         bool in_std = i > 1 && token_is(&t[i - 1], "::") && token_is(&t[i - 2], "std") &&
@@ -29,6 +29,8 @@ static void visit_directive(reach *r, const directive *d) {
         r->seen_directives[d->index] = true;
         if (!kli_is_one_of(d->name, "pragma error warning line"))
             visit(r, d->tokens.items, 0, d->tokens.count, d->tokens.count);
+        EACH (t, d->tokens)
+            mark(r, t->word, is_conditional(d) && is_name(t) ? MARK_TESTED : 0);
         visit_file_guards(r, d->file);
     }
 }
@@ -122,7 +124,13 @@ static void visit_signature(reach *r, const item *i) {
 }
 
 static void visit_item(reach *r, const item *i) {
+    /* Declaring a namespace or a variable is no use of it. */
+    const token *t = i->file->tokens.items;
+    if (i->kind == ITEM_ALWAYS && kli_is_one_of(t[i->last].word->text, "{ }"))
+        return;
     visit_file_guards(r, i->file);
+    EACH (other, i->tied)
+        reach_item(r, *other);
     EACH (fragment, i->fragments)
         if (!r->signatures_only || i->kind != ITEM_FUNCTION || (i->says & SAYS_CONSTEXPR) ||
             (*fragment)->file->included_by.items[0]->begin < i->file->tokens.items[i->close].begin)
@@ -131,6 +139,8 @@ static void visit_item(reach *r, const item *i) {
         visit_signature(r, i);
         return;
     }
+    EACH (name, i->hidden_names)
+        mark(r, *name, MARK_NAMED | MARK_CALLED);
     EACH (d, i->file->directives)
         if (!r->signatures_only && (*d)->begin > item_begin(i) && (*d)->begin < item_end(i) &&
             kli_equal((*d)->name, "pragma"))
@@ -139,20 +149,18 @@ static void visit_item(reach *r, const item *i) {
     EACH (m, i->methods) {
         const item *method = *m;
         method_fate fate = fate_of(r->o, i, method);
-        if (r->signatures_only && !(method->says & SAYS_CONSTEXPR))
-            fate = METHOD_DROPPED;
-        if (fate == METHOD_KEPT)
+        /* An error in a method's head would spoil the class. */
+        bool is_head_alone = fate == METHOD_KEPT && r->signatures_only && method->body &&
+                             !(method->says & SAYS_CONSTEXPR);
+        if (fate == METHOD_KEPT && !is_head_alone)
             continue;
         visit_range(r, i->file, next,
-                    fate == METHOD_DECLARED   ? method->close
+                    is_head_alone             ? method->body
+                    : fate == METHOD_DECLARED ? method->close
                     : fate == METHOD_HOLLOWED ? method->open
                                               : method->first);
         next = method->last + 1;
     }
-    /* Declaring a namespace or a variable is no use of it. */
-    const token *t = i->file->tokens.items;
-    if (i->kind == ITEM_ALWAYS && token_is(&t[i->last], "{"))
-        return;
     for (size_t at = next; i->kind == ITEM_VARIABLE && i->names.count && at <= i->last; at++) {
         if (t[at].word == LAST(i->names)) {
             visit_range(r, i->file, next, at);
@@ -231,7 +239,7 @@ static bool is_used_unnamed(const reach *r, const item *i) {
     return may_be_device;
 }
 
-void reach_close(reach *r) {
+static void follow_all(reach *r) {
     do {
         while (r->words_done < r->words.count || r->items_done < r->items.count) {
             if (r->words_done < r->words.count)
@@ -243,6 +251,31 @@ void reach_close(reach *r) {
             if (!r->kept_items[(*i)->index] && is_used_unnamed(r, *i))
                 reach_item(r, *i);
     } while (r->items_done < r->items.count);
+}
+
+/* A directive that changes the meaning of reached code without being named by it. */
+static bool acts_unnamed(const reach *r, const directive *d) {
+    const word *first = d->tokens.count ? d->tokens.items[0].word : NULL;
+    return first && (kli_equal(d->name, "undef")
+                         ? r->word_marks[first->index] != 0
+                         : kli_equal(d->name, "pragma") && kli_equal(first->text, "pack"));
+}
+
+void reach_close(reach *r) {
+    follow_all(r);
+    EACH (f, r->o->files)
+        EACH (d, (*f)->directives)
+            if (acts_unnamed(r, *d))
+                visit_directive(r, *d);
+    follow_all(r);
+    r->deciding =
+        memcpy(NEW(bool, r->o->directive_count), r->seen_directives, r->o->directive_count);
+    /* All directives stay in the text, and need what they test. */
+    EACH (f, r->o->files)
+        EACH (d, (*f)->directives)
+            if (kli_is_one_of((*d)->name, r->signatures_only ? "error" : "if elif include error"))
+                visit_directive(r, *d);
+    follow_all(r);
 }
 
 reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts) {
@@ -261,8 +294,6 @@ reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts) {
         EACH (d, (*f)->directives) {
             if (signatures_only)
                 break;
-            if (kli_is_one_of((*d)->name, "if elif include"))
-                visit_directive(r, *d);
             /* A header that comes at run time may use anything. */
             r->keeps_all_helpers |= !o->has_host_code && included_header(*d) &&
                                     fate_of_include(r, *d) == HEADER_MISSING;

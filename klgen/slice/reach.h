@@ -13,6 +13,7 @@ typedef struct reach {
     size_t word_count;
     unsigned char *word_marks;
     bool *kept_items, *seen_directives;
+    bool *deciding; /* of the directives: those that the code depends on, and not only has */
     LIST(word *) words;
     LIST(const item *) items;
     size_t words_done, items_done;
@@ -21,14 +22,15 @@ typedef struct reach {
 enum {
     MARK_NAMED = 1,
     MARK_CALLED = 2,
-    MARK_IN_STD = 4
+    MARK_IN_STD = 4,
+    MARK_TESTED = 8 /* by an #if */
 };
 
 /* `texts` are pieces of C++ from a spec, whose names count as used. */
 reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts);
 void reach_item(reach *r, const item *root);
 
-/* Follows everything so far. More roots may be added afterwards. */
+/* Follows the roots. */
 void reach_close(reach *r);
 
 unsigned reach_marks(const reach *r, const char *text);
@@ -60,13 +62,5 @@ kli_strings implied_headers(const reach *r);
 
 /* Toolkit headers that the source includes before all else, and that can so precede our macros. */
 kli_strings leading_headers(const reach *r);
-
-/* prune.c */
-
-/* Every file, with all that is not reached blanked out and each offset as it was. */
-const kl_source *pruned_sources(const reach *r);
-
-/* The same without the blanks, and with each line number as it was. */
-const kl_source *compact_sources(const reach *r);
 
 #endif

@@ -22,17 +22,52 @@ void check_entry_keys(const node *entry, const char *where) {
     }
 }
 
+static const char *option_name(const char *option) {
+    option += strspn(option, "-");
+    return copy_of(option, strcspn(option, "=( "));
+}
+
+static bool is_overridden(const char *inherited, const node *entry, const kli_strings *given[2]) {
+    const char *name = option_name(inherited);
+    if (*name == 'D' && (node_get(node_get(entry, "tune"), name + 1) ||
+                         node_get(node_get(entry, "defines"), name + 1)))
+        return true;
+    for (size_t i = 0; i < 2; i++)
+        EACH (option, *given[i])
+            if (kli_equal(option_name(*option), name))
+                return true;
+    return false;
+}
+
 kli_code unit_code(const unit *u, const node *entry) {
-    kli_code code = {0};
-    require((place){0}, kli_code_add(&heap, &code, NULL, u->settings->options.items));
-    size_t own_folders = code.folders.count;
     const node *given = as_list(node_get(entry, "options"), "options");
     kli_strings options = {0};
     EACH (option, given->values)
         PUSH(options, scalar_text(*option, "an option"));
+    kli_code code = {0};
+    EACH (option, u->settings->inherited)
+        if (!is_overridden(*option, entry,
+                           (const kli_strings *[]){&u->settings->options, &options}))
+            require((place){0}, kli_code_add(&heap, &code, NULL, KL_STRINGS(*option)));
+    const kli_strings inherited_folders = code.folders;
+    code.folders = (kli_strings){0};
+    require((place){0}, kli_code_add(&heap, &code, NULL, u->settings->options.items));
+    size_t own_folders = code.folders.count;
     require(given->at, kli_code_add(&heap, &code, NULL, options.items));
     for (size_t i = own_folders; i < code.folders.count; i++)
         code.folders.items[i] = path_in(u->folder, code.folders.items[i]);
+    EACH (folder, inherited_folders)
+        PUSH(code.folders, *folder);
+    EACH (header, u->inherited_headers)
+        PUSH(code.headers, *header);
+    /* Kernel Launcher defines these. Elsewhere, a source that tests them expects a tuner's macros.
+     */
+    static const char *const with_pragmas[] = {"KERNEL_LAUNCHER", "kernel_tuner"};
+    for (size_t i = 0; u->has_pragmas && i < KLI_COUNT(with_pragmas); i++)
+        if (source_mentions(u->outline, with_pragmas[i]) &&
+            !node_get(node_get(entry, "defines"), with_pragmas[i]) &&
+            !kli_strings_have(&code.options, FORMAT("-U%s", with_pragmas[i])))
+            PUSH(code.defines, with_pragmas[i]);
     const node *headers = as_list(node_get(entry, "headers"), "headers");
     EACH (header, headers->values)
         PUSH(code.headers, table_get(&u->header_names, (*header)->text));
@@ -240,6 +275,24 @@ static void read_key(const node *entry, const kli_key *key, kl_spec *spec) {
             (key->kind == KLI_KEY_TEXT ? scalar_text : expression_of)(given, key->name);
 }
 
+/* Also takes out the options that only say what both compilers allow here. */
+static void read_compiler(kernel *k) {
+    const node *given = node_get(k->entry, "compiler");
+    const char *name = given ? scalar_text(given, "compiler") : NULL;
+    kli_strings left = {0};
+    EACH (option, k->code.options) {
+        if (kli_starts_with(*option, "--compiler="))
+            name = given ? name : strchr(*option, '=') + 1;
+        else if (!kli_is_one_of(*option + strspn(*option, "-"),
+                                "expt-relaxed-constexpr extended-lambda expt-extended-lambda"))
+            PUSH(left, *option);
+    }
+    k->code.options = left;
+    if (name && strcasecmp(name, "nvcc") != 0 && strcasecmp(name, "nvrtc") != 0)
+        FATAL(given ? given->at : k->at, "compiler must be nvrtc or nvcc, not '%s'", name);
+    k->compiler = !name ? EITHER_COMPILER : strcasecmp(name, "nvcc") ? WITH_NVRTC : WITH_NVCC;
+}
+
 void read_entry(kernel *k) {
     const node *entry = k->entry;
     kl_spec *spec = &k->spec;
@@ -251,6 +304,7 @@ void read_entry(kernel *k) {
     }
     k->item = find_kernel_item(k->unit->outline, spec->function);
     k->code = unit_code(k->unit, entry);
+    read_compiler(k);
     k->code.sources = spec->sources = must(kli_sources_list(&k->unit->sources));
     k->device =
         typical_device("", (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));

@@ -5,7 +5,7 @@
 #include "compile/program.h"
 #include "klgen/devices.h"
 #include "klgen/settings.h"
-#include "klgen/slice/outline.h"
+#include "klgen/slice/prune.h"
 #include "klgen/spec/node.h"
 
 typedef struct parameter {
@@ -30,12 +30,20 @@ typedef struct signature {
     LIST(symbol) symbols;
 } signature;
 
+typedef enum compiler_choice {
+    EITHER_COMPILER, /* NVRTC, unless it turns out that it cannot */
+    WITH_NVRTC,
+    WITH_NVCC
+} compiler_choice;
+
 typedef struct kernel {
     struct unit *unit;
     const char *name;
     place at;
     node *entry;
+    bool is_optional; /* klgen found it by itself, and skips it if it cannot have a launcher */
     const item *item;
+    const reach *reach;         /* all the code that it needs */
     kli_strings template_names; /* of the parameter that each template argument is for */
     table examples;             /* from a name in expressions to its node */
 
@@ -43,11 +51,20 @@ typedef struct kernel {
     kli_code code;
     const kli_model *draft; /* the first model of the spec, once there is one */
     kli_model model;
-    kli_device device; /* a typical one of the first architecture */
+    const char *default_program; /* with stand-ins for baked values */
+    kli_device device;           /* a typical one of the first architecture */
     signature signature;
     const char *source_hash, *fingerprint;
     LIST(symbol) variables; /* the __device__ ones that it uses and that have no setter */
-    bool launches_kernels;
+    edits sharing;          /* that make its code use their owners' */
+    uint64_t variable_group;
+    compiler_choice compiler;
+    const char *why_nvcc; /* unless the entry asks for it */
+    place why_nvcc_at;
+    kli_strings all_defines;     /* with those from the build that it does not use */
+    kli_strings own_headers;     /* the entry's, without those that NVRTC needs added */
+    const kl_source *as_written; /* what nvcc compiles */
+    const char *host_refusal;    /* a macro that the CPU location would get wrong, or NULL */
     struct embedding *embedding;
 } kernel;
 
@@ -58,8 +75,11 @@ typedef struct unit {
     node *spec;         /* an empty map for a bare source */
     kli_sources sources;
     table header_names; /* from a spec's spelling to what to include */
+    kli_strings inherited_headers;
     outline *outline;
-    table parses; /* of all the kernels' heads, by program text */
+    bool has_pragmas;
+    table parses;   /* of all the kernels' heads, by program text */
+    table surveyed; /* the options under which that is done */
     LIST(kernel *) kernels;
 } unit;
 

@@ -50,6 +50,22 @@ node *node_merge(node *base, node *over) {
     return merged;
 }
 
+node *without_removed(node *map) {
+    if (map->kind != NODE_MAP)
+        return map;
+    node *left = memcpy(NEW(node, 1), map, sizeof *map);
+    memset(&left->keys, 0, sizeof left->keys);
+    memset(&left->values, 0, sizeof left->values);
+    for (size_t i = 0; i < map->keys.count; i++) {
+        node *value = map->values.items[i];
+        if (value->kind == NODE_NULL && (!value->text || *value->text))
+            continue;
+        PUSH(left->keys, map->keys.items[i]);
+        PUSH(left->values, without_removed(value));
+    }
+    return left;
+}
+
 const char *scalar_text(const node *n, const char *what) {
     if (n->kind == NODE_SCALAR)
         return n->text;

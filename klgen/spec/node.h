@@ -34,6 +34,9 @@ void node_put(node *map, node *key, node *value);
 /* `over` wins, and maps merge. Either may be NULL; neither is changed. */
 node *node_merge(node *base, node *over);
 
+/* Without the keys whose value is '~', at any depth. One with no value at all stays. */
+node *without_removed(node *map);
+
 /* Each of these ends the program with a message about `what` if the node has another form. */
 const char *scalar_text(const node *n, const char *what);
 bool scalar_bool(const node *n, const char *what);

@@ -160,32 +160,56 @@ static void read_clause(cursor *c, pragmas *found) {
     expect(c, ")");
 }
 
-/* Kernel Launcher takes a size that is not given from tunables with names like block_dim_y. */
-static void infer_size_from_tunables(node *entry, const char *key, const char *stems) {
-    bool is_grid = *key == 'g';
-    if (node_get(entry, key) ||
-        (is_grid && (node_get(entry, "grid_size") || node_get(entry, "grid_divisor"))))
-        return;
-    node *sizes = new_node(NODE_LIST, entry->at);
-    for (size_t axis = 0; axis < 3; axis++)
-        PUSH(sizes->values,
-             new_scalar(kli_equal(key, "grid_divisor") ? FORMAT("block.%c", "xyz"[axis]) : "1",
-                        entry->at));
+/* The first of the names that a tunable has, in any letter case. */
+static node *tunable_among(const node *entry, const char *names) {
+    kli_strings wanted = {0};
+    require(entry->at, kli_split(&heap, names, " ", &wanted));
     const node *tunables = as_map(node_get(entry, "tune"), "tune");
-    EACH (name, tunables->keys) {
-        const char *text = (*name)->text;
-        size_t length = strlen(text);
-        bool has_axis = length > 2 && text[length - 2] == '_' && strchr("xyz", text[length - 1]);
-        if (!kli_is_one_of(has_axis ? copy_of(text, length - 2) : text, stems) ||
-            kli_is_one_of(text, "block grid"))
-            continue;
-        sizes->values.items[has_axis ? text[length - 1] - 'x' : 0] = *name;
-        node_put(entry, new_scalar(key, entry->at), sizes);
-    }
+    EACH (each, wanted)
+        EACH (name, tunables->keys)
+            if (strcasecmp((*name)->text, *each) == 0)
+                return *name;
+    return NULL;
 }
 
-static bool is_kernel_pragma(const directive *d) {
-    return kli_equal(d->name, "pragma") && d->tokens.count && token_is(d->tokens.items, "kernel");
+static void put_size(node *entry, const char *key, node *const axes[3]) {
+    node *size = new_node(NODE_LIST, entry->at);
+    for (size_t axis = 0; axis < 3; axis++)
+        PUSH(size->values, axes[axis]);
+    node_put(entry, new_scalar(key, entry->at), size);
+}
+
+/* Kernel Launcher takes each axis of a size that is not given from a tunable with such a name. */
+static void infer_sizes_from_tunables(node *entry) {
+    static const char *const names[][3] = {
+        {"block_size block_dim block_size_x block_dim_x block_x",
+         "block_size_y block_dim_y block_y", "block_size_z block_dim_z block_z"},
+        {"grid_size grid_dim grid_size_x grid_dim_x", "grid_size_y grid_dim_y grid_y",
+         "grid_size_z grid_dim_z grid_z"},
+        {"grid_div grid_divisor grid_div_x grid_divisor_x", "grid_div_y grid_divisor_y",
+         "grid_div_z grid_divisor_z"}};
+    node *axes[3][3];
+    bool is_named[3] = {0};
+    for (size_t i = 0; i < 9; i++)
+        is_named[i / 3] |= (axes[i / 3][i % 3] = tunable_among(entry, names[i / 3][i % 3])) != NULL;
+    for (size_t axis = 0; axis < 3; axis++) {
+        char letter = "xyz"[axis];
+        if (!axes[0][axis])
+            axes[0][axis] = new_scalar("1", entry->at);
+        if (!axes[2][axis])
+            axes[2][axis] = new_scalar(FORMAT("block.%c", letter), entry->at);
+        if (!axes[1][axis])
+            axes[1][axis] =
+                new_scalar(node_get(entry, "problem_size") ? FORMAT("div_ceil(problem_size.%c, %s)",
+                                                                    letter, axes[2][axis]->text)
+                                                           : "1",
+                           entry->at);
+    }
+    if (is_named[0] && !node_get(entry, "block_size"))
+        put_size(entry, "block_size", axes[0]);
+    if ((is_named[1] || is_named[2]) && !node_get(entry, "grid_size") &&
+        !node_get(entry, "grid_divisor"))
+        put_size(entry, is_named[1] ? "grid_size" : "grid_divisor", axes[is_named[1] ? 1 : 2]);
 }
 
 directives pragma_lines(const item *kernel) {
@@ -208,24 +232,24 @@ pragmas read_pragmas(directives lines) {
         while (c.next < (*d)->tokens.count)
             read_clause(&c, &found);
     }
-    if (found.entry) {
-        infer_size_from_tunables(found.entry, "block_size", "block_size block_dim block");
-        infer_size_from_tunables(found.entry, "grid_size", "grid_size grid_dim grid");
-        infer_size_from_tunables(found.entry, "grid_divisor", "grid_div grid_divisor");
-    }
+    if (found.entry)
+        infer_sizes_from_tunables(found.entry);
     return found;
 }
 
-void check_pragma_places(const outline *o) {
+bool check_pragma_places(const outline *o) {
+    bool has_any = false;
     EACH (f, o->files) {
         size_t next = 0;
         EACH (d, (*f)->directives) {
             while (next < (*f)->items.count && item_end((*f)->items.items[next]) < (*d)->begin)
                 next++;
+            has_any |= is_kernel_pragma(*d);
             if (is_kernel_pragma(*d) && !(*d)->guard &&
                 (next == (*f)->items.count || !((*f)->items.items[next]->says & SAYS_GLOBAL)))
                 FATAL(place_in(*f, (*d)->begin),
                       "#pragma kernel must stand just before a __global__ function");
         }
     }
+    return has_any;
 }

@@ -16,7 +16,7 @@ directives pragma_lines(const item *kernel);
 /* Ends the program at a line that is wrong. */
 pragmas read_pragmas(directives lines);
 
-/* Refuses one that no kernel follows. */
-void check_pragma_places(const outline *o);
+/* Refuses one that no kernel follows. Says whether there are any. */
+bool check_pragma_places(const outline *o);
 
 #endif

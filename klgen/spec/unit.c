@@ -43,6 +43,22 @@ static void add_headers(unit *u, const node *entry) {
     }
 }
 
+/* Those of the entry whose values are C++ text. */
+static void add_defines(const unit *u, const node *entry, kli_strings *all) {
+    node *options = new_node(NODE_MAP, (place){0});
+    if (node_get(entry, "options"))
+        node_put(options, new_scalar("options", options->at), node_get(entry, "options"));
+    kli_code code = unit_code(u, options);
+    EACH (define, code.defines)
+        PUSH(*all, *define);
+    const node *own = as_map(node_get(entry, "defines"), "defines");
+    for (size_t i = 0; i < own->keys.count; i++) {
+        const node *text = node_get(own->values.items[i], "text");
+        if (text && text->text)
+            PUSH(*all, FORMAT("%s=%s", own->keys.items[i]->text, text->text));
+    }
+}
+
 unit *unit_open(const settings *s, const char *path) {
     the_toolkit();
     unit *u = NEW(unit, 1);
@@ -71,9 +87,19 @@ unit *unit_open(const settings *s, const char *path) {
         add_folders(u, *entry);
     EACH (entry, entries)
         add_headers(u, *entry);
+    EACH (header, s->inherited_headers) {
+        PUSH(u->inherited_headers, NULL);
+        require((place){0},
+                kli_sources_add_header(&u->sources, ".", *header, &LAST(u->inherited_headers)));
+        /* A system header is the host's. */
+        u->inherited_headers.count -= *LAST(u->inherited_headers) == '<';
+    }
     add_macro_strings(u, u->spec);
     require((place){0}, kli_sources_close(&u->sources));
-    u->outline = outline_read(&u->sources);
-    check_pragma_places(u->outline);
+    kli_strings defines = {0};
+    EACH (entry, entries)
+        add_defines(u, *entry, &defines);
+    u->outline = outline_read(&u->sources, &defines);
+    u->has_pragmas = check_pragma_places(u->outline);
     return u;
 }

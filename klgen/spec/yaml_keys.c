@@ -37,7 +37,10 @@ const yaml_key yaml_keys[] = {
      .has_own_reader = true},
     {"tuning_key", .about = "The wisdom's name, or {expression: ...}; default: the entry's name.",
      .pragmas = "tuning_key", .has_own_reader = true},
-    {"options", .about = "NVRTC options.", .has_own_reader = true},
+    {"compiler",
+     .about = "nvrtc or nvcc; default: NVRTC, unless it cannot compile the kernel as nvcc does.",
+     .has_own_reader = true},
+    {"options", .about = "Compiler options.", .has_own_reader = true},
     {"headers", .about = "Headers to include first.", .has_own_reader = true},
     {0},
 };

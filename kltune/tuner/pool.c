@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "addons/common/clock.h"
+#include "addons/nvcc/nvcc.h"
 #include "compile/cache.h"
 #include "compile/image.h"
 #include "tuner/pch.h"
@@ -90,6 +91,8 @@ static void serve(int socket, void *user) {
 
 kl_status pool_open(pool *p) {
     kli_hash identity;
+    if (p->backend->loads_cubins && kli_strings_have(&p->capture->code->options, KLI_NVCC_OPTION))
+        p->backend = &kli_nvcc_backend;
     KLI_TRY(p->backend->identify_compiler(p->device, &identity));
     p->compilers = NEW(compiler, p->size);
     if (!p->no_pch && p->backend->precompiles_headers && pch_may_pay(p->capture))

@@ -27,4 +27,10 @@ static inline bool kli_hash_equal(kli_hash a, kli_hash b) {
     return a.low == b.low && a.high == b.high;
 }
 
+static inline uint64_t kli_hash_name(const char *name) {
+    kli_hash hash = {0};
+    kli_hash_add_string(&hash, name);
+    return hash.low;
+}
+
 #endif

@@ -106,8 +106,9 @@ kli_token kli_lex(kli_lexer *lexer) {
     token.length = (size_t)(end - token.start);
     lexer->at = end;
     lexer->mid_line = true;
-    lexer->header_follows = (lexer->directive_tokens == 1 && kli_token_is(token, "include")) ||
-                            (lexer->after_has_include && kli_token_is(token, "("));
+    lexer->header_follows =
+        (lexer->directive_tokens == 1 && kli_starts_with(token.start, "include")) ||
+        (lexer->after_has_include && kli_token_is(token, "("));
     lexer->after_has_include = lexer->directive_tokens && kli_token_is(token, "__has_include");
     if (token.kind == KLI_TOKEN_END_OF_LINE)
         lexer->directive_tokens = 0;

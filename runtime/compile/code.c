@@ -13,6 +13,18 @@ static const char *option_value(const char *const **at, const char *brief, const
     return kli_starts_with(option, brief) ? kli_skip_space(option + strlen(brief)) : NULL;
 }
 
+/* The option stays too, for the macros that the compiler defines. */
+static kl_status undefine(kli_arena *arena, kli_code *code, const char *name) {
+    const kli_strings before = code->defines;
+    code->defines = (kli_strings){0};
+    KLI_EACH (define, before)
+        if (!kli_starts_with(*define, name) || kli_is_name_part((*define)[strlen(name)]))
+            KLI_NEED(KLI_PUSH(arena, code->defines, *define));
+    const char *option = kli_format(arena, "-U%s", name);
+    KLI_NEED(option && KLI_PUSH(arena, code->options, option));
+    return KL_OK;
+}
+
 kl_status kli_code_add(kli_arena *arena, kli_code *code, const char *const *headers,
                        const char *const *options) {
     for (; headers && *headers; headers++)
@@ -24,6 +36,8 @@ kl_status kli_code_add(kli_arena *arena, kli_code *code, const char *const *head
                 return KLI_FAIL(KL_ERROR_SPEC, "'%s' must give NAME or NAME=VALUE, on one line",
                                 *at);
             KLI_NEED(KLI_PUSH(arena, code->defines, value));
+        } else if ((value = option_value(&at, "-U", "--undefine-macro"))) {
+            KLI_TRY(undefine(arena, code, value));
         } else if ((value = option_value(&at, "-I", "--include-path"))) {
             KLI_NEED(KLI_PUSH(arena, code->folders, value));
         } else if (option_value(&at, "-include", "--pre-include")) {

@@ -6,6 +6,9 @@
 #include "kl/policy.h"
 #include "kl/spec.h"
 
+/* Among the options of a kernel that nvcc compiles. */
+#define KLI_NVCC_OPTION "--compiler=nvcc"
+
 typedef struct kli_code {
     const kl_source *sources;
     kli_strings headers; /* embedded names, or <library.h> */

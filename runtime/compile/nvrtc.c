@@ -142,6 +142,7 @@ static kl_status list_options(kli_arena *arena, const library *nvrtc, const kli_
     KLI_TRY(
         add_unless_given(arena, options, "-default-device", "--device-as-default-execution-space"));
     KLI_TRY(add_unless_given(arena, options, "-modify-stack-limit", "--modify-stack-limit=false"));
+    KLI_TRY(add_unless_given(arena, options, "-device-int128", "--device-int128"));
     /* NVRTC's own cache would start the driver, and duplicate ours. */
     if (nvrtc->version >= 1209)
         KLI_TRY(add_unless_given(arena, options, "-no-cache", "--no-cache"));
@@ -195,20 +196,6 @@ static kl_status explain_failure(const kli_toolkit *toolkit, const char *log) {
         (int)strcspn(at, "\""), at, toolkit->nvrtc);
 }
 
-/* To NVRTC this is a warning, but the code would silently disagree with the launch. */
-static kl_status refuse_redefinitions(kli_arena *arena, const kli_program *program,
-                                      const char *log) {
-    KLI_EACH (macro, program->macros) {
-        const char *warning =
-            kli_format(arena, "incompatible redefinition of macro \"%s\"", *macro);
-        KLI_NEED(warning);
-        if (strstr(log, warning))
-            return KLI_FAIL(KL_ERROR_COMPILE, "the source redefines the spec's macro '%s':\n%s",
-                            *macro, log);
-    }
-    return KL_OK;
-}
-
 static kl_status read_image(kli_arena *arena, const library *nvrtc, nvrtcProgram handle,
                             const kli_program *program, kli_image *image) {
     *image = (kli_image){0};
@@ -226,8 +213,7 @@ static kl_status read_image(kli_arena *arena, const library *nvrtc, nvrtcProgram
         fetch(arena, nvrtc, handle, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &cubin, &image->size));
     image->bytes = image->size ? cubin : ptx;
     image->size = image->size ? image->size : ptx_size;
-    KLI_NEED(image->lowered_names.items);
-    return kli_ptx_parameters(arena, ptx, image->lowered_names.items[0], image);
+    return kli_ptx_read(arena, ptx, image);
 }
 
 static kl_status compile(kli_arena *arena, const library *nvrtc, nvrtcProgram handle,
@@ -244,7 +230,7 @@ static kl_status compile(kli_arena *arena, const library *nvrtc, nvrtcProgram ha
         return KLI_FAIL(KL_ERROR_NO_COMPILER, "%s is not installed whole: %s",
                         nvrtc->toolkit->nvrtc, *log);
     KLI_TRY(status_of(nvrtc, result, "nvrtcCompileProgram"));
-    return refuse_redefinitions(arena, program, *log);
+    return kli_refuse_redefinitions(arena, program, *log);
 }
 
 kl_status kli_nvrtc_compile(kli_arena *arena, const kli_toolkit *toolkit,

@@ -14,8 +14,7 @@ kl_status kli_nvrtc_compile(kli_arena *arena, const kli_toolkit *toolkit,
                             const kli_program *program, const char *architecture, kli_image *image,
                             const char **log);
 
-/* The sizes of an entry's parameters, from its PTX. */
-kl_status kli_ptx_parameters(kli_arena *arena, const char *ptx, const char *entry,
-                             kli_image *image);
+/* Completes an image that has its lowered names: the parameters' sizes, and the pointers. */
+kl_status kli_ptx_read(kli_arena *arena, const char *ptx, kli_image *image);
 
 #endif

@@ -1,5 +1,11 @@
 #include "compile/program.h"
 
+#ifdef __aarch64__
+#define PROCESSOR "#define __KL_ARM 1\n"
+#else
+#define PROCESSOR ""
+#endif
+
 /* The comment keeps a value that ends in a backslash from taking the next line. */
 static void end_macro(kli_text *text) {
     kli_text_add(text, text->length && text->bytes[text->length - 1] == '\\' ? "/**/\n" : "\n");
@@ -9,7 +15,7 @@ static void end_macro(kli_text *text) {
  * Library headers come before the spec's macros for the same reason. */
 static kl_status write_text(const kli_model *model, const kli_code *code, const kli_env *env,
                             kli_program *program, kli_text *text) {
-    kli_text_add(text, "#line 1 \"" KLI_PROGRAM_NAME "\"\n#include <kl_prelude.h>\n");
+    kli_text_add(text, PROCESSOR "#line 1 \"" KLI_PROGRAM_NAME "\"\n#include <kl_prelude.h>\n");
     KLI_EACH (define, code->defines) {
         size_t length = strcspn(*define, "=");
         const char *name = kli_strndup(text->arena, *define, strcspn(*define, "=("));
@@ -56,7 +62,8 @@ static kl_status write_kernel_name(const kli_model *model, const kli_env *env, k
 
 kl_status kli_program_build(kli_arena *arena, const kli_model *model, const kli_code *code,
                             const kli_env *env, kli_program *program) {
-    *program = (kli_program){.sources = code->sources, .options = code->options};
+    *program =
+        (kli_program){.sources = code->sources, .options = code->options, .defines = code->defines};
     kli_text text = {.arena = arena};
     KLI_TRY(write_text(model, code, env, program, &text));
     KLI_NEED(program->text = kli_text_string(&text));
@@ -83,6 +90,24 @@ kli_hash kli_program_hash(const kli_program *program) {
     kli_hash_add_strings(&hash, program->options.items);
     kli_hash_add_strings(&hash, program->names.items);
     return hash;
+}
+
+kl_status kli_refuse_redefinitions(kli_arena *arena, const kli_program *program, const char *log) {
+    /* As NVRTC, GCC, newer GCC and Clang say it, before and after the name. */
+    static const char *const forms[][2] = {{"redefinition of macro \"", "\""},
+                                           {"\"", "\" redefined"},
+                                           {"'", "' redefined"},
+                                           {"'", "' macro redefined"}};
+    KLI_EACH (macro, program->macros) {
+        for (size_t i = 0; *log && i < KLI_COUNT(forms); i++) {
+            const char *warning = kli_format(arena, "%s%s%s", forms[i][0], *macro, forms[i][1]);
+            KLI_NEED(warning);
+            if (strstr(log, warning))
+                return KLI_FAIL(KL_ERROR_COMPILE, "the source redefines the spec's macro '%s':\n%s",
+                                *macro, log);
+        }
+    }
+    return KL_OK;
 }
 
 kl_status kli_image_check(const kli_model *model, const kli_image *image) {

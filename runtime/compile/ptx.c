@@ -14,8 +14,19 @@ static uint32_t parameter_size(const char *start, const char *end) {
     return (uint32_t)size;
 }
 
-kl_status kli_ptx_parameters(kli_arena *arena, const char *ptx, const char *entry,
-                             kli_image *image) {
+static kl_status add_pointers(kli_arena *arena, const char *ptx, kli_image *image) {
+    for (const char *at = ptx; (at = strstr(at, ".const .align 8 .u64 "));) {
+        at += strlen(".const .align 8 .u64 ");
+        const char *name = kli_strndup(arena, at, strcspn(at, "[ ;"));
+        KLI_NEED(name &&
+                 (!strstr(name, KLI_POINTER) || KLI_PUSH(arena, image->lowered_names, name)));
+    }
+    return KL_OK;
+}
+
+kl_status kli_ptx_read(kli_arena *arena, const char *ptx, kli_image *image) {
+    KLI_NEED(image->lowered_names.items);
+    const char *entry = image->lowered_names.items[0];
     const char *head = kli_format(arena, ".entry %s(", entry);
     KLI_NEED(head);
     const char *at = strstr(ptx, head);
@@ -26,5 +37,5 @@ kl_status kli_ptx_parameters(kli_arena *arena, const char *ptx, const char *entr
         KLI_NEED(KLI_PUSH(arena, image->parameter_sizes, parameter_size(at, end)));
         at = *end == ',' ? end + 1 : end;
     }
-    return KL_OK;
+    return add_pointers(arena, ptx, image);
 }

@@ -88,7 +88,8 @@ static kl_status add_from_disk(kli_sources *sources, const char *label, const ch
 
 static kl_status look_in_folder(kli_sources *sources, const char *folder, const char *spelling,
                                 const char *label, const char **name) {
-    if (*name)
+    /* What klgen wrote last time must not be part of what it writes next. */
+    if (*name || kli_ends_with(spelling, ".kl.h"))
         return KL_OK;
     const char *path = kli_path_join(sources->arena, folder, spelling);
     KLI_NEED(path);
@@ -127,6 +128,19 @@ static kl_status look_everywhere(kli_sources *sources, const char *spelling, con
         return KL_OK;
     KLI_EACH (folder, sources->folders)
         KLI_TRY(look_in_folder(sources, *folder, spelling, spelling, name));
+    return KL_OK;
+}
+
+/* For #include_next: in the folders after the last that holds the includer. */
+static kl_status look_further(kli_sources *sources, const char *includer, const char *spelling,
+                              const char **name) {
+    size_t next = 0;
+    for (size_t i = 0; includer && i < sources->folders.count; i++) {
+        const char *own = kli_path_join(sources->arena, sources->folders.items[i], spelling);
+        next = own && kli_equal(own, includer) ? i + 1 : next;
+    }
+    for (; next < sources->folders.count; next++)
+        KLI_TRY(look_in_folder(sources, sources->folders.items[next], spelling, spelling, name));
     return KL_OK;
 }
 
@@ -169,8 +183,10 @@ static kl_status scan_file(kli_sources *sources, size_t index) {
     kli_text rewritten = {.arena = sources->arena};
     const char *copied = file.text;
     kli_lexer lexer = {.at = file.text};
+    kli_token token = {0};
     for (bool after_include = false;; after_include = lexer.header_follows) {
-        kli_token token = kli_lex(&lexer);
+        const kli_token before = token;
+        token = kli_lex(&lexer);
         if (token.kind == KLI_TOKEN_END)
             break;
         bool in_angles = kli_token_is(token, "<") && lexer.directive_tokens == 4;
@@ -188,11 +204,13 @@ static kl_status scan_file(kli_sources *sources, size_t index) {
             continue;
         }
         const char *name = NULL;
-        if (*token.start == '"')
+        bool is_next = kli_token_is(before, "include_next");
+        if (*token.start == '"' && !is_next)
             KLI_TRY(look_beside(sources, file, spelling, &name));
-        KLI_TRY(look_everywhere(sources, spelling, &name));
-        kli_text_append(&rewritten, copied, (size_t)(token.start - copied));
-        kli_text_format(&rewritten, "<%s>", name ? name : spelling);
+        KLI_TRY(is_next ? look_further(sources, file.path, spelling, &name)
+                        : look_everywhere(sources, spelling, &name));
+        kli_text_append(&rewritten, copied, (size_t)((is_next ? before : token).start - copied));
+        kli_text_format(&rewritten, "%s<%s>", is_next ? "include " : "", name ? name : spelling);
         copied = token.start + token.length;
     }
     kli_text_add(&rewritten, copied);

@@ -10,7 +10,9 @@
 
 #if KLI_ADDONS
 extern const kli_addon kli_host_addon, kli_record_addon;
-static const kli_addon *const addons[] = {&kli_host_addon, &kli_record_addon, NULL};
+extern const kli_backend kli_nvcc_backend;
+static const kli_addon nvcc_addon = {.compiler = &kli_nvcc_backend};
+static const kli_addon *const addons[] = {&kli_host_addon, &kli_record_addon, &nvcc_addon, NULL};
 #else
 static const kli_addon *const addons[] = {NULL};
 
@@ -31,6 +33,14 @@ kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *bl
         if ((*addon)->read_spec)
             KLI_TRY((*addon)->read_spec(arena, model, blame));
     return KL_OK;
+}
+
+kl_status kli_find_second_compiler(const kli_backend **compiler) {
+    for (const kli_addon *const *addon = addons; *addon; addon++)
+        if ((*compiler = (*addon)->compiler))
+            return KL_OK;
+    (void)ABSENT("compiling with nvcc");
+    return KL_ERROR_NO_COMPILER;
 }
 
 const kl_policy kli_default_policy;

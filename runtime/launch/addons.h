@@ -17,6 +17,7 @@ typedef struct kli_watched {
 typedef struct kli_addon {
     kl_location location;
     const kli_backend *backend;
+    const kli_backend *compiler; /* for GPUs, in place of NVRTC; it does nothing but compile */
 
     /* Adds to a new kernel's model what only the add-on reads. */
     kl_status (*read_spec)(kli_arena *arena, kli_model *model, kli_blame *blame);
@@ -31,6 +32,8 @@ kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *bl
 
 /* Settles the default and auto. */
 kl_status kli_find_backend(kl_location location, const kli_backend **backend);
+
+kl_status kli_find_second_compiler(const kli_backend **compiler);
 
 /* Sets `watcher` to NULL if the kernel's launches need none. */
 kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);

@@ -102,7 +102,7 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     KLI_TRY(call->ref.backend->load(&image, &binary->module, &binary->handle));
     KLI_EACH (size, image.parameter_sizes)
         KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->parameter_sizes, *size));
-    return kli_symbols_replay(call, &image, binary);
+    return kli_symbols_connect(call, &image, binary);
 }
 
 static kl_status fill(const kli_call *call, kli_binary *binary) {

@@ -107,6 +107,9 @@ kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape) {
     kli_shaper shaper = start_shaper(request);
     if (!request->kernel)
         return build_for_device(request, shaper, shape);
+    KLI_TRY(kli_check_zero_axes(request->kernel, request->block, "threadIdx"));
+    KLI_TRY(kli_check_zero_axes(request->kernel, request->grid, "blockIdx"));
+    KLI_TRY(kli_check_zero_axes(request->kernel, request->overall, "Idx"));
     KLI_QUERY(q);
     kli_typed_args typed = {request->args, request->arg_count};
     KLI_TRY(kli_query_select(&q, request->kernel, request->policy, typed, false));

@@ -193,3 +193,31 @@ kl_status kli_call_shape(kli_call *call) {
         return apply_tiling(call, tiling);
     return work_out_shape(call);
 }
+
+kl_status kli_check_zero_axes(const kl_kernel *kernel, kl_dim3 size, const char *counted) {
+    const char *indices = kernel->model.spec.indices;
+    for (const char *at = indices; indices && size.x && !size.z && (at = strstr(at, counted));
+         at++) {
+        char axis = strchr(at, '.')[1];
+        if (axis == 'z' || !size.y)
+            return KLI_FAIL(KL_ERROR_SHAPE,
+                            "a kl_dim3 has 0 for %c, and the kernel reads its index in %c; give "
+                            "all three axes, as in {n, 1, 1}, or {n, 0, 1} for none",
+                            axis, axis);
+    }
+    return KL_OK;
+}
+
+KLI_APART kl_status kli_check_given_sizes(const kli_call *call) {
+    const kl_kernel *kernel = call->kernel;
+    for (size_t i = 0; i < kernel->model.first_argument; i++) {
+        kl_role role = kernel->model.spec.parameters[i].role;
+        if (role > KL_ROLE_INPUT)
+            KLI_TRY(kli_check_zero_axes(kernel, *(const kl_dim3 *)call->env.args[i],
+                                        role == KL_ROLE_BLOCK_SIZE ? "threadIdx" : "Idx"));
+    }
+    const kl_shape *shape = call->policy->shape;
+    KLI_TRY(shape ? kli_check_zero_axes(kernel, shape->grid, "blockIdx") : KL_OK);
+    return kli_check_zero_axes(kernel, shape ? shape->block : call->policy->block_size,
+                               "threadIdx");
+}

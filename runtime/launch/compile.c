@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "compile/cache.h"
+#include "launch/addons.h"
 #include "launch/embedded.h"
 
 static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const kli_code *code,
@@ -11,9 +12,12 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
     kli_program program;
     kli_hash compiler;
     KLI_TRY(kli_program_build(arena, model, code, &call->env, &program));
-    KLI_TRY(call->ref.backend->identify_compiler(call->env.device, &compiler));
+    const kli_backend *backend = call->ref.backend;
+    if (backend->loads_cubins && kli_strings_have(&code->options, KLI_NVCC_OPTION))
+        KLI_TRY(kli_find_second_compiler(&backend));
+    KLI_TRY(backend->identify_compiler(call->env.device, &compiler));
     kli_hash key = kli_cache_key(&program, compiler);
-    if (kli_cache_load(arena, key, image) && image->lowered_names.count == program.names.count) {
+    if (kli_cache_load(arena, key, image) && image->lowered_names.count >= program.names.count) {
         kli_log(KL_LOG_DEBUG, "%s: {%s} is in the cache", model->spec.name, call->variant->text);
         return KL_OK;
     }
@@ -23,7 +27,7 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
                         call->variant->text,
                         call->kernel->embedded.binary_count ? "neither embedded nor" : "not");
     const char *log;
-    KLI_TRY(call->ref.backend->compile(arena, &program, call->env.device, image, &log));
+    KLI_TRY(backend->compile(arena, &program, call->env.device, image, &log));
     kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%d (%s)%s%s", model->spec.name,
             call->variant->text, (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
             call->env.device->name, *log ? "\n" : "", log);

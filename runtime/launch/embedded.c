@@ -26,8 +26,10 @@ static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env) {
         return NULL;
     for (size_t i = 0; i < kernel->embedded.binary_count; i++) {
         const kl_stub_binary *binary = &kernel->embedded.binaries[i];
-        if (binary->major == env->device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR] &&
-            binary->minors >> env->device->attributes[KLI_COMPUTE_CAPABILITY_MINOR] & 1 &&
+        int64_t major = env->device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR];
+        bool has_minor =
+            binary->minors >> env->device->attributes[KLI_COMPUTE_CAPABILITY_MINOR] & 1;
+        if ((binary->major == major ? has_minor : binary->is_ptx && binary->major < major) &&
             binary->cuda_major <= env->device->driver_version / 1000 && binary->code == code.low &&
             (!env->args || binary->baked == baked.low))
             return binary;

@@ -2,6 +2,7 @@
 #include "base/settings.h"
 #include "launch/binary.h"
 #include "launch/query.h"
+#include "launch/select.h"
 #include "launch/symbols.h"
 
 static kl_status need_output(const void *pointer, const char *function) {
@@ -67,21 +68,54 @@ kl_status kl_kernel_selection(kl_kernel *kernel, const kl_policy *policy, const 
     return KL_OK;
 }
 
+static kl_status find_symbol(const kl_kernel *kernel, const char *name, const void *values,
+                             size_t size, const kl_symbol **symbol) {
+    if (!kernel || !name)
+        return KLI_FAIL(KL_ERROR_ARGUMENT, "the kernel or the symbol's name is NULL");
+    const char *own = kernel->model.spec.name;
+    kli_suggestion suggestion = {.word = name};
+    for (*symbol = kernel->model.spec.symbols; (*symbol)->name; ++*symbol) {
+        kli_suggest(&suggestion, (*symbol)->name);
+        size_t room = (*symbol)->size ? (*symbol)->size : PTRDIFF_MAX;
+        if (!kli_equal((*symbol)->name, name))
+            continue;
+        if (size > room)
+            return KLI_FAIL(KL_ERROR_ARGUMENT, "%s: %zu bytes do not fit in the %zu of symbol '%s'",
+                            own, size, room, name);
+        return values || !size ? KL_OK
+                               : KLI_FAIL(KL_ERROR_ARGUMENT,
+                                          "%s: the values for symbol '%s' are NULL", own, name);
+    }
+    return KLI_FAIL(KL_ERROR_ARGUMENT, "%s: the spec has no symbol '%s'%s", own, name,
+                    kli_suggestion_text(&suggestion));
+}
+
 kl_status kl_kernel_set_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,
                                const void *values, size_t size) {
-    if (!kernel || !name)
-        return KLI_FAIL(KL_ERROR_ARGUMENT, "kl_kernel_set_symbol is given NULL");
-    kli_suggestion suggestion = {.word = name};
-    for (size_t i = 0; i < kernel->model.symbol_count; i++) {
-        if (kli_equal(kernel->model.spec.symbols[i].name, name)) {
-            KLI_QUERY(q);
-            KLI_TRY(kli_query_begin(&q, kernel, policy, NULL));
-            return kli_kernel_error(kernel, kli_symbol_set(&q.call, i, values, size));
-        }
-        kli_suggest(&suggestion, kernel->model.spec.symbols[i].name);
+    const kl_symbol *symbol;
+    KLI_TRY(find_symbol(kernel, name, values, size, &symbol));
+    KLI_QUERY(q);
+    KLI_TRY(kli_query_begin(&q, kernel, policy, NULL));
+    return size ? kli_kernel_error(kernel, kli_symbol_set(&q.call, symbol, values, size)) : KL_OK;
+}
+
+kl_status kl_kernel_get_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,
+                               void *values, size_t size) {
+    const kl_symbol *symbol;
+    KLI_TRY(find_symbol(kernel, name, values, size, &symbol));
+    KLI_QUERY(q);
+    KLI_TRY(kli_query_begin(&q, kernel, policy, NULL));
+    bool is_known = !size;
+    for (int attempt = 0; attempt < 2 && !is_known; attempt++) {
+        /* Only a binary has the initial value. */
+        KLI_TRY(kli_kernel_error(kernel, attempt ? kli_select(&q.call, false) : KL_OK));
+        KLI_TRY(kli_kernel_error(kernel, kli_symbol_get(&q.call, symbol, values, size, &is_known)));
     }
-    return KLI_FAIL(KL_ERROR_ARGUMENT, "%s: the spec has no symbol '%s'%s", kernel->model.spec.name,
-                    name, kli_suggestion_text(&suggestion));
+    return is_known ? KL_OK
+                    : KLI_FAIL(KL_ERROR_ARGUMENT,
+                               "%s: no kernel that has %zu bytes of '%s' is loaded; use the getter "
+                               "of one that reads it",
+                               kernel->model.spec.name, size, name);
 }
 
 /* Only the caller's context is known to be alive. Others catch up at their next call. */

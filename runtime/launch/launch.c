@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "launch/addons.h"
 #include "launch/binary.h"
+#include "launch/call_shape.h"
 #include "launch/select.h"
 #include "launch/symbols.h"
 
@@ -159,13 +160,15 @@ static bool may_stay_for_good(const kli_call *call) {
 }
 
 static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
+    if (call->kernel->model.spec.indices)
+        KLI_TRY(kli_check_given_sizes(call));
     KLI_TRY(kli_select(call, true));
     p->backend = call->ref.backend;
     p->function = NULL;
     p->may_be_freed = false;
     if (!call->binary || !call->shape.grid.x || !call->shape.grid.y || !call->shape.grid.z)
         return KL_OK;
-    if (call->kernel->model.symbol_count)
+    if (call->binary->symbols.count)
         KLI_TRY(kli_symbols_before_launch(call, stream));
     if (!call->binary->flags && may_stay_for_good(call))
         kli_binary_keep(call->binary);

@@ -1,7 +1,6 @@
 #include "launch/state.h"
 
-#include <stdlib.h>
-
+#include "launch/symbols.h"
 #include "spec/config.h"
 
 static kli_variant *find_variant(const kli_state *state, kli_hash key) {
@@ -63,6 +62,7 @@ static void unload(kli_retired *retired) {
 
 void kli_binary_destroy(kli_retired *retired) {
     kli_binary *binary = (kli_binary *)retired;
+    kli_symbols_forget(binary);
     if (binary->module && !(binary->flags & KLI_STAYS_LOADED))
         kli_context_discard(binary->context, retired, unload);
     else
@@ -76,8 +76,7 @@ void kli_state_destroy(kli_retired *retired) {
         state->binaries = binary->next;
     if (state->choices)
         state->choices->destroy(state->choices);
-    for (size_t i = 0; i < state->owned_symbols; i++)
-        free(state->symbols->of[i].bytes);
+    kli_variables_leave(state->variables);
     state->context->users--;
     kli_retired_free(retired);
 }
@@ -97,16 +96,9 @@ static kl_status fill_state(kl_kernel *kernel, kli_state *state) {
             kli_retire(&kernel->retired, &other->retired, kli_state_destroy);
             continue;
         }
-        if (other->context->ref.home_id == state->context->ref.home_id)
-            state->symbols = other->symbols;
         link = &other->next;
     }
-    if (!state->symbols) {
-        size_t size =
-            sizeof(kli_symbol_values) + kernel->model.symbol_count * sizeof(kli_symbol_value);
-        KLI_NEED(state->symbols = kli_alloc(&state->retired.arena, 1, size));
-        state->owned_symbols = kernel->model.symbol_count;
-    }
+    KLI_TRY(kli_variables_join(kernel, state->context->ref.home_id, &state->variables));
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
     return kli_variant_get(&kernel->model, state, kli_config_hash(&kernel->model, config), config,

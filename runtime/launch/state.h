@@ -24,12 +24,6 @@ typedef struct kli_variant {
     _Atomic(const kli_tiling *) tiling;
 } kli_variant;
 
-typedef struct kli_symbol_place {
-    void *address;
-    size_t size;
-    uint64_t graph_write; /* the last write that a graph was given for it */
-} kli_symbol_place;
-
 enum {
     KLI_STAYS_LOADED = 1, /* a graph or the caller may hold its code */
     KLI_EVICTED = 2       /* out of the list, and to be freed */
@@ -49,26 +43,11 @@ typedef struct kli_binary {
     _Atomic uint64_t settings_version;
     const kli_variant *variant;
     KLI_LIST(uint32_t) parameter_sizes; /* their count is SIZE_MAX if unknown */
-    kli_symbol_place *symbols;
+    struct kli_variables *variables;
+    KLI_LIST(struct kli_place *) symbols; /* the spec's, or NULL if unused; then those it shares */
     atomic_uint flags;
     _Atomic uint64_t last_used;
 } kli_binary;
-
-/* The latest value that the host gave a symbol, to replay into each new binary. */
-typedef struct kli_symbol_value {
-    char *bytes;
-    size_t size;
-    /* If it was set inside a graph capture: which, a lasting copy, and a number for that write. */
-    uint64_t graph_capture;
-    const char *graph_bytes;
-    uint64_t graph_write;
-} kli_symbol_value;
-
-/* A green context has the same variables as its primary one, so their states share this. */
-typedef struct kli_symbol_values {
-    atomic_bool were_checked, were_set_in_graph;
-    kli_symbol_value of[];
-} kli_symbol_values;
 
 typedef struct kli_state {
     kli_retired retired;
@@ -79,11 +58,10 @@ typedef struct kli_state {
     _Atomic(kli_variant *) variants;
     _Atomic(kli_binary *) binaries;
     kli_retired *evicted;
-    kli_symbol_values *symbols;
-    size_t owned_symbols;          /* 0 if they are another state's */
+    struct kli_variables *variables;
     _Atomic uint64_t clock;        /* orders the binaries' last uses */
     atomic_size_t permanent_count; /* of baked values that stay loaded unasked */
-    atomic_bool default_checked;
+    atomic_bool default_checked, symbols_checked;
 } kli_state;
 
 /* Making one frees those whose contexts have ended. */

@@ -40,6 +40,7 @@ static kl_status make_kernel(kl_stub *stub) {
     kernel->origin = KLI_GENERATED;
     strncat(kernel->source_hash, stub->source_hash, KLI_HASH_TEXT_SIZE - 1);
     strncat(kernel->fingerprint, stub->fingerprint, KLI_HASH_TEXT_SIZE - 1);
+    kernel->variable_group = stub->variable_group;
     if (stub->embedded)
         kernel->embedded = *stub->embedded;
     __atomic_store_n(&stub->kernel, kernel, __ATOMIC_RELEASE);
@@ -71,14 +72,25 @@ kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const void *co
     return kli_kernel_error(stub->kernel, kli_select(&q.call, true));
 }
 
+static size_t bytes_in(size_t count, size_t element_size) {
+    size_t size;
+    return __builtin_mul_overflow(count, element_size, &size) ? SIZE_MAX : size;
+}
+
 kl_status kl_stub_set_symbol(kl_stub *stub, const kl_policy *policy, kl_stream stream,
                              size_t symbol, const void *values, size_t count, size_t element_size) {
     KLI_TRY(need_kernel(stub));
-    size_t size;
-    if (__builtin_mul_overflow(count, element_size, &size))
-        size = SIZE_MAX;
     return kl_kernel_set_symbol(stub->kernel, policy ? policy : &(kl_policy){.stream = stream},
-                                stub->spec->symbols[symbol].name, values, size);
+                                stub->spec->symbols[symbol].name, values,
+                                bytes_in(count, element_size));
+}
+
+kl_status kl_stub_get_symbol(kl_stub *stub, const kl_policy *policy, kl_stream stream,
+                             size_t symbol, void *values, size_t count, size_t element_size) {
+    KLI_TRY(need_kernel(stub));
+    return kl_kernel_get_symbol(stub->kernel, policy ? policy : &(kl_policy){.stream = stream},
+                                stub->spec->symbols[symbol].name, values,
+                                bytes_in(count, element_size));
 }
 
 /* With a name, only the kernels of that name. */

@@ -36,5 +36,6 @@ const kli_key kli_keys[] = {
     {KEY(rtol, EXPRESSION)},
     {KEY(scratch, TEXTS)},
     {KEY(sorted, TEXTS)},
+    {KEY(indices, TEXT)},
     {0},
 };

@@ -4,8 +4,13 @@
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
 #define UCHAR_MAX 255
-#define CHAR_MIN ((char)-1 < 0 ? SCHAR_MIN : 0)
-#define CHAR_MAX ((char)-1 < 0 ? SCHAR_MAX : UCHAR_MAX)
+#ifdef __CHAR_UNSIGNED__
+#define CHAR_MIN 0
+#define CHAR_MAX UCHAR_MAX
+#else
+#define CHAR_MIN SCHAR_MIN
+#define CHAR_MAX SCHAR_MAX
+#endif
 #define SHRT_MIN (-32768)
 #define SHRT_MAX 32767
 #define USHRT_MAX 65535
@@ -18,4 +23,8 @@
 #define LLONG_MIN (-LLONG_MAX - 1)
 #define LLONG_MAX 9223372036854775807ll
 #define ULLONG_MAX 18446744073709551615ull
+#endif
+#ifndef LONG_BIT
+#define WORD_BIT 32
+#define LONG_BIT 64
 #endif

@@ -5,20 +5,14 @@ typedef int int32_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned uint32_t;
-/* libcu++ makes these long long under NVRTC. Signatures are read with the host's spelling. */
-#ifdef __KLGEN__
 typedef long int64_t;
 typedef unsigned long uint64_t;
-#else
-typedef long long int64_t;
-typedef unsigned long long uint64_t;
-#endif
 typedef int8_t int_least8_t;
 typedef int8_t int_fast8_t;
 typedef int16_t int_least16_t;
-typedef int16_t int_fast16_t;
+typedef int64_t int_fast16_t;
 typedef int32_t int_least32_t;
-typedef int32_t int_fast32_t;
+typedef int64_t int_fast32_t;
 typedef int64_t int_least64_t;
 typedef int64_t int_fast64_t;
 typedef int64_t intptr_t;
@@ -26,9 +20,9 @@ typedef int64_t intmax_t;
 typedef uint8_t uint_least8_t;
 typedef uint8_t uint_fast8_t;
 typedef uint16_t uint_least16_t;
-typedef uint16_t uint_fast16_t;
+typedef uint64_t uint_fast16_t;
 typedef uint32_t uint_least32_t;
-typedef uint32_t uint_fast32_t;
+typedef uint64_t uint_fast32_t;
 typedef uint64_t uint_least64_t;
 typedef uint64_t uint_fast64_t;
 typedef uint64_t uintptr_t;
@@ -79,11 +73,11 @@ using ::uintmax_t;
 #define UINT32_MAX 4294967295u
 #define INT32_C(n) n
 #define UINT32_C(n) n##u
-#define INT64_MAX 9223372036854775807ll
+#define INT64_MAX 9223372036854775807l
 #define INT64_MIN (-INT64_MAX - 1)
-#define UINT64_MAX 18446744073709551615ull
-#define INT64_C(n) n##ll
-#define UINT64_C(n) n##ull
+#define UINT64_MAX 18446744073709551615ul
+#define INT64_C(n) n##l
+#define UINT64_C(n) n##ul
 #define INTPTR_MIN INT64_MIN
 #define INTPTR_MAX INT64_MAX
 #define UINTPTR_MAX UINT64_MAX
@@ -93,4 +87,6 @@ using ::uintmax_t;
 #define PTRDIFF_MIN INT64_MIN
 #define PTRDIFF_MAX INT64_MAX
 #define SIZE_MAX UINT64_MAX
+#define INTMAX_C(n) n##l
+#define UINTMAX_C(n) n##ul
 #endif

@@ -1,5 +1,5 @@
 #pragma once
-typedef long long time_t;
+typedef long time_t;
 namespace std {
 using ::clock;
 using ::clock_t;

@@ -6,7 +6,7 @@ klgen_embed_templates(kl_addons_host_room kli_host_contract "${CMAKE_CURRENT_LIS
 
 # These decide what a program compiles to, so a change to one must miss the disk cache.
 set(hashes)
-foreach(source addons/host/compile.c addons/host/elf.c addons/host/headers.c
+foreach(source addons/common/compilers.c addons/host/compile.c addons/host/elf.c addons/host/headers.c
                addons/host/options.c addons/host/rewrite.c base/lexer.c)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(SHA1 "${CMAKE_CURRENT_SOURCE_DIR}/${source}" hash)

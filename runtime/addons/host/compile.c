@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "addons/common/compilers.h"
 #include "addons/common/spelling.h"
 #include "addons/common/temporary.h"
 #include "base/file.h"
@@ -104,32 +105,18 @@ static kl_status run(build *b, const char *const *words, const char *flags, cons
     for (; *words; words++)
         KLI_NEED(KLI_PUSH(b->arena, command, *words));
     KLI_TRY(kli_split(b->arena, flags, " ", &command));
-    return kli_cxx_run(b->arena, &command, output, &b->log);
-}
-
-/* To the compiler this is a warning, but the code would silently disagree with the launch. */
-static kl_status refuse_redefinitions(build *b) {
-    const char *log = kli_text_string(&b->log);
-    KLI_EACH (macro, b->program->macros) {
-        const char *gcc = kli_format(b->arena, "\"%s\" redefined", *macro);
-        const char *newer_gcc = kli_format(b->arena, "'%s' redefined", *macro);
-        const char *clang = kli_format(b->arena, "'%s' macro redefined", *macro);
-        KLI_NEED(log && gcc && newer_gcc && clang);
-        if (strstr(log, gcc) || strstr(log, newer_gcc) || strstr(log, clang))
-            return KLI_FAIL(KL_ERROR_COMPILE, "the source redefines the spec's macro '%s':\n%s",
-                            *macro, log);
-    }
-    return KL_OK;
+    return kli_run_compiler(b->arena, &command, NULL, output, ", for the host location", &b->log);
 }
 
 static kl_status preprocess(build *b, const char *output) {
-    const char *own = kli_path_join(b->arena, b->folder, "own/_/_/_/_");
+    const char *own = kli_path_join(b->arena, b->folder, KLI_SOURCES_FOLDER);
     const char *source = kli_path_join(b->arena, b->folder, "program.cpp");
     KLI_NEED(own && source);
-    KLI_TRY(kli_host_write_headers(b->arena, b->program, own, b->library));
+    KLI_TRY(kli_write_sources(b->arena, b->program, b->folder));
+    KLI_TRY(kli_host_write_headers(b->arena, b->program, b->library));
     KLI_TRY(write_main(b, source));
     KLI_TRY(run(b, KL_STRINGS("-I", own, "-isystem", b->library, source), "-E", output));
-    KLI_TRY(refuse_redefinitions(b));
+    KLI_TRY(kli_refuse_redefinitions(b->arena, b->program, kli_text_string(&b->log)));
 
     char *text;
     size_t size;
@@ -165,6 +152,9 @@ static kl_status describe_image(build *b, kli_image *image) {
         const char *copy = kli_strdup(b->arena, *name);
         KLI_NEED(copy && KLI_PUSH(b->arena, image->lowered_names, copy));
     }
+    KLI_EACH (symbol, symbols)
+        if (strstr(symbol->name, KLI_POINTER) && !kli_starts_with(symbol->name, "__odr"))
+            KLI_NEED(KLI_PUSH(b->arena, image->lowered_names, symbol->name));
     return KL_OK;
 }
 

@@ -18,10 +18,6 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
 /* The words of CXX, the first as a path. Adds the programs among them to `identity`. */
 kl_status kli_cxx_find(kli_arena *arena, kli_strings *command, kli_hash *identity);
 
-/* Runs a command that writes the file `output`, and appends what it says to `log`. */
-kl_status kli_cxx_run(kli_arena *arena, const kli_strings *command, const char *output,
-                      kli_text *log);
-
 /* options.c */
 
 typedef struct kli_host_options {
@@ -38,9 +34,8 @@ kl_status kli_host_read_options(kli_arena *arena, const kli_strings *given,
 
 void kli_host_hash_headers(kli_hash *hash);
 
-/* Writes the program's files into `own`, and what stands in for the toolkit into `library`. */
-kl_status kli_host_write_headers(kli_arena *arena, const kli_program *program, const char *own,
-                                 const char *library);
+/* Writes what stands in for the toolkit into `library`. */
+kl_status kli_host_write_headers(kli_arena *arena, const kli_program *program, const char *library);
 
 /* rewrite.c */
 

@@ -1,6 +1,7 @@
-/* The files that the compiler reads: the program's, and stand-ins for the toolkit's. */
+/* The files that the compiler reads: stand-ins for the toolkit's. */
 #include <fnmatch.h>
 
+#include "addons/common/compilers.h"
 #include "addons/host/compile.h"
 #include "base/file.h"
 #include "base/lexer.h"
@@ -47,20 +48,11 @@ void kli_host_hash_headers(kli_hash *hash) {
             kli_hash_add_string(hash, file->text);
 }
 
-static kl_status write_in(kli_arena *arena, const char *folder, const char *name,
-                          const char *text) {
-    const char *path = kli_format(arena, "%s/%s", folder, name);
-    const char *parent = path ? kli_path_folder(arena, path) : NULL;
-    KLI_NEED(parent && text);
-    if (strchr(name, '/'))
-        KLI_TRY(kli_make_folders(parent, 0700));
-    return kli_replace_file(path, text, strlen(text));
-}
-
 /* The compiler has the real thing where NVRTC's stand-in borrows from the toolkit. */
 static bool is_for_nvrtc(const kl_source *shim) {
     return kli_equal(shim->name, "initializer_list") || kli_equal(shim->name, "features.h") ||
-           strstr(shim->text, "#include <cuda/") || strstr(shim->text, "#include <cub/");
+           kli_starts_with(shim->name, "cuda") || strstr(shim->text, "#include <cuda/") ||
+           strstr(shim->text, "#include <cub/");
 }
 
 static kl_status stand_in_for(kli_arena *arena, const char *library, const char *header) {
@@ -70,15 +62,16 @@ static kl_status stand_in_for(kli_arena *arena, const char *library, const char 
     if (strstr(header, "..") || kli_is_file(path))
         return KL_OK;
     if (kli_starts_with(header, prefix) && kli_is_one_of(header + strlen(prefix), standard_in_cuda))
-        return write_in(arena, library, header,
-                        kli_format(arena,
-                                   "#include <%s>\n"
-                                   "namespace cuda { namespace std { using namespace ::std; } }\n",
-                                   header + strlen(prefix)));
+        return kli_write_in(
+            arena, library, header,
+            kli_format(arena,
+                       "#include <%s>\n"
+                       "namespace cuda { namespace std { using namespace ::std; } }\n",
+                       header + strlen(prefix)));
     for (size_t i = 0; i < KLI_COUNT(toolkit_headers); i++) {
         const char *refusal = toolkit_headers[i].refusal;
         if (fnmatch(toolkit_headers[i].pattern, header, 0) == 0)
-            return write_in(
+            return kli_write_in(
                 arena, library, header,
                 refusal ? kli_format(arena, "#error %s not supported on the host\n", refusal) : "");
     }
@@ -98,32 +91,15 @@ static kl_status stand_in_for_includes(kli_arena *arena, const char *library, co
     return KL_OK;
 }
 
-/* A computed #include may climb, but never out of the folders that `own` is nested in. */
-static kl_status check_name(const char *name, const char *own, const char *library) {
-    size_t room = 0;
-    for (const char *c = own + (kli_path_name(library) - library); *c; c++)
-        room += *c == '/';
-    for (const char *at = name; (at = strstr(at, "../")); at += 3)
-        if (room-- == 0)
-            return KLI_FAIL(KL_ERROR_COMPILE, "the header '%s' climbs too far for the host", name);
-    return KL_OK;
-}
-
-kl_status kli_host_write_headers(kli_arena *arena, const kli_program *program, const char *own,
+kl_status kli_host_write_headers(kli_arena *arena, const kli_program *program,
                                  const char *library) {
-    KLI_TRY(kli_make_folders(own, 0700));
     KLI_TRY(kli_make_folders(library, 0700));
     for (size_t i = 0; i < KLI_COUNT(libraries); i++)
         for (const kl_source *file = libraries[i]; file->name; file++)
             if (libraries[i] != kli_shims || !is_for_nvrtc(file))
-                KLI_TRY(write_in(arena, library, file->name, file->text));
+                KLI_TRY(kli_write_in(arena, library, file->name, file->text));
     KLI_TRY(stand_in_for_includes(arena, library, program->text));
-    for (const kl_source *file = program->sources; file->name; file++) {
-        KLI_TRY(check_name(file->name, own, library));
-        KLI_TRY(write_in(
-            arena, own, file->name,
-            kli_format(arena, "#line 1 \"%s\"\n%s\n", kli_source_label(file->name), file->text)));
+    for (const kl_source *file = program->sources; file->name; file++)
         KLI_TRY(stand_in_for_includes(arena, library, file->text));
-    }
     return KL_OK;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -75,6 +76,12 @@ static kl_status read_facts(kli_arena *scratch, const kli_image *image, kli_host
     if (m->max_threads < 1 || m->max_threads > KLI_HOST_MOST_THREADS)
         m->max_threads = KLI_HOST_MOST_THREADS;
     m->is_sanitized = kli_elf_find(&symbols, "kli_is_sanitized") != NULL;
+    KLI_EACH (symbol, symbols) {
+        kli_elf_symbol pointer = {.offset = symbol->offset, .size = symbol->size};
+        if (strstr(symbol->name, KLI_POINTER))
+            KLI_NEED((pointer.name = kli_strdup(&m->arena, symbol->name)) &&
+                     KLI_PUSH(&m->arena, m->pointers, pointer));
+    }
     KLI_EACH (symbol, symbols)
         if (m->is_sanitized && symbol->is_thread_local && !kli_equal(symbol->name, "__kl_gap"))
             KLI_NEED(KLI_PUSH(&m->arena, m->thread_locals,
@@ -143,6 +150,14 @@ void kli_host_unload(kli_module module) {
 
 kl_status kli_host_find_symbol(kli_module module, const char *name, void **address, size_t *size) {
     const kli_host_module *m = module;
+    struct link_map *map;
+    KLI_EACH (pointer, m->pointers) {
+        if (!kli_equal(pointer->name, name) || dlinfo(m->library, RTLD_DI_LINKMAP, &map) != 0)
+            continue;
+        *address = (void *)(map->l_addr + pointer->offset);
+        *size = pointer->size;
+        return KL_OK;
+    }
     for (const kli_variable *variable = m->entry->variables; variable->name; variable++) {
         if (!kli_equal(variable->name, name))
             continue;

@@ -10,12 +10,12 @@ static const char ignored_flags[] =
     "disable-warnings default-device device-as-default-execution-space device-int128 ewp "
     "extensible-whole-program no-cache minimal pch err-no display-error-number no-err-no "
     "no-display-error-number no-source-include dlto dlink-time-opt dc device-c dw device-w "
-    "expt-relaxed-constexpr";
+    "expt-relaxed-constexpr extended-lambda expt-extended-lambda";
 static const char ignored_with_value[] =
     "fmad ftz prec-div prec-sqrt maxrregcount dopt Xptxas ptxas-options diag-suppress diag-warn "
     "diag-error brief-diag brief-diagnostics modify-stack-limit split-compile Ofc Ofast-compile "
     "rdc relocatable-device-code builtin-move-forward builtin-initializer-list "
-    "jump-table-density frandom-seed opt-info optimization-info Werror warning-as-error";
+    "jump-table-density frandom-seed opt-info optimization-info Werror warning-as-error compiler";
 static const char translated_with_value[] = "std arch gpu-architecture U undefine-macro";
 
 static kl_status refuse(const char *option) {

@@ -26,6 +26,7 @@ typedef struct kli_host_module {
     atomic_int dynamic_limit, carveout;
     bool is_sanitized;
     kli_elf_symbols thread_locals; /* of a sanitized one; without names */
+    kli_elf_symbols pointers;      /* to the variables that it shares */
     struct kli_host_module *next;
 } kli_host_module;
 

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "launch/symbols.h"
 
 typedef struct capture {
     kli_arena arena;
@@ -78,11 +79,12 @@ static json_t *add_files(json_t *json, const kli_data_file *before, const kli_da
     return after == before ? json : add_file(json, "reference_file", "reference_xxh128", after);
 }
 
-/* Under the kernel's lock. A value that the host set may be longer than this binary's variable. */
+/* Under the variables' lock. A value that the host set may be longer than this binary's variable.
+ */
 static kl_status store_symbol(capture *c, size_t index, const kli_data_file **file) {
     const kli_call *call = c->launch->call;
-    const kli_symbol_value *value = &call->state->symbols->of[index];
-    const kli_symbol_place *place = &call->binary->symbols[index];
+    const kli_place *place = call->binary->symbols.items[index];
+    const kli_device_variable *value = place->variable;
     if (kli_holds_address(call->ref.backend, value->bytes, value->size))
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "the symbol '%s' holds a pointer, which cannot be replayed",
@@ -98,7 +100,7 @@ static kl_status store_symbols(capture *c, const kli_data_file ***files) {
     kl_kernel *kernel = c->launch->call->kernel;
     KLI_NEED(*files = KLI_NEW(&c->arena, const kli_data_file *, kernel->model.symbol_count));
     kl_status status = KL_OK;
-    KLI_HOLD(&kernel->lock);
+    KLI_HOLD(&c->launch->call->state->variables->lock);
     for (size_t i = 0; status == KL_OK && i < kernel->model.symbol_count; i++)
         if (kernel->model.spec.symbols[i].use != KL_SYMBOL_UNUSED)
             status = store_symbol(c, i, &(*files)[i]);

@@ -1,6 +1,7 @@
 #include "launch/addons.h"
 #include "launch/create.h"
 #include "launch/query.h"
+#include "launch/symbols.h"
 
 /* After those, so that the compiler compares what it repeats of them. */
 #include "addons/tuning/tuning.h"
@@ -22,9 +23,10 @@ kl_status kli_kernel_locate(kl_kernel *kernel, const kl_policy *policy, const kl
     KLI_QUERY(q);
     KLI_TRY(kli_query_select(&q, kernel, policy, (kli_typed_args){args, count}, true));
     const kli_binary *binary = q.call.binary;
-    for (size_t i = 0; i < kernel->model.symbol_count; i++)
-        places[i] = binary
-                        ? (kli_variable_place){binary->symbols[i].address, binary->symbols[i].size}
-                        : (kli_variable_place){0};
+    for (size_t i = 0; i < kernel->model.symbol_count; i++) {
+        const kli_place *place = binary ? binary->symbols.items[i] : NULL;
+        places[i] =
+            place ? (kli_variable_place){place->address, place->size} : (kli_variable_place){0};
+    }
     return KL_OK;
 }

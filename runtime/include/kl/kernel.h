@@ -54,9 +54,14 @@ KL_API kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_prepar
                                         size_t count);
 
 /* Sets the first `size` bytes of one of the spec's symbols, in the order of the policy's stream,
- * for every binary in that context. `values` is host memory, free to reuse on return. */
+ * for every kernel of its source in that context. `values` is host memory, free to reuse on return.
+ */
 KL_API kl_status kl_kernel_set_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,
                                       const void *values, size_t size);
+
+/* Waits for the policy's stream, and reads the first `size` bytes of a symbol into host memory. */
+KL_API kl_status kl_kernel_get_symbol(kl_kernel *kernel, const kl_policy *policy, const char *name,
+                                      void *values, size_t size);
 
 /* Captures the kernel's next launch for kltune, whatever the patterns and the wisdom say. */
 KL_API kl_status kl_kernel_capture_next(kl_kernel *kernel);

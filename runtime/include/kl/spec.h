@@ -82,7 +82,8 @@ typedef struct kl_source {
 typedef enum kl_symbol_use {
     KL_SYMBOL_REQUIRED = 0, /* has no initialiser: a launch warns if it was never set */
     KL_SYMBOL_OPTIONAL = 1,
-    KL_SYMBOL_UNUSED = 2 /* not in this kernel's code: setting it does nothing */
+    KL_SYMBOL_UNUSED = 2, /* not in this kernel's code, but maybe in another's of its source */
+    KL_SYMBOL_AWAITED = 3 /* the source's own host code writes it: a launch fails until it is set */
 } kl_symbol_use;
 
 /* A __constant__ or __device__ variable that the host sets. */
@@ -124,6 +125,7 @@ typedef struct kl_spec {
         *tuning_key_expression; /* gives each launch its tuning key, as a string; may be NULL */
     const char *const *scratch; /* names of buffers and symbols that kltune does not compare */
     const char *const *sorted;  /* names of those that the kernel needs in ascending order */
+    const char *indices; /* "blockIdx.y threadIdx.z": those in y and z that it reads; may be NULL */
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */

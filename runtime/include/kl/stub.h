@@ -53,9 +53,11 @@ typedef struct kl_stub_record {
 typedef struct kl_stub_binary {
     int major;            /* of the compute capabilities that run it, */
     unsigned minors;      /* and a bit for each of their minor versions */
+    bool is_ptx;          /* so that all later major versions run it too */
     int cuda_major;       /* that compiled it */
     uint64_t code, baked; /* hashes of what its macros and template arguments were given */
-    const char *names; /* lowered, with spaces between: the kernel, then each symbol that it uses */
+    const char
+        *names; /* lowered, with spaces between: the kernel's, its symbols' and its pointers' */
     const char *image;
     size_t image_size;
 } kl_stub_binary;
@@ -75,6 +77,7 @@ typedef struct kl_stub {
     const kl_spec *spec;     /* its sources are complete, and name each other <embedded:NAME> */
     const char *source_hash; /* of the code alone, without comments and layout */
     const char *fingerprint; /* of that, and of what else decides a configuration's results */
+    uint64_t variable_group; /* stubs with the same one share their device variables */
     const kl_stub_embedded *embedded; /* may be NULL */
     kl_kernel *kernel;                /* libkl's, as is `next` */
     struct kl_stub *next;
@@ -94,5 +97,7 @@ KL_API kl_status kl_stub_prepare(kl_stub *stub, const kl_policy *policy, const v
 KL_API kl_status kl_stub_set_symbol(kl_stub *stub, const kl_policy *policy, kl_stream stream,
                                     size_t symbol, const void *values, size_t count,
                                     size_t element_size);
+KL_API kl_status kl_stub_get_symbol(kl_stub *stub, const kl_policy *policy, kl_stream stream,
+                                    size_t symbol, void *values, size_t count, size_t element_size);
 
 #endif

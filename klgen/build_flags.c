@@ -1,0 +1,91 @@
+#include "build_flags.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "diagnostics.h"
+
+enum {
+    LARGEST_FILE = 16 << 20
+};
+
+static const char switches[] = "use_fast_math extra-device-vectorization restrict G device-debug";
+static const char with_value[] =
+    "fmad ftz prec-div prec-sqrt maxrregcount dopt Xptxas ptxas-options";
+
+static void take_standard(settings *s, const char *value) {
+    long year = kli_starts_with(value, "c++") || kli_starts_with(value, "gnu++")
+                    ? strtol(strstr(value, "++") + 2, NULL, 10)
+                    : 0;
+    size_t kept = 0;
+    EACH (option, s->inherited)
+        if (!year || !kli_starts_with(*option, "-std="))
+            s->inherited.items[kept++] = *option;
+    s->inherited.count = kept;
+    /* 17 is the default, and neither compiler has more than 20. */
+    if (year >= 11 && year < 98 && year != 17)
+        PUSH(s->inherited, FORMAT("-std=c++%ld", year < 20 ? year : 20));
+}
+
+static void take_flag(settings *s, const char *name, const char *value) {
+    if (kli_is_one_of(name, "D define-macro U undefine-macro"))
+        PUSH(s->inherited, FORMAT("-%c%s", *name == 'D' || *name == 'd' ? 'D' : 'U', value));
+    else if (kli_is_one_of(name, "I include-path isystem system-include"))
+        PUSH(s->inherited, FORMAT("-I%s", value));
+    else if (kli_is_one_of(name, "include pre-include"))
+        PUSH(s->inherited_headers, value);
+    else if (kli_equal(name, "std"))
+        take_standard(s, value);
+    else if (kli_is_one_of(name, with_value))
+        PUSH(s->inherited, FORMAT("--%s=%s", *name == 'X' ? "ptxas-options" : name, value));
+    else if (kli_is_one_of(name, "nvcc ccbin compiler-bindir"))
+        setenv(kli_equal(name, "nvcc") ? "CUDACXX" : "NVCC_CCBIN", value, 1);
+}
+
+static bool takes_value(const char *name) {
+    return kli_is_one_of(name, with_value) ||
+           kli_is_one_of(name,
+                         "D define-macro U undefine-macro I include-path isystem system-include "
+                         "include pre-include std nvcc ccbin compiler-bindir Xcompiler "
+                         "compiler-options Xcudafe Xlinker Xnvlink Xclang");
+}
+
+static void take_flags(settings *s, const kli_strings *words) {
+    for (size_t i = 0; i < words->count; i++) {
+        const char *flag = words->items[i];
+        const char *start = flag + strspn(flag, "-");
+        bool is_letter = start == flag + 1 && *start && strchr("DUI", *start);
+        const char *name = copy_of(start, is_letter ? 1 : strcspn(start, "= "));
+        const char *value = start + strlen(name);
+        value += strspn(value, "= ");
+        if (start == flag)
+            continue;
+        if (kli_is_one_of(name, switches))
+            PUSH(s->inherited, FORMAT("-%s%s", name[1] ? "-" : "", name));
+        if (!*value && takes_value(name) && i + 1 < words->count)
+            value = words->items[++i];
+        kli_strings passed = {0};
+        /* The host's preprocessor reads device code too. */
+        if (kli_is_one_of(name, "Xcompiler compiler-options"))
+            require((place){0}, kli_split(&heap, value, ", ", &passed));
+        take_flags(s, &passed);
+        if (*value)
+            take_flag(s, name, value);
+    }
+}
+
+void read_build_flags(const char *path, settings *s) {
+    char *text;
+    kli_strings lines = {0};
+    kli_strings words = {0};
+    require((place){0}, kli_read_text(&heap, path, LARGEST_FILE, &text));
+    require((place){0}, kli_split(&heap, text, "\n", &lines));
+    EACH (line, lines) {
+        if (kli_starts_with(*line, "SHELL:"))
+            require((place){0},
+                    kli_split(&heap, replaced(*line + strlen("SHELL:"), "\"", ""), " ", &words));
+        else
+            PUSH(words, *line);
+    }
+    take_flags(s, &words);
+}

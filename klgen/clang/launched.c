@@ -1,0 +1,55 @@
+/* libclang does not show what a template instantiates, but its messages name it. */
+#include "klgen/clang/launched.h"
+
+#include <stdlib.h>
+
+/* From "... specialization 'ns::kernel<float, 3>' requested here". */
+static kli_strings arguments_in(const char *note) {
+    kli_strings arguments = {0};
+    note = replaced(note, "(anonymous namespace)::", "");
+    const char *start = strchr(note, '<');
+    int depth = 0;
+    for (const char *at = start; at && *at && (depth || at == start); at++) {
+        if (*at == '\'' && at[1] && at[2])
+            at = strchr(at + 2 + (at[1] == '\\'), '\'');
+        if (!at)
+            break;
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (((depth == 1 && *at == ',') || !depth) && at > start + 1) {
+            start = kli_skip_space(start + 1);
+            PUSH(arguments, copy_of(start, (size_t)(at - start)));
+            start = at;
+        }
+    }
+    return arguments;
+}
+
+static const char *instantiation_note(CXDiagnostic diagnostic) {
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
+        const char *text =
+            take_string(clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i)));
+        if (kli_starts_with(text, "in instantiation of function template"))
+            return text;
+    }
+    return NULL;
+}
+
+launched_instances find_launched(parse_request request) {
+    request.view = VIEW_INSTANCES;
+    parse *p = parse_source(&request);
+    launched_instances found = {0};
+    for (unsigned i = 0; i < clang_getNumDiagnostics(p->unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(p->unit, i);
+        const char *mark =
+            strstr(take_string(clang_getDiagnosticSpelling(diagnostic)), INSTANCE_MARK);
+        const char *note = mark ? instantiation_note(diagnostic) : NULL;
+        size_t index = note ? strtoul(mark + strlen(INSTANCE_MARK), NULL, 10) : SIZE_MAX;
+        EACH (each, p->o->items)
+            if ((*each)->index == index)
+                PUSH(found, (launched_instance){*each, arguments_in(note)});
+        clang_disposeDiagnostic(diagnostic);
+    }
+    parse_free(p);
+    return found;
+}

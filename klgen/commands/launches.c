@@ -1,0 +1,253 @@
+#include "klgen/commands/launches.h"
+
+#include <stdlib.h>
+
+enum {
+    DEEPEST = 8
+};
+
+/* Tokens from `first` up to `end`. */
+typedef struct span {
+    const token *first, *end;
+} span;
+
+typedef LIST(span) spans;
+
+typedef struct follower {
+    const item *caller;
+    spans arguments;
+    kli_strings parameters; /* NULL for one that is no integer */
+    kli_strings macros;
+} follower;
+
+long overridable_value(const word *macro) {
+    const directive *definition = macro->macros.count == 1 ? macro->macros.items[0] : NULL;
+    if (!definition || !definition->guard || definition->tokens.count != 2)
+        return 0;
+    char *end;
+    long value = strtol(definition->tokens.items[1].word->text, &end, 0);
+    EACH (t, definition->guard->tokens)
+        if (t->word == macro && value > 0 && !end[strspn(end, "uUlL")])
+            return value;
+    return 0;
+}
+
+static int nesting(const token *t) {
+    return t->kind != KLI_TOKEN_SYMBOL
+               ? 0
+               : !!strchr("([{", *t->word->text) - !!strchr(")]}", *t->word->text);
+}
+
+/* At commas, up to the end or to the bracket that closes it all. */
+static spans split(span all) {
+    spans parts = {0};
+    int depth = 0;
+    const token *t = all.first;
+    for (; t < all.end && (depth += nesting(t)) >= 0 && !token_is(t, ";"); t++) {
+        if (!depth && token_is(t, ",")) {
+            PUSH(parts, (span){all.first, t});
+            all.first = t + 1;
+        }
+    }
+    PUSH(parts, (span){all.first, t});
+    return parts;
+}
+
+static const token *end_of(const item *i) {
+    return &i->file->tokens.items[i->last];
+}
+
+/* Whether the variable may change after that token. */
+static bool changes(const follower *f, const word *name, const token *after) {
+    for (const token *t = after + 1; t + 3 < end_of(f->caller); t++) {
+        if (t->word != name || t->local == t)
+            continue;
+        const token *next = token_is(t + 1, ".") ? t + 3 : t + 1;
+        const char *text = f->caller->file->source.text + next->begin;
+        size_t length = strspn(text, "+-*/%&|^<>");
+        bool is_assigned =
+            text[length] == '=' && text[length + 1] != '=' && (length != 1 || !strchr("<>", *text));
+        if (is_assigned || kli_starts_with(text, "++") || kli_starts_with(text, "--") ||
+            token_is(t - 1, "&") || (t[-1].word == t[-2].word && strchr("+-", *t[-1].word->text)))
+            return true;
+    }
+    return false;
+}
+
+/* What the name was declared with, if it keeps that value: an expression, or a dim3's axes. */
+static spans initializer_of(const follower *f, const token *t, const token **from) {
+    const token *declared = t->local;
+    const item *owner = f->caller;
+    if (!declared && t->word->items.count == 1 && !is_mutable_variable(t->word->items.items[0]) &&
+        (owner = t->word->items.items[0])->kind == ITEM_VARIABLE)
+        for (declared = end_of(owner);
+             declared->word != t->word && declared > owner->file->tokens.items;)
+            declared--;
+    bool is_in_body =
+        t->local && declared > &owner->file->tokens.items[owner->body] && declared < end_of(owner);
+    if (!declared || (t->local && (!is_in_body || changes(f, t->word, declared))) ||
+        kli_is_one_of(declared[-1].word->text, "float double") || declared->guard != t->guard)
+        return (spans){0};
+    *from = t->local ? declared : *from;
+    spans parts = split((span){declared + 2, end_of(owner) + 1});
+    if (token_is(declared + 1, "="))
+        parts.count = 1;
+    return kli_is_one_of(declared[1].word->text, "= ( {") ? parts : (spans){0};
+}
+
+static const char *follow(follower *f, span text, const token *from, int depth);
+
+/* One to three axes. */
+static kli_strings follow_size(follower *f, spans parts, const token *from, int depth) {
+    span only = parts.count == 1 ? parts.items[0] : (span){0};
+    const token *open = only.first && token_is(only.first, "dim3") ? only.first + 1 : only.first;
+    if (depth > DEEPEST)
+        return (kli_strings){0};
+    if (open && open < only.end && (open > only.first || token_is(open, "{")) &&
+        LAST(split((span){open + 1, only.end})).end == only.end - 1)
+        return follow_size(f, split((span){open + 1, only.end}), from, depth + 1);
+    const char *scalar = only.first ? follow(f, only, from, depth) : NULL;
+    if (!scalar && only.end == only.first + 1 && only.first) {
+        spans declared = initializer_of(f, only.first, &from);
+        return follow_size(f, declared, from, depth + 1);
+    }
+    kli_strings axes = {0};
+    EACH (part, parts) {
+        PUSH(axes, scalar ? scalar : follow(f, *part, from, depth));
+        if (!LAST(axes) || axes.count > 3)
+            return (kli_strings){0};
+    }
+    return axes;
+}
+
+/* The parameter that is given just this variable, or this member of one. */
+static const char *parameter_for(const follower *f, const token **at, const token *end,
+                                 const token *from) {
+    for (size_t i = 0; i < f->arguments.count && i < f->parameters.count; i++) {
+        span given = f->arguments.items[i];
+        const token *own = *at;
+        for (; given.first < given.end && own < end && own->word == given.first->word &&
+               (is_name(own) || kli_is_one_of(own->word->text, ". ->"));
+             own++)
+            given.first++;
+        if (f->parameters.items[i] && given.first == given.end && own > *at &&
+            (own == end || !kli_is_one_of(own->word->text, ". -> [ (")) &&
+            !(from && changes(f, (*at)->word, from))) {
+            *at = own - 1;
+            return f->parameters.items[i];
+        }
+    }
+    return NULL;
+}
+
+static const char *in_brackets(const char *text) {
+    return text && strchr(text, ' ') ? FORMAT("(%s)", text) : text;
+}
+
+static const char *follow_name(follower *f, const token **at, const token *end, const token *from,
+                               int depth) {
+    const token *t = *at;
+    if (overridable_value(t->word)) {
+        if (!kli_strings_have(&f->macros, t->word->text))
+            PUSH(f->macros, t->word->text);
+        return t->word->text;
+    }
+    const char *parameter = parameter_for(f, at, end, from);
+    if (parameter)
+        return parameter;
+    if (t->word->macros.count) {
+        const tokens *body = &t->word->macros.items[0]->tokens;
+        /* Unless it is in brackets of its own, its terms bind to those around it. */
+        return t->word->macros.count == 1 && body->count > 1
+                   ? follow(f, (span){body->items + 1, body->items + body->count}, from, depth + 1)
+                   : NULL;
+    }
+    spans declared = initializer_of(f, t, &from);
+    if (t + 2 >= end || !token_is(t + 1, "."))
+        return declared.count == 1 ? in_brackets(follow(f, declared.items[0], from, depth + 1))
+                                   : NULL;
+    kli_strings axes = follow_size(f, declared, from, depth + 1);
+    size_t axis = (size_t)(*t[2].word->text - 'x');
+    *at = t + 2;
+    return axes.count && axis < 3 && !t[2].word->text[1]
+               ? in_brackets(axis < axes.count ? axes.items[axis] : "1")
+               : NULL;
+}
+
+/* Only integer arithmetic is followed. */
+static const char *follow(follower *f, span text, const token *from, int depth) {
+    kli_text out = TEXT;
+    for (const token *t = text.first; t < text.end && depth <= DEEPEST; t++) {
+        const char *piece = t->word->text;
+        char *end;
+        if (t->kind == KLI_TOKEN_NUMBER) {
+            piece = FORMAT("%ld", strtol(piece, &end, 0));
+            piece = end[strspn(end, "uUlL")] ? NULL : piece;
+        } else if (is_name(t)) {
+            piece = follow_name(f, &t, text.end, from, depth);
+        } else if (t->kind != KLI_TOKEN_SYMBOL || !strchr("+-*/%()", *piece) || piece[1]) {
+            piece = NULL;
+        }
+        if (!piece)
+            return NULL;
+        bool is_tight = !out.length || out.bytes[out.length - 1] == '(' || *piece == ')';
+        kli_text_format(&out, "%s%s", is_tight ? "" : " ", piece);
+    }
+    return out.length ? string_of(&out) : NULL;
+}
+
+static bool is_launch_of(const token *open, const token *first, const char *name) {
+    const token *t = open - 1;
+    for (int angles = 0; t > first && (angles || token_is(t, ">")); t--)
+        angles += token_is(t, ">") - token_is(t, "<");
+    return token_is(t, name);
+}
+
+static void agree(kli_strings *known, kli_strings own, bool is_first) {
+    *known = is_first || kli_equal(joined(known, ","), joined(&own, ",")) ? own : (kli_strings){0};
+}
+
+static void read_launch(follower *f, const token *open, launch_sizes *sizes, kli_strings *shared) {
+    const token *close = open;
+    while (close + 4 < end_of(f->caller) && !(token_is(close, ">") && token_is(close + 1, ">") &&
+                                              token_is(close + 2, ">") && token_is(close + 3, "(")))
+        close++;
+    f->arguments = split((span){close + 4, end_of(f->caller)});
+    spans given = split((span){open + 1, close});
+    kli_strings *each[] = {&sizes->grid, &sizes->block, shared};
+    for (size_t i = KLI_COUNT(each); i-- > 0;) {
+        kli_strings own = {0};
+        f->macros = (kli_strings){0};
+        if (i < given.count)
+            own = follow_size(f, (spans){&given.items[i], 1, 0}, NULL, 0);
+        else
+            PUSH(own, "0");
+        agree(each[i], own, !sizes->launches);
+        EACH (macro, f->macros)
+            if (!kli_strings_have(&sizes->macros, *macro))
+                PUSH(sizes->macros, *macro);
+    }
+    sizes->launches++;
+}
+
+launch_sizes sizes_in_launches(const outline *o, const declaration *d) {
+    follower f = {0};
+    cursors children = children_of(d->cursor);
+    EACH (child, children) {
+        enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(*child)).kind;
+        const char *name = take_string(clang_getCursorSpelling(*child));
+        if (child->kind == CXCursor_ParmDecl)
+            PUSH(f.parameters,
+                 kind > CXType_Bool && kind <= CXType_LongLong && *name ? name : NULL);
+    }
+    launch_sizes sizes = {0};
+    kli_strings shared = {0};
+    EACH (i, o->items) {
+        const token *first = &(f.caller = *i)->file->tokens.items[(*i)->first];
+        for (const token *t = first + 1; (*i)->is_surveyed && t < end_of(*i); t++)
+            if (token_is(t, "<<<") && is_launch_of(t, first, unqualified(d->name)))
+                read_launch(&f, t, &sizes, &shared);
+    }
+    sizes.shared_memory = shared.count == 1 ? shared.items[0] : NULL;
+    return sizes;
+}

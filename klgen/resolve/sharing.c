@@ -1,0 +1,124 @@
+#include "klgen/resolve/sharing.h"
+
+#include <inttypes.h>
+
+#include "klgen/clang/types.h"
+#include "klgen/slice/redirect.h"
+#include "klgen/spec/unit.h"
+
+static bool is_reached(const kernel *k, const variable *v) {
+    return k->reach->kept_items[v->item->index] &&
+           (v->is_static || reach_marks(k->reach, v->word->text));
+}
+
+static bool has_symbol(const kernel *k, const char *name) {
+    EACH (y, k->signature.symbols)
+        if (kli_equal(y->name, name))
+            return true;
+    return false;
+}
+
+/* Whether its declaration reads a macro that differs between the kernel's binaries. */
+static bool varies(const kernel *k, const variable *v) {
+    reach *r = NULL;
+    EACH (macro, k->model.macros) {
+        if (!macro->value->reads)
+            continue;
+        if (!r) {
+            kli_strings texts = {0};
+            PUSH(texts, declaration_text(v));
+            reach_close(r = reach_from(k->unit->outline, true, &texts));
+        }
+        if (reach_marks(r, macro->name))
+            return true;
+    }
+    return false;
+}
+
+/* Entries agree if they compile the same text under the same fixed macros and options. */
+static uint64_t group_of(const kernel *k) {
+    kli_hash hash = {0};
+    const file *source = k->unit->outline->files.items[0];
+    kli_hash_add_string(&hash, source->source.original);
+    kli_hash_add_string(&hash, source->source.name);
+    EACH (f, k->unit->outline->files)
+        hash.low += kli_hash_name((*f)->source.original);
+    EACH (macro, k->model.macros) {
+        kli_text value = TEXT;
+        if (!macro->value->reads && kli_eval_code(macro->value, &(kli_env){0}, &value) == KL_OK)
+            hash.low += kli_hash_name(FORMAT("%s=%s", macro->name, string_of(&value)));
+    }
+    EACH (define, k->code.defines)
+        if (source_mentions(k->unit->outline, copy_of(*define, strcspn(*define, "=("))))
+            hash.low += kli_hash_name(strchr(*define, '=') ? *define : FORMAT("%s=1", *define));
+    EACH (option, k->code.options)
+        hash.low += kli_hash_name(*option);
+    return hash.low | 1;
+}
+
+/* A source that calls launchers is surely built into the program, and one that has a spec may be.
+ * Any other is often only read, as when klgen is tried on a finished program. */
+static void check_host_use(const kernel *k, const variable *v) {
+    const node *listed = as_list(node_get(k->entry, "symbols"), "symbols");
+    EACH (name, listed->values)
+        if (kli_equal((*name)->text, v->name))
+            return;
+    bool calls_launchers = false;
+    EACH (f, k->unit->outline->files)
+        EACH (d, (*f)->directives)
+            calls_launchers |= included_header(*d) && is_launcher_header(included_header(*d));
+    const word *entry_point = table_get(&k->unit->outline->words, "main");
+    bool is_whole_program = entry_point && entry_point->items.count;
+    bool stops = calls_launchers || (v->is_set_by_host && is_spec_file(k->unit->path));
+    (void)is_whole_program;
+    const char *suffix = FORMAT("%s_%s", k->name, replaced(v->name, "::", "_"));
+    report(v->host_use, stops ? "error" : "warning",
+           "host code %s nvcc's copy of '%s', which launchers do not see; call kl_set_%s%s "
+           "instead, or "
+           "list it in the spec's 'symbols' if this code does not run",
+           v->is_set_by_host ? "writes" : "uses", v->name, suffix,
+           v->is_set_by_host ? "" : FORMAT(" or kl_get_%s", suffix));
+    if (stops)
+        fail();
+}
+
+void plan_sharing(kernel *k) {
+    static ctype byte = {TYPE_SCALAR, "unsigned char", KL_TYPE_BYTES, 1, .alignment = 1};
+    outline *o = k->unit->outline;
+    k->variable_group = o->variables.count ? group_of(k) : 0;
+    EACH (v, o->variables) {
+        if (v->host_use.file && is_reached(k, v))
+            check_host_use(k, v);
+        if (v->is_constant && is_reached(k, v) && !has_symbol(k, v->name) && !v->is_extern) {
+            PUSH(k->variables, (symbol){v->name, &byte, 0, KL_SYMBOL_OPTIONAL, k->at});
+        } else if (!v->is_constant && varies(k, v)) {
+            if (is_reached(k, v) && !has_symbol(k, v->name))
+                report(place_in(v->item->file, item_begin(v->item)), "warning",
+                       "'%s' depends on the configuration, so each binary has its own, and its "
+                       "value does not carry over; list it in 'symbols' if that is intended",
+                       v->name);
+        } else if (!v->is_constant && !redirection_of(o, v)->obstacle) {
+            EACH (change, redirection_of(o, v)->changes)
+                PUSH(k->sharing, *change);
+        }
+    }
+}
+
+void check_sharing(const unit *u) {
+    EACH (v, u->outline->variables) {
+        const redirection *plan = v->is_constant ? NULL : redirection_of(u->outline, v);
+        table groups = {0};
+        EACH (k, u->kernels) {
+            if (!plan || !plan->obstacle || !plan->may_be_written || !is_reached(*k, v) ||
+                varies(*k, v))
+                continue;
+            void **other = table_at(&groups, (const char *)&(*k)->variable_group, sizeof(uint64_t));
+            if (*other || (*k)->model.code_tunables || (*k)->model.baked.count)
+                FATAL(plan->at,
+                      "several binaries have '%s', and it cannot have one value in them, since %s; "
+                      "pass a pointer to it as an argument",
+                      v->name, plan->obstacle);
+            *other = *k;
+        }
+    }
+}

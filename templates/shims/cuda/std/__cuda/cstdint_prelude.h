@@ -1,0 +1,2 @@
+/* Where CUDA 12 has what <cuda/std/cstdint> replaces. */
+#include <stdint.h>
