@@ -62,13 +62,16 @@ static void take_flags(settings *s, const kli_strings *words) {
             continue;
         if (kli_is_one_of(name, switches))
             PUSH(s->inherited, FORMAT("-%s%s", name[1] ? "-" : "", name));
-        if (!*value && takes_value(name) && i + 1 < words->count)
+        if (!*value && takes_value(name) && i + 1 < words->count &&
+            (!is_letter || *words->items[i + 1] != '-'))
             value = words->items[++i];
         kli_strings passed = {0};
         /* The host's preprocessor reads device code too. */
         if (kli_is_one_of(name, "Xcompiler compiler-options"))
             require((place){0}, kli_split(&heap, value, ", ", &passed));
-        take_flags(s, &passed);
+        EACH (each, passed)
+            if (kli_starts_with(*each, "-D") || kli_starts_with(*each, "-U"))
+                take_flag(s, copy_of(*each + 1, 1), *each + 2);
         if (*value)
             take_flag(s, name, value);
     }

@@ -58,7 +58,8 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
                      LIBRARIES kl_core klgen_cuda typical_devices)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/fingerprints.c
-            generator/sources.c LIBRARIES klgen::kl klgen_jansson)
+            generator/macros.c generator/second_compiler.c generator/sources.c generator/specs.c
+            generator/variables.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)
   include(export/Suite.cmake)
 endif()

@@ -4,7 +4,8 @@
 #include "klgen/clang/symbols.h"
 
 enum {
-    MOST_ROUNDS = 8
+    MOST_ROUNDS = 8,
+    MOST_OWN_PARSES = 8 /* past that, one whole parse for all is quicker */
 };
 
 static size_t pack_position(CXCursor function, size_t *length) {
@@ -155,6 +156,8 @@ static parse *read_in_view(const signature_query *query, const kli_program *prog
 }
 
 parse *read_instance(const signature_query *query, const kli_program *program, signature *s) {
-    parse *p = read_in_view(query, program, VIEW_SIGNATURES, s);
+    const kernel *k = query->k;
+    bool is_one_of_many = k->is_optional && k->unit->kernels.count > MOST_OWN_PARSES;
+    parse *p = is_one_of_many ? NULL : read_in_view(query, program, VIEW_SIGNATURES, s);
     return p ? p : read_in_view(query, program, VIEW_WHOLE, s);
 }

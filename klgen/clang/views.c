@@ -76,6 +76,9 @@ static const char *program_for(const parse_request *request) {
     kli_text_add(&text, "#include <kl_view.h>\n");
     if (request->view == VIEW_NVCC_MACROS)
         kli_text_add(&text, "#define __KUDACC_RTC__ 1\n");
+    /* Outside its CUDA mode, Clang takes no attribute where a lambda has these. */
+    if (request->view == VIEW_INSTANCES)
+        kli_text_add(&text, "#undef __device__\n#define __device__\n");
 #ifdef __aarch64__
     kli_text_add(&text, "#define __KL_ARM 1\n");
 #endif

@@ -74,9 +74,25 @@ static bool changes(const follower *f, const word *name, const token *after) {
     return false;
 }
 
+/* libclang is not shown what is inside <<<>>>, so there the nearest one in scope is taken. */
+static const token *local_meant(const follower *f, const token *use) {
+    const token *first = &f->caller->file->tokens.items[f->caller->first];
+    if (use->is_resolved || use < first || use > end_of(f->caller))
+        return use->local;
+    int depth = use->depth;
+    for (const token *t = use; t > first; t--) {
+        depth = t->depth < depth ? t->depth : depth;
+        if (t->word == use->word && t->local == t &&
+            (t->depth <= depth || t < &f->caller->file->tokens.items[f->caller->body]))
+            return t;
+    }
+    return NULL;
+}
+
 /* What the name was declared with, if it keeps that value: an expression, or a dim3's axes. */
 static spans initializer_of(const follower *f, const token *t, const token **from) {
-    const token *declared = t->local;
+    const token *local = local_meant(f, t);
+    const token *declared = local;
     const item *owner = f->caller;
     if (!declared && t->word->items.count == 1 && !is_mutable_variable(t->word->items.items[0]) &&
         (owner = t->word->items.items[0])->kind == ITEM_VARIABLE)
@@ -84,11 +100,11 @@ static spans initializer_of(const follower *f, const token *t, const token **fro
              declared->word != t->word && declared > owner->file->tokens.items;)
             declared--;
     bool is_in_body =
-        t->local && declared > &owner->file->tokens.items[owner->body] && declared < end_of(owner);
-    if (!declared || (t->local && (!is_in_body || changes(f, t->word, declared))) ||
+        local && declared > &owner->file->tokens.items[owner->body] && declared < end_of(owner);
+    if (!declared || (local && (!is_in_body || changes(f, t->word, declared))) ||
         kli_is_one_of(declared[-1].word->text, "float double") || declared->guard != t->guard)
         return (spans){0};
-    *from = t->local ? declared : *from;
+    *from = local ? declared : *from;
     spans parts = split((span){declared + 2, end_of(owner) + 1});
     if (token_is(declared + 1, "="))
         parts.count = 1;

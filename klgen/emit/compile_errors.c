@@ -6,17 +6,38 @@ enum {
     MOST_ERRORS = 10
 };
 
+static size_t count_before(const char *line, const char *end, const char *piece) {
+    size_t count = 0;
+    for (; (line = strstr(line, piece)) && line < end; line++)
+        count++;
+    return count;
+}
+
+/* nvcc shows a line with its macros expanded, so the caret tells the word and not the column. */
+static size_t column_like(place at, const char *shown, size_t offset) {
+    const char *own = line_start(at.text, at.line);
+    own = copy_of(own, strcspn(own, "\n"));
+    size_t length = 0;
+    if (offset >= strcspn(shown, "\n"))
+        return strlen(own) + 1;
+    while (kli_is_name_part(shown[offset + length]))
+        length++;
+    const char *word = copy_of(shown + offset, length ? length : 1);
+    size_t later = count_before(shown + offset + 1, shown + strcspn(shown, "\n"), word);
+    for (const char *found = own; (found = strstr(found, word)); found++)
+        if (count_before(found + 1, own + strlen(own), word) == later)
+            return (size_t)(found - own) + 1;
+    return strspn(own, " \t") + 1;
+}
+
 /* The compilers show the line and a caret under it, in the lines after the message. */
 static size_t column_of(place at, const char *after_message) {
     const char *shown = NULL;
     for (const char *line = after_message; *line && *line != '\n';
          line += strcspn(line, "\n"), line += *line != '\0') {
         size_t indent = strspn(line, " \t");
-        if (line[indent] == '^' && shown) {
-            size_t shown_indent = strspn(shown, " \t");
-            size_t own_indent = strspn(line_start(at.text, at.line), " \t");
-            return indent >= shown_indent ? own_indent + indent - shown_indent + 1 : 1;
-        }
+        if (line[indent] == '^' && shown)
+            return column_like(at, shown, indent);
         shown = line;
     }
     return 1;
@@ -62,7 +83,9 @@ static compile_errors errors_of(const kernel *k, const compile_job *job) {
 
 compile_error first_error(const kernel *k, const compile_job *job) {
     compile_errors errors = errors_of(k, job);
-    return errors.count ? errors.items[0] : (compile_error){k->at, job->message};
+    if (errors.count && job->status == KL_ERROR_COMPILE)
+        return errors.items[0];
+    return (compile_error){errors.count ? errors.items[0].at : k->at, job->message};
 }
 
 void explain_compiler(const kernel *k) {
@@ -84,7 +107,7 @@ void report_compile_errors(const kernel *k, const compile_job *job) {
         report(k->at, "note", "while compiling '%s' for sm_%s", k->name, job->architecture);
     else
         report(k->at, "error", "'%s': %s", k->name, job->message);
-    if (!repeats_reason && errors.count)
+    if (!repeats_reason)
         explain_compiler(k);
     if (k->reach->launches_kernels)
         report(k->at, "note", "'%s' launches other kernels; dynamic parallelism is not supported",

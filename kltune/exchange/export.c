@@ -38,6 +38,8 @@ static void name_obstacles(const capture *c, kli_strings *names) {
         if (kli_is_captured(&model->spec, key) &&
             !kli_is_one_of(key->name, "block_size grid_divisor grid_size shared_memory"))
             PUSH(*names, FORMAT("the spec's '%s'", key->name));
+    if (kli_strings_have(&c->code->options, KLI_NVCC_OPTION))
+        PUSH(*names, "a kernel that needs nvcc");
     if (shape && (kli_dim3_given(shape->cluster) || shape->cooperative))
         PUSH(*names, shape->cooperative ? "a cooperative launch" : "a launch with a cluster_size");
     if (!has_block && !model->block.axes[0])

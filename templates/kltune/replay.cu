@@ -112,8 +112,8 @@ __device__ double draw(const Span &s, count i, count chance) {
         return (s.format ? s.scale : 1) * ((int)(5 * unit) - 2);
     case SPARSE:
         return is_at_edge || chance % (s.numbers / 40 + 1) == 0 ? s.scale * (0.5 + unit) : 0;
-    case LARGE:
-        return s.scale * (4 * unit - 2) * (!s.format ? 0x1p18 : s.format == HALF ? 8 : 1024);
+    case LARGE: // beyond the type of half the size
+        return s.scale * (4 * unit - 2) * (s.format == HALF ? 8 : 0x1p18);
     case SMALL:
         return s.scale * (4 * unit - 2) / (!s.format || s.format == HALF ? 32 : 1024);
     case ZEROS:

@@ -22,8 +22,15 @@ __host__ __device__ constexpr unsigned long long __kl_key(const char *__name, un
                              __kl_key(__name + __size / 2, __size - __size / 2);
 }
 
+/* A host compiler that sees no write would put the pointer in read-only memory. */
+#ifdef __KLGEN_HOST__
+#define __KL_WRITABLE __attribute__((used))
+#else
+#define __KL_WRITABLE __constant__
+#endif
+
 #define __KL_SHARE(__name, __key) \
-    __constant__ __kl_shared<decltype(__name)> __kl_at_##__name = { \
+    __KL_WRITABLE __kl_shared<decltype(__name)> __kl_at_##__name = { \
         __builtin_addressof(__name), sizeof(__name), __key};
 
 /* A managed variable's address is no constant. Only getters read these from the host. */

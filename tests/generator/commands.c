@@ -46,24 +46,6 @@ Test(commands, list_shows_templates_and_only_warns_about_the_rest) {
     SAME(klgen("init k.cu").status, 1);
 }
 
-Test(commands, init_writes_a_spec_that_works) {
-    write_kernel(
-        "#ifndef BLOCK_SIZE\n#define BLOCK_SIZE 128\n#endif\n#define TILE 4\n"
-        "template <class T, int UNROLL = 2, bool FAST = true>\n"
-        "__global__ void a(T *x, int n) { __shared__ T s[BLOCK_SIZE * TILE]; x[0] = s[0]; }\n"
-        "__global__ void b(int *x) { x[threadIdx.y * block_size_x] = block_size_y; }\n__global__ "
-        "void b(float *x) {}",
-        NULL);
-    const char *spec = succeeds(klgen("init k.cu"));
-    CONTAINS(spec, "BLOCK_SIZE: {values: [32, 64, 128, 256, 512], default: 128}");
-    CONTAINS(spec, "UNROLL: {values: [2, 4, 8], default: 2}");
-    CONTAINS(spec, "block_size: [block_size_x, block_size_y]");
-    CONTAINS(spec, "inside #ifndef TILE");
-    write_file("k.yaml", spec);
-    succeeds(klgen("k.yaml"));
-    CONTAINS(read_file("k.kl.h"), "kl_launch_a(kl_stream stream, float *x, int n)");
-}
-
 Test(commands, check_counts_compiles_and_judges_records) {
     write_kernel(FILL, FILL_SPEC);
     write_file("w/fill.wisdom",

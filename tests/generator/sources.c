@@ -179,11 +179,11 @@ Test(sources, pragmas_follow_the_preprocessor) {
     CONTAINS(read_file("k.kl.c"), "{\"64\", NULL");
 }
 
-Test(sources, types_that_depend_on_the_compiler_are_pointed_out) {
-    write_kernel("#if __CUDA_ARCH__ >= 800 || defined(__GNUC__)\ntypedef double T;\n#else\ntypedef "
+Test(sources, a_type_that_depends_on_the_architecture_is_refused) {
+    write_kernel("#if __CUDA_ARCH__ >= 800\ntypedef double T;\n#else\ntypedef "
                  "float T;\n#endif\n__global__ void k(T *x) {}",
                  NULL);
-    CONTAINS(succeeds(klgen("k.cu")), "warning: nvcc defines __GNUC__");
+    succeeds(klgen("k.cu"));
     CONTAINS(klgen("--arch 75 --arch 90 k.cu").output,
              "error: the type of 'x' changes with __CUDA_ARCH__");
 }
@@ -272,7 +272,6 @@ Test(sources, notes_and_warnings) {
                  "{}\n__global__ void k(int n) { counter += N; }",
                  "defaults: {defines: {N: n}}");
     const char *output = succeeds(klgen("k.yaml"));
-    CONTAINS(output, "k.cu:1:1: warning: each binary has its own 'counter'");
     CONTAINS(output, "note: skipping the template 'generic'");
     CONTAINS(output, "note: 'k' is not compiled now: it bakes in 'n'");
 }

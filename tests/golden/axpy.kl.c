@@ -119,11 +119,12 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* tuning_key_expression */ NULL,
     /* scratch */ NULL,
     /* sorted */ NULL,
+    /* indices */ NULL,
 };
 
 static kl_stub kl_stubs[] = {
     {KL_STUB_VERSION, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076",
-     "c5a5bb3d0fc71abe8e93f09fd01029c9", NULL, NULL, NULL},
+     "c5a5bb3d0fc71abe8e93f09fd01029c9", 0x8f576c27bad5b88dU, NULL, NULL, NULL},
 };
 
 __attribute__((constructor)) static void kl_register_stubs(void) {
@@ -164,4 +165,12 @@ KL_STUB_API kl_status kl_set_axpy_f32_offsets(kl_stream stream, const float *val
 
 KL_STUB_API kl_status kl_set_axpy_f32_offsets_with(const kl_policy *policy, const float *values, size_t count) {
     return kl_stub_set_symbol(&kl_stubs[0], policy, NULL, 0, values, count, sizeof *values);
+}
+
+KL_STUB_API kl_status kl_get_axpy_f32_offsets(kl_stream stream, float *values, size_t count) {
+    return kl_stub_get_symbol(&kl_stubs[0], NULL, stream, 0, values, count, sizeof *values);
+}
+
+KL_STUB_API kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, size_t count) {
+    return kl_stub_get_symbol(&kl_stubs[0], policy, NULL, 0, values, count, sizeof *values);
 }

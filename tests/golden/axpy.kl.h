@@ -45,9 +45,11 @@ kl_status kl_prepare_axpy_f32(struct Range range, kl_axpy_Sign sign, float a, co
 kl_status kl_prepare_axpy_f32_with(const kl_policy *policy, struct Range range, kl_axpy_Sign sign, float a, const float *x, float *y, kl_cuda_float2 limits);
 kl_kernel *kl_handle_axpy_f32(void);
 
-/* Sets offsets, which has 2 elements. */
+/* Sets and gets offsets, which has 2 elements. */
 kl_status kl_set_axpy_f32_offsets(kl_stream stream, const float *values, size_t count);
 kl_status kl_set_axpy_f32_offsets_with(const kl_policy *policy, const float *values, size_t count);
+kl_status kl_get_axpy_f32_offsets(kl_stream stream, float *values, size_t count);
+kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, size_t count);
 
 #ifdef __cplusplus
 }
@@ -58,6 +60,8 @@ kl_status kl_set_axpy_f32_offsets_with(const kl_policy *policy, const float *val
 #define kl_launch_axpy_f32_with(policy, ...) kl_launch_axpy_f32_with(kl_per_thread_policy(policy), __VA_ARGS__)
 #define kl_set_axpy_f32_offsets(stream, ...) kl_set_axpy_f32_offsets(kl_per_thread_stream(stream), __VA_ARGS__)
 #define kl_set_axpy_f32_offsets_with(policy, ...) kl_set_axpy_f32_offsets_with(kl_per_thread_policy(policy), __VA_ARGS__)
+#define kl_get_axpy_f32_offsets(stream, ...) kl_get_axpy_f32_offsets(kl_per_thread_stream(stream), __VA_ARGS__)
+#define kl_get_axpy_f32_offsets_with(policy, ...) kl_get_axpy_f32_offsets_with(kl_per_thread_policy(policy), __VA_ARGS__)
 #endif
 
 #endif

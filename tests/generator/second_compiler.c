@@ -1,0 +1,155 @@
+/* Whatever nvcc compiles gives a launcher. NVRTC keeps what it compiles with the same meaning. */
+#include "fixture.h"
+
+SUITE(second_compiler);
+
+#define MAIN "\nint main() {}\n"
+
+static bool gets_nvcc(const char *source, const char *spec) {
+    builds(source, spec);
+    return strstr(read_file("k.kl.c"), "--compiler=nvcc") != NULL;
+}
+
+#define STAYS(name, source)                                                                        \
+    Test(second_compiler, nvrtc_keeps_##name) {                                                    \
+        cr_assert(!gets_nvcc(source, NULL));                                                       \
+    }
+#define GOES(name, source)                                                                         \
+    Test(second_compiler, nvcc_takes_##name) {                                                     \
+        cr_assert(gets_nvcc(source, NULL));                                                        \
+    }
+
+STAYS(a_local_with_a_host_class_name,
+      "#include <pthread.h>\nstruct worker { pthread_t id; };\n"
+      "__global__ void k(int *x) { int worker = threadIdx.x; x[worker] = 1; }" MAIN)
+STAYS(an_enumerator_with_a_host_class_name,
+      "#include <string>\nenum class Mode { Plain, Log };\nstruct Log { std::string text; };\n"
+      "__global__ void k(Mode m, int *x) { *x = m == Mode::Plain; }" MAIN)
+STAYS(a_pasted_constant, "#define JOIN(a, b) a##b\nconst int TILE_SMALL = 16;\n"
+                         "__global__ void k(int *x) { *x = JOIN(TILE_, SMALL); }" MAIN)
+STAYS(a_table_that_macros_open_and_close, "#define OPEN(name) const __device__ int name[] = "
+                                          "{\n#define CLOSE() };\nOPEN(primes) 2, 3, CLOSE()\n"
+                                          "__global__ void k(int *x) { *x = primes[*x]; }" MAIN)
+STAYS(wide_integers,
+      "__global__ void k(unsigned long *x) { *x = (unsigned __int128)x[1] * x[2] >> 64; }")
+STAYS(a_signature_that_only_the_real_headers_give,
+      "#include <cmath>\nstruct P { float a = sqrtf(2); };\n__global__ void k(P p, float *x) { *x "
+      "= p.a; }")
+STAYS(
+    tests_that_come_out_alike,
+    "#include <cuda.h>\n#ifndef M_PI\n#define M_PI 3\n#endif\n#ifdef __GNUC__\nvoid host() "
+    "{}\n#endif\n"
+    "#if (defined(__GNUC__) || defined(__CUDACC__)) && CUDA_VERSION > 11000 && !defined(FLT_MAX)\n"
+    "__global__ void k() { static_assert(M_PI > 3.14, \"\"); }\n#endif" MAIN)
+STAYS(int64_t_beside_the_toolkits_headers,
+      "#include <cuda/std/limits>\n#include <cuda_pipeline.h>\n#include "
+      "<cuda_awbarrier.h>\n#include <cstdint>\n"
+      "__device__ void f(long *) {}\n__global__ void k(int64_t *x, cuda::std::int64_t *y) { f(x), "
+      "f(y); __pipeline_commit(); }")
+
+GOES(a_statement_expression, "__global__ void k(int *x) { *x = ({ int y = x[1]; y * y; }); }")
+GOES(more_of_the_standard_library,
+     "#include <cstddef>\n#include <algorithm>\n__global__ void k(std::byte *b, int *x) { *x = "
+     "std::min({x[1], x[2], (int)*b}); }")
+GOES(thrust, "#include <thrust/complex.h>\n__global__ void k(thrust::complex<float> *z, "
+             "thrust::complex<float> a) { *z = thrust::exp(a); }")
+GOES(a_source_that_calls_its_own_launchers,
+     "#include \"k.kl.h\"\nstatic kl_policy policy;\n__global__ void k(int *x) { register int y = "
+     "x[1]; *x = y; }\n"
+     "int main() { return kl_launch_k_with(&policy, {1}, {1}, 0); }")
+GOES(a_macro_of_a_system_header, "#include <sys/param.h>\n#ifndef MIN\n#define MIN(a, b) "
+                                 "0\n#endif\n__global__ void k(int *x) { *x = MIN(x[1], x[2]); }")
+
+Test(second_compiler, a_type_follows_the_host_compilers_macros) {
+    cr_assert(gets_nvcc("#if __GNUC__ >= 5 && !defined(__clang__)\ntypedef short "
+                        "T;\n#else\ntypedef char T;\n#endif\n"
+                        "__global__ void k(T x) {}",
+                        NULL));
+    CONTAINS(read_file("k.kl.h"), "short x)");
+    CONTAINS(succeeds(klgen("k.cu")),
+             "k.cu:1:1: note: nvcc compiles 'k', since NVRTC would not have nvcc's '__GNUC__'");
+}
+
+Test(second_compiler, a_test_that_a_tunable_can_reach_counts) {
+    cr_assert(gets_nvcc("__global__ void k(int *x) {\n#if FAST && defined(__SSE2__) + "
+                        "defined(__ARM_NEON)\n*x = 1;\n#endif\n}",
+                        "kernels: {k: {tune: {FAST: [0, 1]}}}"));
+}
+
+Test(second_compiler, the_spec_can_force_either) {
+    cr_assert(gets_nvcc("__global__ void k() {\n#ifdef __CUDACC_RTC__\n#error\n#endif\n}",
+                        "kernels: {k: {compiler: nvcc}}"));
+    write_kernel("__global__ void k() { register int y; }", "kernels: {k: {compiler: nvrtc}}");
+    CONTAINS(klgen("k.yaml").output, "k.cu:1:23: error: ");
+    write_kernel("__global__ void k() {}", "kernels: {k: {compiler: gcc}}");
+    CONTAINS(klgen("k.yaml").output, "compiler must be nvrtc or nvcc");
+}
+
+Test(second_compiler, its_code_is_embedded_as_ptx_or_for_the_architectures_named) {
+    write_kernel("__global__ void a() { register int y; }\n__global__ void b() { register int y; }",
+                 NULL);
+    succeeds(klgen("k.cu"));
+    SAME(occurrences(read_file("k.kl.c"), "static const char kl_image_"), 2);
+    CONTAINS(read_file("k.kl.c"), "/* sm_90 */ {9, 0x3ff, true");
+    LACKS(read_file("k.kl.c"), "ELF");
+    succeeds(klgen("--arch 80 k.cu"));
+    SAME(occurrences(read_file("k.kl.c"), "177ELF"), 1);
+    CONTAINS(succeeds(klgen("check k.cu")), "registers");
+}
+
+Test(second_compiler, without_it_the_error_names_what_needs_it) {
+    write_kernel("__global__ void k() { register int y; }", NULL);
+    outcome result = shell("CUDACXX=/no/nvcc \"$KLGEN\" k.cu");
+    SAME(result.status, 1);
+    CONTAINS(result.output, "k.cu:1:23: error: ");
+    CONTAINS(result.output, "it needs nvcc; but nvcc was not found");
+    write_kernel("#ifdef __GNUC__\n__global__ void k() {}\n#endif", NULL);
+    CONTAINS(shell("CUDACXX=/no/nvcc \"$KLGEN\" k.cu").output,
+             "'k' needs nvcc, since NVRTC would not have nvcc's '__GNUC__'");
+}
+
+Test(second_compiler, macros_and_options_stay_text) {
+    write_kernel(
+        "__global__ void k(const char **x) { *x = TEXT; }",
+        "kernels: {k: {compiler: nvcc, options: ['-DTEXT=\"a, $(touch made) `touch made`\"']}}");
+    succeeds(shell("mkdir 'a b,c' && TMPDIR=\"$PWD/a b,c\" \"$KLGEN\" k.yaml && rmdir 'a b,c'"));
+    CONTAINS(shell("\"$KLGEN\" \"--option=-Xptxas=-v;touch $PWD/made\" k.yaml").output,
+             "not safe to give to nvcc");
+    SAME(shell("test -e made").status, 1);
+}
+
+Test(second_compiler, host_code_does_not_change_its_fingerprint) {
+    const char *stubs[3];
+    for (int i = 0; i < 3; i++) {
+        write_kernel(text_of("__global__ void k(int *x) { register int y = %d; *x = y; }\nint "
+                             "main() { return %d; }",
+                             i / 2, i),
+                     NULL);
+        succeeds(klgen("--arch 90 k.cu"));
+        stubs[i] = succeeds(shell("grep -A1 'KL_STUB_VERSION, &' k.kl.c"));
+    }
+    cr_assert_str_eq(stubs[0], stubs[1]);
+    cr_assert_str_neq(stubs[1], stubs[2]);
+}
+
+Test(second_compiler, include_next_goes_on_through_the_folders) {
+    write_file("a/wrap.h", "#include_next <wrap.h>\n#define ONE 1\n");
+    write_file("b/wrap.h", "#define TWO 2\n");
+    write_kernel("#include <wrap.h>\n__global__ void k() { static_assert(ONE + TWO == 3); }", NULL);
+    LACKS(succeeds(klgen("-Ia -Ib k.cu")), "nvcc");
+}
+
+Test(second_compiler, mirrors_have_the_compilers_layout) {
+    const char *header = builds("#include <array>\n#include <thrust/pair.h>\nstruct Tag "
+                                "{};\nstruct Tagged : Tag { Tag tag; float x; };\n"
+                                "template <class T> struct Row { T *p; };\n"
+                                "template <class T> struct Grid { T *p; long pitch; __device__ "
+                                "Row<T> row(int i) { return {p}; } };\n"
+                                "__global__ void k(Tagged t, Grid<float> g, Grid<char> *more, "
+                                "thrust::pair<char, double> pair) {}",
+                                NULL);
+    CONTAINS(header, "KL_ASSERT_OFFSET(kl_k_Tagged, x, 4)");
+    CONTAINS(header, "KL_ASSERT_LAYOUT(kl_k_Grid_float, 16, 8)");
+    CONTAINS(header, "KL_ASSERT_LAYOUT(kl_k_Grid_char, 16, 8)");
+    CONTAINS(header, ", second, 8)");
+}

@@ -1,0 +1,139 @@
+/* What klgen works out for a spec, and what it declines to guess. */
+#include "fixture.h"
+
+SUITE(specs);
+
+static const char *refusal(const char *source, const char *spec) {
+    outcome result = klgen(write_kernel(source, spec));
+    cr_assert_eq(result.status, 1, "%s", result.output);
+    return result.output;
+}
+
+Test(specs, launched_and_instantiated_templates_become_entries) {
+    const char *header = builds(
+        "#include <vector>\nnamespace geo { enum class Side { Left, Right }; struct Twice {}; }\n"
+        "template <class T, int N> __global__ void scale(T *x) { x[0] *= N; }\n"
+        "template <geo::Side SIDE, class... Ts> __global__ void pack(Ts... values) {}\n"
+        "template <class F> __global__ void apply(F f) {}\n"
+        "template __global__ void scale<short, -1>(short *);\n"
+        "template <class T> void run(std::vector<T> &v) { scale<T, 4><<<1, 1 << 2>>>(v.data()); }\n"
+        "#define LAUNCH(k, ...) k<<<1, 1>>>(__VA_ARGS__)\n"
+        "int main() { std::vector<double> v; run(v); run(v); LAUNCH(apply, geo::Twice{});\n"
+        "  pack<geo::Side::Right><<<1, 1>>>(1, 2.f); apply<<<1, 1>>>([] __device__() {}); }\n",
+        NULL);
+    CONTAINS(header, "kl_launch_scale_double_4(kl_stream stream, kl_dim3 problem_size, kl_dim3 "
+                     "block_size, double *x)");
+    CONTAINS(header, "kl_launch_scale_short_minus_1(");
+    CONTAINS(header, "kl_launch_pack_geo_Side_Right_int_float(");
+    CONTAINS(header, "kl_launch_apply_geo_Twice(");
+    SAME(occurrences(header, "*kl_handle_"), 4);
+    CONTAINS(succeeds(klgen("k.cu")), "cannot be named");
+}
+
+Test(specs, overloads_of_a_bare_source_are_numbered) {
+    const char *header =
+        builds("__global__ void k(int *x) {}\n__global__ void k(float *x) {}", NULL);
+    CONTAINS(header,
+             "kl_launch_k_2(kl_stream stream, kl_dim3 problem_size, kl_dim3 block_size, float *x)");
+}
+
+Test(specs, init_follows_the_launches) {
+    write_kernel("#ifndef BLOCK\n#define BLOCK 128\n#endif\nconst int WARP = 32;\n"
+                 "__global__ void rows(float *x, int count, int width) {}\n"
+                 "__global__ void plane(float *x, int nx, int ny) {}\n"
+                 "template <bool forward> __global__ void shift(float *x, int n) {}\n"
+                 "__global__ void shrinks(float *x, int n) {}\n"
+                 "__global__ void differs(float *x, int n) {}\n"
+                 "template <class T> __global__ void unused(T *x, int n) {}\n"
+                 "void run(float *x, int N, int C, int left) {\n"
+                 "  rows<<<(N * WARP + BLOCK - 1) / BLOCK, BLOCK, C * 4>>>(x, N, C);\n"
+                 "  dim3 block(16, 8); dim3 grid((C + block.x - 1) / block.x, N);\n"
+                 "  plane<<<grid, block>>>(x, C, N);\n"
+                 "  shift<true><<<(N + 255) / 256, 256>>>(x, N);\n"
+                 "  int blocks = (left + 63) / 64; left /= 2; shrinks<<<blocks, 64>>>(x, left);\n"
+                 "  differs<<<N, 32>>>(x, N); differs<<<2 * N, 32>>>(x, N);\n}\n",
+                 NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    CONTAINS(spec,
+             "      BLOCK: {values: [32, 64, 128, 256, 512], default: 128}\n"
+             "    problem_size: count * 32\n    block_size: BLOCK\n    shared_memory: width * 4\n");
+    CONTAINS(spec,
+             "    problem_size: [nx, ny]\n    grid_divisor: [16, 1]\n    block_size: [16, 8]\n");
+    CONTAINS(spec,
+             "    problem_size: n\n    block_size: 256\n    # If forward changes only the speed");
+    CONTAINS(spec, "template: {forward: true}");
+    CONTAINS(spec, "function: shrinks\n    # problem_size: ...");
+    CONTAINS(spec, "function: differs\n    # problem_size: ...");
+    CONTAINS(spec, "  # unused:\n");
+    write_file("k.yaml", spec);
+    succeeds(klgen("k.yaml"));
+    CONTAINS(read_file("k.kl.h"), "kl_launch_shift_true(kl_stream stream, float *x, int n)");
+    CONTAINS(read_file("k.kl.h"),
+             "kl_launch_shrinks(kl_stream stream, kl_dim3 problem_size, float *x");
+}
+
+Test(specs, init_only_suggests_what_no_launch_shows) {
+    write_kernel("#ifndef BLOCK_SIZE\n#define BLOCK_SIZE 128\n#endif\n#define TILE 4\n"
+                 "__global__ void a(float *x, int n) { x[0] = BLOCK_SIZE * TILE; }\n"
+                 "__global__ void b(int *x) { x[threadIdx.y * block_size_x] = block_size_y; }\n"
+                 "__global__ void b(float *x) {}",
+                 NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    CONTAINS(spec,
+             "# If BLOCK_SIZE changes only the speed, tune it: {values: [32, 64, 128, 256, 512]");
+    CONTAINS(spec, "inside #ifndef TILE");
+    LACKS(spec, "\n    problem_size");
+    write_file("k.yaml", spec);
+    succeeds(klgen("k.yaml"));
+    CONTAINS(read_file("k.kl.h"), "kl_launch_b_1(kl_stream stream, kl_dim3 problem_size, int *x)");
+}
+
+Test(specs, rounding_an_integer_division_is_refused) {
+    const char *source = "__global__ void k(int n, float scale, float *x) {}";
+    const char *forms[] = {"grid_size: ceil(n / t)",
+                           "grid_size: 1, set: {a: n / 4}, buffers: {x: round(a)}",
+                           "grid_size: 1, defines: {A: floor(t / 3)}"};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        CONTAINS(refusal(source, text_of("kernels: {k: {tune: {t: [64]}, %s}}", forms[i])),
+                 "div_ceil");
+    builds(source,
+           "kernels: {k: {grid_size: [ceil(n / 64.0), ceil(n / scale), ceil(float(n) / 2)]}}");
+}
+
+Test(specs, a_tilde_removes_at_any_depth_and_u_undoes_d) {
+    builds("#if defined(A) || defined(B) || !defined(C) || "
+           "!defined(AB)\n#error\n#endif\n__global__ void k() {}",
+           "defaults: {tune: {t: {values: [1, 2], default: 2}, u: [1]}, defines: {B: 1}}\n"
+           "kernels: {k: {tune: {t: {default: ~}, u: ~}, defines: {B: ~},\n"
+           "  options: [-DA=2, -DAB, -UA, -UC, -DC]}}");
+    CONTAINS(read_file("k.kl.c"), "{\"t\", \"1, 2\", NULL");
+    LACKS(read_file("k.kl.c"), "{\"u\"");
+}
+
+Test(specs, pragmas_are_kernel_launchers) {
+    const char *header = builds(
+        "#pragma kernel_launcher tune(Block_Dim_X = 8, 16) tune(BLOCK_Y = 4)\n"
+        "#pragma kernel_tuner tune(GRID_Y = 3) problem_size(n, n)\n"
+        "__global__ void k(int n) {\n#if !KERNEL_LAUNCHER || !kernel_tuner\n#error\n#endif\n}",
+        NULL);
+    CONTAINS(header, "kl_launch_k(kl_stream stream, int n)");
+    CONTAINS(read_file("k.kl.c"), "{\"Block_Dim_X\", \"BLOCK_Y\", \"1\"}");
+    CONTAINS(read_file("k.kl.c"), "{\"div_ceil(problem_size.x, block.x)\", \"GRID_Y\", ");
+    builds("#ifdef kernel_tuner\n#error\n#endif\n__global__ void k() {}", NULL);
+}
+
+Test(specs, a_builds_flags_reach_the_kernel_and_yield_to_the_spec) {
+    write_file("first folder/first.h", "#define FIRST 1\n");
+    write_file("flags",
+               "-std=c++20\n-DFIELDS=5\n-DTILE=2\n-DVERSION=1\n-O3\n-Xcompiler\n-G,-DHOST=1\n"
+               "SHELL:--fmad false -include first.h\n--use_fast_math\n-Ifirst folder\n-I\n");
+    write_kernel("__global__ void k() { static_assert(FIELDS + FIRST + HOST + TILE == 11 && "
+                 "__cplusplus > 202000); }",
+                 "kernels: {k: {tune: {TILE: [4]}, options: [--fmad=true]}}");
+    succeeds(klgen("--nvcc-flags flags k.yaml"));
+    const char *stub = read_file("k.kl.c");
+    CONTAINS(stub, "\"--use_fast_math\"");
+    LACKS(stub, "fmad=false");
+    LACKS(stub, "\"-G\"");
+    LACKS(stub, "-DVERSION");
+}

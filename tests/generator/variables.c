@@ -1,0 +1,60 @@
+/* What klgen says of device variables that it cannot share. tune/meaning.c runs those that it can.
+ */
+#include "fixture.h"
+
+SUITE(variables);
+
+#define HOST_WRITES                                                                                \
+    "__constant__ float dt;\n__device__ int steps;\n__global__ void k(float *x) { *x = dt * "      \
+    "steps++; }\n"                                                                                 \
+    "void set(float v) { cudaMemcpyToSymbol(dt, &v, sizeof(dt)); }\n"                              \
+    "int get() { int n; cudaMemcpyFromSymbol(&n, steps, 4); return n; }\n"
+
+Test(variables, a_host_write_stops_the_build_and_names_the_setter) {
+    outcome result = klgen(write_kernel(HOST_WRITES, "kernels: {k: {}}"));
+    SAME(result.status, 1);
+    CONTAINS(result.output, "k.cu:4:40: error: host code writes nvcc's copy of 'dt'");
+    CONTAINS(result.output, "kl_set_k_dt");
+    builds(HOST_WRITES, "kernels: {k: {symbols: [dt, steps]}}");
+    SAME(klgen(write_kernel("#include \"k.kl.h\"\n" HOST_WRITES "int main() {}", NULL)).status, 1);
+}
+
+Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {
+    const char *header = builds(HOST_WRITES "int main() {}", NULL);
+    CONTAINS(header, "kl_get_k_steps(kl_stream stream, int *values, size_t count)");
+    CONTAINS(read_file("k.kl.c"), "{\"dt\", 4, KL_SYMBOL_AWAITED");
+    CONTAINS(succeeds(klgen("k.cu")), "warning: host code uses nvcc's copy of 'steps'");
+}
+
+Test(variables, one_that_cannot_be_shared_is_refused_if_two_binaries_have_it) {
+    static const char *const cases[][2] = {
+        {"__device__ int x;\n__device__ int *const p = &x;\n#define USE ++*p", "holds its address"},
+        {"__device__ int x_1;\n#define NAME(n) x_##n\n#define USE ++NAME(1)", "pastes its name"},
+        {"__device__ int f() { return 1; }\n__device__ int (*p)() = f;\n#define USE p = f",
+         "function's address"},
+        {"template <class T> __device__ T x;\n#define USE ++x<int>", "variable template"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *one = text_of("%s\n__global__ void a() { USE; }\n", cases[i][0]);
+        builds(one, NULL);
+        outcome result = klgen(write_kernel(text_of("%s__global__ void b() { USE; }", one), NULL));
+        SAME(result.status, 1);
+        CONTAINS(result.output, cases[i][1]);
+    }
+}
+
+Test(variables, one_whose_length_is_tuned_stays_in_its_binary) {
+    write_kernel("__device__ int work[TILE];\n__global__ void k() { work[0]++; }",
+                 "kernels: {k: {tune: {TILE: [1, 2]}}}");
+    CONTAINS(succeeds(klgen("k.yaml")), "'work' depends on the configuration");
+    LACKS(read_file("k.kl.c"), "__kl_at_");
+}
+
+Test(variables, every_branch_of_an_if_uses_the_shared_one) {
+    builds("#if MODE\n__device__ int x = 1;\n#else\n__device__ int x;\n#endif\n__device__ int "
+           "y;\nstruct S { int y; };\n"
+           "__global__ void k(S s) {\n#if OTHER\ny += s.y + x;\n#else\ny -= x;\n#endif\n}",
+           NULL);
+    const char *stub = read_file("k.kl.c");
+    CONTAINS(stub, "__kl_at_y.get() += s.y + __kl_at_x.get();");
+    SAME(occurrences(stub, "__KL_SHARE(x,"), 2);
+}
