@@ -68,7 +68,9 @@ void report(place at, const char *kind, const char *format, ...) {
     if (length < 0)
         out_of_memory();
     if (attempted.is_on && (attempted.error || kli_equal(kind, "error"))) {
-        attempted.error = attempted.error ? attempted.error : FORMAT("%s", message);
+        attempted.error = attempted.error ? attempted.error
+                          : at.line       ? FORMAT("%s:%zu: %s", at.file, at.line, message)
+                                          : FORMAT("%s", message);
         free(message);
         return;
     }

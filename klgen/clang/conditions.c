@@ -83,7 +83,8 @@ static kli_strings names_in_doubt(const directive *d, const char *program) {
 static bool is_taken(const parse *p, const directive *d) {
     const char *text = d->file->source.text;
     kli_lexer lexer = {.at = text + d->end, .directive_tokens = 2};
-    return !is_skipped(p, d->file, (size_t)(kli_lex(&lexer).start - text) + 1);
+    size_t line_end = (size_t)(kli_lex(&lexer).start - text);
+    return !is_skipped_together(p, d->file, line_end, line_end + 1);
 }
 
 /* A branch counts if it is reached itself, or is the reason that a later one is not taken. */
@@ -126,16 +127,25 @@ static const char *origin_under_nvcc(const macro_parse *nvcc, const char *name) 
                : table_get(&nvcc->outside, name);
 }
 
-static disagreement compare(const parse_request *request, const directive *d,
-                            const kli_strings *names, const kli_strings *varying) {
-    const macro_parse *nvcc = preprocess(*request, VIEW_NVCC_MACROS);
+typedef struct comparison {
+    const parse_request *request;
+    const kli_strings *varying;
+    const macro_parse *nvcc, *nvrtc; /* once they are needed */
+} comparison;
+
+static disagreement compare(comparison *c, const directive *d, const kli_strings *names) {
+    if (!c->nvcc) {
+        c->nvcc = preprocess(*c->request, VIEW_NVCC_MACROS);
+        c->nvrtc = preprocess(*c->request, VIEW_NVRTC_MACROS);
+    }
+    const macro_parse *nvcc = c->nvcc;
+    const macro_parse *nvrtc = c->nvrtc;
     if (!has_real_headers(nvcc))
         return (disagreement){0};
-    const macro_parse *nvrtc = preprocess(*request, VIEW_NVRTC_MACROS);
-    bool is_alike = comes_out_alike(nvrtc->p, nvcc->p, request->reach, d);
+    bool is_alike = comes_out_alike(nvrtc->p, nvcc->p, c->request->reach, d);
     EACH (name, *names) {
         const char *origin = origin_under_nvcc(nvcc, *name);
-        if (!origin != !table_get(&nvrtc->outside, *name) && (!is_alike || may_vary(d, varying)))
+        if (!origin != !table_get(&nvrtc->outside, *name) && (!is_alike || may_vary(d, c->varying)))
             return (disagreement){*name, place_in(d->file, d->begin), !origin || *origin};
     }
     /* Where the macros are the user's own, they may follow from a test that is not reached. */
@@ -144,12 +154,13 @@ static disagreement compare(const parse_request *request, const directive *d,
 
 disagreement disagreement_of_nvrtc(const parse_request *request, const kli_strings *varying) {
     disagreement found = {0};
+    comparison c = {request, .varying = varying};
     EACH (f, request->reach->o->files) {
         EACH (d, (*f)->directives) {
             kli_strings names = request->reach->deciding[(*d)->index]
                                     ? names_in_doubt(*d, request->program)
                                     : (kli_strings){0};
-            disagreement own = names.count ? compare(request, *d, &names, varying) : found;
+            disagreement own = names.count ? compare(&c, *d, &names) : found;
             if (own.macro && (!found.macro || own.is_from_header > found.is_from_header))
                 found = own;
         }

@@ -77,7 +77,7 @@ const file *file_written_in(const parse *p, CXSourceLocation location, size_t *o
     return locate(p, location, offset, clang_getFileLocation);
 }
 
-bool is_skipped(const parse *p, const file *f, size_t offset) {
+bool is_skipped_together(const parse *p, const file *f, size_t first, size_t last) {
     parsed_file *own = &p->files[f->index];
     if (own->handle && !own->knows_skipped) {
         CXSourceRangeList *ranges = clang_getSkippedRanges(p->unit, own->handle);
@@ -90,7 +90,7 @@ bool is_skipped(const parse *p, const file *f, size_t offset) {
         own->knows_skipped = true;
     }
     for (size_t i = 0; i < own->skipped.count; i += 2)
-        if (own->skipped.items[i] <= offset && offset < own->skipped.items[i + 1])
+        if (own->skipped.items[i] <= first && last < own->skipped.items[i + 1])
             return true;
     return !own->handle;
 }

@@ -56,8 +56,12 @@ const file *file_written_in(const parse *p, CXSourceLocation location, size_t *o
 unsigned annotations_of(CXCursor cursor);
 const char *qualified_name(CXCursor cursor);
 
-/* Whether the preprocessor skipped this place. */
-bool is_skipped(const parse *p, const file *f, size_t offset);
+/* Whether the preprocessor skipped from one offset to the other in one go. */
+bool is_skipped_together(const parse *p, const file *f, size_t first, size_t last);
+
+static inline bool is_skipped(const parse *p, const file *f, size_t offset) {
+    return is_skipped_together(p, f, offset, offset);
+}
 
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor parent);

@@ -23,6 +23,15 @@ static void disguise(char *text, const tokens *all, view how) {
     }
 }
 
+/* nvcc preprocesses twice, so a macro may expand to a #pragma. */
+static void remove_pragma_macro(char *text, const directive *d) {
+    const token *t = d->tokens.items;
+    for (size_t i = 1; kli_equal(d->name, "define") && i + 1 < d->tokens.count; i++)
+        if (token_is(&t[i], "#") && token_is(&t[i + 1], "pragma"))
+            for (; i < d->tokens.count; i++)
+                memset(text + t[i].begin, ' ', t[i].end - t[i].begin);
+}
+
 /* The assertion depends on the instance, so it fails once for each, and a note names it. */
 static const char *with_failing_kernels(const file *f, const char *text) {
     kli_text out = TEXT;
@@ -46,11 +55,12 @@ static const char *text_of(const parse_request *request, const file *f) {
     kept_code code = how == VIEW_SIGNATURES                                ? KEEP_REACHED
                      : how == VIEW_NVRTC_MACROS || how == VIEW_NVCC_MACROS ? KEEP_NO_CODE
                                                                            : KEEP_ALL;
-    if (how < VIEW_WHOLE)
-        return pruned_text(f, request->reach, code);
-    char *text = pruned_text(f, NULL, code);
-    EACH (d, f->directives)
-        disguise(text, &(*d)->tokens, how);
+    char *text = pruned_text(f, how < VIEW_WHOLE ? request->reach : NULL, code);
+    EACH (d, f->directives) {
+        remove_pragma_macro(text, *d);
+        if (how >= VIEW_WHOLE)
+            disguise(text, &(*d)->tokens, how);
+    }
     return how == VIEW_INSTANCES ? with_failing_kernels(f, text) : text;
 }
 

@@ -56,8 +56,8 @@ static uint64_t group_of(const kernel *k) {
     return hash.low | 1;
 }
 
-/* A source that calls launchers is surely built into the program, and one that has a spec may be.
- * Any other is often only read, as when klgen is tried on a finished program. */
+/* A source that has its own main and calls no launcher cannot be a part of a program that does.
+ * Should its functions be linked after all, a launch fails until the setter is called. */
 static void check_host_use(const kernel *k, const variable *v) {
     const node *listed = as_list(node_get(k->entry, "symbols"), "symbols");
     EACH (name, listed->values)
@@ -69,8 +69,8 @@ static void check_host_use(const kernel *k, const variable *v) {
             calls_launchers |= included_header(*d) && is_launcher_header(included_header(*d));
     const word *entry_point = table_get(&k->unit->outline->words, "main");
     bool is_whole_program = entry_point && entry_point->items.count;
-    bool stops = calls_launchers || (v->is_set_by_host && is_spec_file(k->unit->path));
-    (void)is_whole_program;
+    bool stops = calls_launchers ||
+                 (v->is_set_by_host && (is_spec_file(k->unit->path) || !is_whole_program));
     const char *suffix = FORMAT("%s_%s", k->name, replaced(v->name, "::", "_"));
     report(v->host_use, stops ? "error" : "warning",
            "host code %s nvcc's copy of '%s', which launchers do not see; call kl_set_%s%s "

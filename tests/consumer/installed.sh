@@ -78,6 +78,23 @@ check_manual() {
     diff -r "$1/share/doc/klgen/docs" "$root/docs"
 }
 
+check_flags() {
+    cmake --install "$KLGEN_BUILD" --prefix prefix
+    local options=(-S "$here/flags" -DCMAKE_BUILD_TYPE=Release "-DCMAKE_PREFIX_PATH=$PWD/prefix")
+    cmake "${options[@]}" -B "in c"
+    cmake --build "in c"
+    cmake "${options[@]}" -B in-cuda -G Ninja -DMORE_LANGUAGES=CUDA "-DCMAKE_CUDA_COMPILER=$TOOLKIT/bin/nvcc" \
+        -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS=--fmad=false
+    cmake --build in-cuda
+    local word
+    for word in --use_fast_math --fmad=false -DFOR_CUDA; do
+        grep -F -- "\"$word\"" in-cuda/inherits.kl/flags.kl.c
+    done
+    if grep BUILD_NUMBER in-cuda/inherits.kl/flags.kl.c; then
+        fail "a macro that the kernel does not use is in its stub"
+    fi
+}
+
 check_prefix() {
     local prefix="$scratch/moved prefix"
     cmake --install "$KLGEN_BUILD" --prefix "$scratch/first"

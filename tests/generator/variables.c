@@ -15,6 +15,7 @@ Test(variables, a_host_write_stops_the_build_and_names_the_setter) {
     SAME(result.status, 1);
     CONTAINS(result.output, "k.cu:4:40: error: host code writes nvcc's copy of 'dt'");
     CONTAINS(result.output, "kl_set_k_dt");
+    SAME(klgen("k.cu").status, 1);
     builds(HOST_WRITES, "kernels: {k: {symbols: [dt, steps]}}");
     SAME(klgen(write_kernel("#include \"k.kl.h\"\n" HOST_WRITES "int main() {}", NULL)).status, 1);
 }

@@ -1,0 +1,5 @@
+#ifdef FIELDS
+#error this is the host's alone
+#endif
+
+__global__ void alone() {}
