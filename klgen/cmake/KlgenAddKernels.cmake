@@ -55,6 +55,7 @@ function(_klgen_prefixed result prefix)
       list(LENGTH closed closed)
       math(EXPR open "${open} + ${opened} - ${closed}")
     endif()
+    string(REPLACE ";" "$<SEMICOLON>" item "${item}")
     string(APPEND all "$<SEMICOLON>${item}")
   endforeach()
   # $<1:...> keeps commas.
