@@ -47,7 +47,7 @@ _klgen_add_room(cuda SEES base spec compile
                 SOURCES backend.c context.c driver.c function.c memory.c)
 target_link_libraries(kl_cuda_room PRIVATE klgen_cuda)
 _klgen_add_room(launch SEES ${libraries} cuda/backend.h
-                SOURCES addons.c binary.c builder.c call_shape.c choices.c compile.c context.c create.c
+                SOURCES addons.c binary.c call_shape.c choices.c compile.c context.c create.c
                         embedded.c inspect.c launch.c memory.c prepare.c query.c select.c shape.c
                         state.c stubs.c symbols.c thread.c)
 target_compile_definitions(kl_launch_room PRIVATE KLI_ADDONS=$<BOOL:${KLGEN_ADDONS}>)

@@ -6,3 +6,5 @@ _klgen_add_room(addons/record SEES ${libraries} cuda/backend.h launch addons/com
 
 _klgen_add_room(addons/loops SEES ${libraries} cuda/backend.h launch addons/common SOURCES loop.c)
 target_include_directories(kl_addons_loops_room PRIVATE addons/loops/include)
+
+_klgen_add_room(addons/shapes SEES ${libraries} cuda/backend.h launch SOURCES builder.c)

@@ -26,6 +26,17 @@ kl_status kl_loop_launch(kl_loop *loop, const kl_policy *policy, int64_t begin, 
     (void)loop, (void)policy, (void)begin, (void)end, (void)captures, (void)args, (void)count;
     return ABSENT("KL_PARALLEL_FOR on a device");
 }
+
+kl_status kl_shape_build(const kl_shape_request *request, kl_shape *shape) {
+    (void)request, (void)shape;
+    return ABSENT("the shape builder");
+}
+
+kl_status kl_shape_for_items(kl_kernel *kernel, const kl_policy *policy, const kl_arg *args,
+                             size_t count, int64_t items, kl_shape *shape) {
+    (void)kernel, (void)policy, (void)args, (void)count, (void)items;
+    return kl_shape_build(NULL, shape);
+}
 #endif
 
 kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame) {

@@ -15,6 +15,7 @@ int main(void) {
     REFUSED(kl_configure_capture_force("scale"));
     REFUSED(kl_configure_profile("1"));
     REFUSED(kl_kernel_capture_next(kl_handle_scale()));
+    REFUSED(kl_shape_build(&(kl_shape_request){.block = {1, 1, 1}}, &(kl_shape){0}));
     kl_status status;
     KL_PARALLEL_FOR(status, NULL, i, 0, 100, (x), { x[i] = 1; });
     REFUSED(status);
