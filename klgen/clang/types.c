@@ -305,6 +305,14 @@ ctype *read_type(type_reader *reader, CXType written) {
     if (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
         type.kind == CXType_RValueReference)
         return pointer_to(reader, clang_getPointeeType(type), clang_getPointeeType(type));
+    if (type.kind == CXType_NullPtr) {
+        static ctype nothing = {TYPE_VOID, "void", .alignment = 1};
+        ctype *pointer = new_type(TYPE_POINTER, type);
+        pointer->scalar = KL_TYPE_POINTER;
+        pointer->target = &nothing;
+        pointer->qualifiers = "";
+        return pointer;
+    }
     if (type.kind == CXType_Record || type.kind == CXType_Enum)
         return read_named(reader, type);
     ctype *made = new_type(TYPE_OPAQUE, clang_getCanonicalType(type));

@@ -6,13 +6,6 @@
 #include "klgen/spec/build.h"
 #include "spec/config.h"
 
-static bool has_setter(const kernel *k, const char *name) {
-    EACH (y, k->signature.symbols)
-        if (kli_equal(y->name, name))
-            return true;
-    return false;
-}
-
 /* Whether the declaration may differ between configurations, or between the compilers. */
 static bool may_vary(const kernel *k, const reach *r) {
     EACH (macro, k->model.macros)

@@ -235,7 +235,7 @@ static void write_kernel(unit *u, const parse *p, const declaration *d,
     EACH (instance, *launched) {
         const char *suffix;
         const node *arguments =
-            instance->item == d->item
+            is_instance_of(instance, d)
                 ? instance_arguments(d, s.pragmas, &instance->arguments, &suffix)
                 : NULL;
         if (arguments && *suffix && !kli_strings_have(&written, suffix)) {

@@ -137,7 +137,7 @@ static bool add_instances(unit *u, const declaration *d, const char *name, node 
     }
     bool has_any = false;
     EACH (instance, *launched) {
-        if (instance->item != d->item)
+        if (!is_instance_of(instance, d))
             continue;
         const char *suffix;
         node *arguments = instance_arguments(d, entry, &instance->arguments, &suffix);
@@ -162,7 +162,7 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d,
                            : brief;
     node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
     pragmas written = pragmas_of(u, d->item);
-    if (!d->item->body && d->item->kind == ITEM_FUNCTION) {
+    if (!d->item->body && d->item->kind == ITEM_FUNCTION && !template_parameters_of(d).count) {
         report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
         return;
     }
@@ -176,7 +176,7 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d,
         return;
     entry = over_pragmas(&written, name, entry);
     const char *missing = missing_template_argument(d, entry);
-    if (!missing)
+    if (!missing && (d->item->body || d->item->kind != ITEM_FUNCTION))
         add_kernel(u, new_scalar(name, d->at), entry)->is_optional = is_overloaded;
     bool may_have_instances =
         missing || (template_parameters_of(d).count && !written.entry && !is_spec_file(u->path));

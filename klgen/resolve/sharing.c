@@ -11,13 +11,6 @@ static bool is_reached(const kernel *k, const variable *v) {
            (v->is_static || reach_marks(k->reach, v->word->text));
 }
 
-static bool has_symbol(const kernel *k, const char *name) {
-    EACH (y, k->signature.symbols)
-        if (kli_equal(y->name, name))
-            return true;
-    return false;
-}
-
 /* Whether its declaration reads a macro that differs between the kernel's binaries. */
 static bool varies(const kernel *k, const variable *v) {
     reach *r = NULL;
@@ -89,10 +82,10 @@ void plan_sharing(kernel *k) {
     EACH (v, o->variables) {
         if (v->host_use.file && is_reached(k, v))
             check_host_use(k, v);
-        if (v->is_constant && is_reached(k, v) && !has_symbol(k, v->name) && !v->is_extern) {
+        if (v->is_constant && is_reached(k, v) && !has_setter(k, v->name) && !v->is_extern) {
             PUSH(k->variables, (symbol){v->name, &byte, 0, KL_SYMBOL_OPTIONAL, k->at});
         } else if (!v->is_constant && varies(k, v)) {
-            if (is_reached(k, v) && !has_symbol(k, v->name))
+            if (is_reached(k, v) && !has_setter(k, v->name))
                 report(place_in(v->item->file, item_begin(v->item)), "warning",
                        "'%s' depends on the configuration, so each binary has its own, and its "
                        "value does not carry over; list it in 'symbols' if that is intended",

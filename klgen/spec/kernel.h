@@ -68,6 +68,13 @@ typedef struct kernel {
     struct embedding *embedding;
 } kernel;
 
+static inline bool has_setter(const kernel *k, const char *name) {
+    EACH (y, k->signature.symbols)
+        if (kli_equal(y->name, name))
+            return true;
+    return false;
+}
+
 typedef struct unit {
     const settings *settings;
     const char *path;

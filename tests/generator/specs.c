@@ -15,18 +15,19 @@ Test(specs, launched_and_instantiated_templates_become_entries) {
         "template <class T, int N> __global__ void scale(T *x) { x[0] *= N; }\n"
         "template <geo::Side SIDE, class... Ts> __global__ void pack(Ts... values) {}\n"
         "template <class F> __global__ void apply(F f) {}\n"
+        "template <> __global__ void scale<char, 0>(char *x) {}\n"
         "template __global__ void scale<short, -1>(short *);\n"
         "template <class T> void run(std::vector<T> &v) { scale<T, 4><<<1, 1 << 2>>>(v.data()); }\n"
         "#define LAUNCH(k, ...) k<<<1, 1>>>(__VA_ARGS__)\n"
         "int main() { std::vector<double> v; run(v); run(v); LAUNCH(apply, geo::Twice{});\n"
-        "  pack<geo::Side::Right><<<1, 1>>>(1, 2.f); apply<<<1, 1>>>([] __device__() {}); }\n",
+        "  pack<geo::Side::Right><<<1, 1>>>(1, nullptr); apply<<<1, 1>>>([] __device__() {}); }\n",
         NULL);
     CONTAINS(header, "kl_launch_scale_double_4(kl_stream stream, kl_dim3 problem_size, kl_dim3 "
                      "block_size, double *x)");
     CONTAINS(header, "kl_launch_scale_short_minus_1(");
-    CONTAINS(header, "kl_launch_pack_geo_Side_Right_int_float(");
+    CONTAINS(header, "kl_launch_pack_geo_Side_Right_int_std_nullptr_t(");
     CONTAINS(header, "kl_launch_apply_geo_Twice(");
-    SAME(occurrences(header, "*kl_handle_"), 4);
+    SAME(occurrences(header, "*kl_handle_"), 5);
     CONTAINS(succeeds(klgen("k.cu")), "cannot be named");
 }
 
