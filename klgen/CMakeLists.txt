@@ -17,7 +17,7 @@ function(_klgen_add_folder folder)
   set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${view}")
 endfunction()
 
-_klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c redirect.c)
+_klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c redirect.c variables.c)
 _klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c yaml_keys.c)
 _klgen_add_folder(clang conditions.c instance.c kernels.c launched.c layout.c parse.c parse_errors.c
                         signature.c survey.c symbols.c template_args.c types.c variables.c

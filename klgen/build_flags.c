@@ -72,8 +72,14 @@ static void take_flags(settings *s, const kli_strings *words) {
         EACH (each, passed)
             if (kli_starts_with(*each, "-D") || kli_starts_with(*each, "-U"))
                 take_flag(s, copy_of(*each + 1, 1), *each + 2);
-        if (*value)
-            take_flag(s, name, value);
+        kli_strings values = {0};
+        /* To nvcc, -DA=1,B=2 is two macros. */
+        if (kli_is_one_of(name, "D define-macro U undefine-macro") && !strpbrk(value, "\"'({\\"))
+            require((place){0}, kli_split(&heap, value, ",", &values));
+        else if (*value)
+            PUSH(values, *name == 'D' ? replaced(value, "\\,", ",") : value);
+        EACH (each, values)
+            take_flag(s, name, *each);
     }
 }
 
@@ -87,6 +93,8 @@ void read_build_flags(const char *path, settings *s) {
         if (kli_starts_with(*line, "SHELL:"))
             require((place){0},
                     kli_split(&heap, replaced(*line + strlen("SHELL:"), "\"", ""), " ", &words));
+        else if (kli_starts_with(*line, "DEFINE:"))
+            PUSH(words, FORMAT("-D%s", replaced(*line + strlen("DEFINE:"), ",", "\\,")));
         else
             PUSH(words, *line);
     }

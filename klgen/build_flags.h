@@ -1,4 +1,5 @@
-/* The flags that a build gives nvcc, one to a line, as klgen_add_kernels writes them. */
+/* The flags that a build gives nvcc, one to a line, as klgen_add_kernels writes them. A line may
+ * also be "SHELL:" and several flags, or "DEFINE:" and one macro, whose commas are its own. */
 #ifndef KLGEN_BUILD_FLAGS_H
 #define KLGEN_BUILD_FLAGS_H
 

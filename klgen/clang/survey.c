@@ -1,6 +1,7 @@
 #include "klgen/clang/survey.h"
 
 #include "klgen/clang/types.h"
+#include "klgen/slice/variables.h"
 
 typedef struct surveyor {
     const parse *p;
@@ -69,6 +70,7 @@ static void note_name(const surveyor *s, CXCursor cursor, CXCursor declared) {
         const token *declaration = is_declaration ? t : name_token(s, declared, name);
         bool is_member = declared.kind != CXCursor_VarDecl && declared.kind != CXCursor_ParmDecl;
         t->is_resolved = true;
+        t->means_item |= !is_own;
         if (is_own && (is_member || !declaration || is_always_in_sight(declaration, t)))
             t->local = declaration ? declaration : t;
     } else if (name && is_own) {
@@ -93,12 +95,7 @@ static size_t add_variable(const surveyor *s, CXCursor cursor, bool is_static) {
                       .is_static = is_static,
                       .is_extern = clang_Cursor_hasVarDeclExternalStorage(cursor) == 1,
                       .is_in_template = s->is_in_template};
-    EACH (known, s->o->variables)
-        if (known->item == found.item && known->word == name &&
-            known->declarator == found.declarator)
-            return SIZE_MAX;
-    PUSH(s->o->variables, found);
-    return s->o->variables.count - 1;
+    return note_variable(s->o, found);
 }
 
 static void note_method(const surveyor *s, CXCursor cursor) {
@@ -186,49 +183,13 @@ static enum CXChildVisitResult read_scope(CXCursor cursor, CXCursor parent, CXCl
     return read_inside(cursor, parent, &s);
 }
 
-/* The call that has the token among its arguments, or "". */
-static const char *call_around(const item *i, const token *t) {
-    const token *first = &i->file->tokens.items[i->first];
-    for (int depth = t->depth; t > first + 1 && !token_is(t, ";"); t--)
-        if (t->depth < depth && token_is(t, "(") && (depth = t->depth, !t[-1].word->is_keyword) &&
-            is_name(t - 1))
-            return t[-1].word->text;
-    return "";
-}
-
-static void note_host_use(variable *v, const item *i) {
-    const token *t = i->file->tokens.items;
-    for (size_t at = i->body; at && at < i->last; at++) {
-        if (t[at].word != v->word || !t[at].is_resolved || t[at].local || is_only_measured(&t[at]))
-            continue;
-        bool sets = strstr(call_around(i, &t[at]), "ToSymbol") != NULL;
-        if (!v->host_use.file || (sets && !v->is_set_by_host))
-            v->host_use = place_in(i->file, t[at].begin);
-        v->is_set_by_host |= sets;
-    }
-    EACH (name, i->hidden_names)
-        if (*name == v->word && !v->host_use.file)
-            v->host_use = place_in(i->file, item_begin(i));
-}
-
-static void note_host_uses(outline *o) {
-    EACH (v, o->variables) {
-        EACH (i, o->items) {
-            if (!v->is_static && is_host_definition(o, *i))
-                note_host_use(v, *i);
-            EACH (method, (*i)->methods)
-                if (!v->is_static && is_host_definition(o, *method))
-                    note_host_use(v, *method);
-        }
-    }
-}
-
 void survey(parse_request request) {
     request.view = VIEW_SURVEY;
     parse *p = parse_source(&request);
     surveyor s = {.p = p, .o = request.reach->o, .variable = SIZE_MAX};
     clang_visitChildren(clang_getTranslationUnitCursor(p->unit), read_scope, &s);
     note_host_code(s.o);
+    add_skipped_variables(s.o);
     note_host_uses(s.o);
     parse_free(p);
 }

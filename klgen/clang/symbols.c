@@ -76,9 +76,9 @@ void read_symbols(const signature_query *query, type_reader *reader, signature *
             continue;
         }
         if (of_host && found.use != KL_SYMBOL_UNUSED)
-            found.use = of_host->is_set_by_host ? KL_SYMBOL_AWAITED
-                        : of_host->is_constant  ? found.use
-                                                : KL_SYMBOL_OPTIONAL;
+            found.use = of_host->host_access == HOST_SETS ? KL_SYMBOL_AWAITED
+                        : of_host->is_constant            ? found.use
+                                                          : KL_SYMBOL_OPTIONAL;
         if (found.use != KL_SYMBOL_UNUSED || (trusts_unused && !found.element->refusal))
             PUSH(s->symbols, found);
     }

@@ -63,19 +63,9 @@ function(_klgen_prefixed result prefix)
   set(${result} "$<$<NOT:$<STREQUAL:${joined},>>:${prefix}${joined}>" PARENT_SCOPE)
 endfunction()
 
-# Writes what nvcc would get from the target, and sets `result` to that file. Only file(GENERATE) can
-# evaluate $<COMPILE_LANGUAGE:CUDA>. Without CUDA, the project's C++ or C stands in.
-function(_klgen_write_target_flags result target folder)
-  get_property(file TARGET ${target} PROPERTY KLGEN_FLAGS_FILE)
-  if(file)
-    set(${result} "${file}" PARENT_SCOPE)
-    return()
-  endif()
-  foreach(candidate C CXX CUDA)
-    if(CMAKE_${candidate}_COMPILER_LOADED)
-      set(language ${candidate})
-    endif()
-  endforeach()
+# Writes what nvcc would get from the target. Only file(GENERATE) can evaluate
+# $<COMPILE_LANGUAGE:CUDA>.
+function(_klgen_write_target_flags target language folder)
   set(own "$<TARGET_PROPERTY:${target},")
   set(lines "")
   foreach(year 20 23)
@@ -101,7 +91,8 @@ function(_klgen_write_target_flags result target folder)
   if(NOT language STREQUAL "CUDA")
     set(options "$<FILTER:${options},EXCLUDE,^-std=>")
   endif()
-  string(APPEND lines "$<$<NOT:$<STREQUAL:${own}COMPILE_DEFINITIONS>,>>:-D$<JOIN:${own}COMPILE_DEFINITIONS>,\n-D>>\n$<JOIN:${options},\n>\n")
+  string(APPEND lines "$<$<NOT:$<STREQUAL:${own}COMPILE_DEFINITIONS>,>>:DEFINE:$<JOIN:${own}COMPILE_DEFINITIONS>,\nDEFINE:>>\n")
+  string(APPEND lines "SHELL:$<TARGET_GENEX_EVAL:${target},${own}COMPILE_FLAGS>>\n$<JOIN:${options},\n>\n")
 
   # As on nvcc's command line, the compiler's own folders are left out.
   set(folders "${own}INCLUDE_DIRECTORIES>")
@@ -118,7 +109,22 @@ function(_klgen_write_target_flags result target folder)
   endif()
 
   file(GENERATE OUTPUT "${folder}/flags.$<COMPILE_LANGUAGE>.$<CONFIG>" CONTENT "${lines}" TARGET ${target})
-  set_property(TARGET ${target} PROPERTY KLGEN_FLAGS_FILE "${folder}/flags.${language}.$<CONFIG>")
+endfunction()
+
+# Sets `result` to the file of the target's flags. It is written once all of this folder's variables
+# are set. Without CUDA, the project's C++ or C stands in.
+function(_klgen_target_flags result target folder)
+  get_property(language TARGET ${target} PROPERTY KLGEN_FLAGS_LANGUAGE)
+  if(NOT language)
+    foreach(candidate C CXX CUDA)
+      if(CMAKE_${candidate}_COMPILER_LOADED)
+        set(language ${candidate})
+      endif()
+    endforeach()
+    set_property(TARGET ${target} PROPERTY KLGEN_FLAGS_LANGUAGE ${language})
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER CALL _klgen_write_target_flags [[${target}]] ${language} [==[${folder}]==])")
+  endif()
   set(${result} "${folder}/flags.${language}.$<CONFIG>" PARENT_SCOPE)
 endfunction()
 
@@ -160,7 +166,7 @@ function(klgen_add_kernels target)
   set(out "${target_folder}/${target}.kl")
   set(flags_file)
   if(NOT arg_NO_TARGET_FLAGS)
-    _klgen_write_target_flags(flags_file ${target} "${out}")
+    _klgen_target_flags(flags_file ${target} "${out}")
     list(APPEND flags "--nvcc-flags=${flags_file}")
   endif()
   foreach(input IN LISTS arg_UNPARSED_ARGUMENTS)

@@ -57,6 +57,20 @@ static const token *end_of(const item *i) {
     return &i->file->tokens.items[i->last];
 }
 
+static bool may_be_referred_to(const follower *f, const token *t) {
+    if (token_is(t - 1, "=") && token_is(t - 3, "&"))
+        return true;
+    const token *call = call_around(f->caller, t);
+    if (!call || !kli_is_one_of(t[-1].word->text, "( ,") || !kli_is_one_of(t[1].word->text, ") ,"))
+        return false;
+    bool takes_reference =
+        call->word->macros.count || kli_is_one_of(call->word->text, "swap tie ref");
+    EACH (i, call->word->items)
+        for (size_t at = (*i)->open; at < (*i)->close; at++)
+            takes_reference |= token_is(&(*i)->file->tokens.items[at], "&");
+    return takes_reference;
+}
+
 /* Whether the variable may change after that token. */
 static bool changes(const follower *f, const word *name, const token *after) {
     for (const token *t = after + 1; t + 3 < end_of(f->caller); t++) {
@@ -67,8 +81,9 @@ static bool changes(const follower *f, const word *name, const token *after) {
         size_t length = strspn(text, "+-*/%&|^<>");
         bool is_assigned =
             text[length] == '=' && text[length + 1] != '=' && (length != 1 || !strchr("<>", *text));
-        if (is_assigned || kli_starts_with(text, "++") || kli_starts_with(text, "--") ||
-            token_is(t - 1, "&") || (t[-1].word == t[-2].word && strchr("+-", *t[-1].word->text)))
+        if (is_assigned || may_be_referred_to(f, t) || kli_starts_with(text, "++") ||
+            kli_starts_with(text, "--") || token_is(t - 1, "&") ||
+            (t[-1].word == t[-2].word && strchr("+-", *t[-1].word->text)))
             return true;
     }
     return false;
@@ -143,6 +158,7 @@ static const char *parameter_for(const follower *f, const token **at, const toke
         span given = f->arguments.items[i];
         const token *own = *at;
         for (; given.first < given.end && own < end && own->word == given.first->word &&
+               (own > *at || local_meant(f, own) == local_meant(f, given.first)) &&
                (is_name(own) || kli_is_one_of(own->word->text, ". ->"));
              own++)
             given.first++;

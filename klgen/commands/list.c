@@ -6,6 +6,7 @@
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/types.h"
 #include "klgen/commands/commands.h"
+#include "klgen/emit/compile.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/unit.h"
 
@@ -71,6 +72,9 @@ static void list_source(unit *u, json_t *list) {
 
 static void list_spec(unit *u, json_t *list) {
     unit_resolve(u, NULL);
+    /* A kernel's compiler is a part of its fingerprint. */
+    if (u->settings->json)
+        choose_compilers(&(units){&u, 1, 0}, NULL);
     EACH (k, u->kernels) {
         json_t *entry = add_entry(list, (*k)->name, (*k)->at);
         json_object_set_new(entry, "key", json_string((*k)->model.spec.tuning_key));

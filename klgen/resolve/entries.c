@@ -141,12 +141,12 @@ static bool add_instances(unit *u, const declaration *d, const char *name, node 
             continue;
         const char *suffix;
         node *arguments = instance_arguments(d, entry, &instance->arguments, &suffix);
-        const char *own = FORMAT("%s_%s", name, suffix);
+        const char *own = *suffix ? FORMAT("%s_%s", name, suffix) : name;
         has_any = true;
         if (!arguments)
             report(d->at, "note", "skipping '%s<%s>', whose arguments cannot be named outside it",
                    d->name, joined(&instance->arguments, ", "));
-        else if (*suffix && !has_entry(u, own))
+        else if (!has_entry(u, own))
             add_kernel(u, new_scalar(own, d->at), with_key(entry, "template", arguments))
                 ->is_optional = true;
     }

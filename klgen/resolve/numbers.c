@@ -76,11 +76,29 @@ static number_type type_of(const kernel *k, const kli_expr *expr) {
     return widest;
 }
 
+/* Through what keeps a whole number whole. */
+static bool is_whole_quotient(const kernel *k, const kli_expr *expr) {
+    if (expr->op == KLI_OP_DIVIDE)
+        return type_of(k, expr) != NO_INTEGER;
+    bool keeps_whole = expr->op == KLI_OP_FLOAT || expr->op == KLI_OP_NEGATE ||
+                       expr->op == KLI_OP_MIN || expr->op == KLI_OP_MAX ||
+                       (expr->op >= KLI_OP_ADD && expr->op <= KLI_OP_MULTIPLY);
+    bool has_quotient = false;
+    for (size_t i = 0; keeps_whole && i < expr->operand_count; i++) {
+        const kli_expr *operand = expr->operands[i];
+        bool is_quotient = is_whole_quotient(k, operand);
+        has_quotient |= is_quotient;
+        keeps_whole =
+            is_quotient || type_of(k, operand) != NO_INTEGER ||
+            (operand->op == KLI_OP_CONSTANT && kli_as_integer(operand->constant, &(int64_t){0}));
+    }
+    return keeps_whole && has_quotient;
+}
+
 static void check_expression(const kernel *k, const kli_expr *expr) {
     for (size_t i = 0; expr && i < expr->operand_count; i++) {
         const kli_expr *operand = expr->operands[i];
-        if (expr->op >= KLI_OP_FLOOR && expr->op <= KLI_OP_ROUND && operand->op == KLI_OP_DIVIDE &&
-            type_of(k, operand) != NO_INTEGER)
+        if (expr->op >= KLI_OP_FLOOR && expr->op <= KLI_OP_ROUND && is_whole_quotient(k, operand))
             FATAL(place_of((kli_blame){expr->source, 0}, k->at),
                   "in '%s', the division of integers rounds toward zero before %s sees it; write "
                   "div_ceil(a, b) to round up, or divide by float(b)",
@@ -116,14 +134,36 @@ static bool is_truth(const kli_expr *expr) {
            expr->op == KLI_OP_OR || (expr->op == KLI_OP_FIELD && expr->field.type == KL_TYPE_BOOL);
 }
 
-/* Each form is a constant to the preprocessor too. */
+/* Whether C would work it out in float: it reads a float argument, and no double. */
+static bool is_single(const kernel *k, const kli_expr *expr) {
+    bool has_float =
+        expr->op == KLI_OP_FIELD && expr->field.type == KL_TYPE_FLOAT && !expr->field.is_array;
+    for (size_t i = expr->op == KLI_OP_IF || expr->op == KLI_OP_SELECT; i < expr->operand_count;
+         i++) {
+        bool own = is_single(k, expr->operands[i]);
+        if (!own && type_of(k, expr->operands[i]) == NO_INTEGER)
+            return false;
+        has_float |= own;
+    }
+    return has_float && type_of(k, expr) == NO_INTEGER;
+}
+
+/* An integer's form is a constant to the preprocessor too. */
 static const char *with_type(const kernel *k, const kli_expr *expr, const char *text) {
     static const char *const casts[] = {"char", "int8", "uint8", "int16", "uint16"};
     static const char *const suffixes[] = {"", "U", "L", "UL", "LL", "ULL"};
     number_type type = expr->reads & KLI_READS_ARGS && !is_truth(expr) ? type_of(k, expr) : INT;
+    place at = place_of((kli_blame){text, 0}, k->at);
+    /* What is not finite has a spelling of its own. */
+    if (expr->operand_count && is_single(k, expr))
+        return located(FORMAT("(%s) > -1e300 && (%s) < 1e300 ? '((float)' + (%s) + ')' : (%s)",
+                              text, text, text, text),
+                       at, false);
+    if (expr->op == KLI_OP_FIELD && expr->field.is_plain_int)
+        return located(FORMAT("(%s) < -2147483647 ? '(-2147483647 - 1)' : (%s)", text, text), at,
+                       false);
     if (type == INT || type == NO_INTEGER)
         return text;
-    place at = place_of((kli_blame){text, 0}, k->at);
     if (type < INT)
         return located(FORMAT("'((__kl_%s)+(' + (%s) + '))'", casts[type], text), at, false);
     const char *suffix = suffixes[type - INT];

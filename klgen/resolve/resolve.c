@@ -181,26 +181,34 @@ static void settle_macros(kernel *k) {
     }
 }
 
-/* Which of the indices in y and z the code reads; NULL for none. */
+static void add_indices(const token *t, const token *end, kli_strings *found) {
+    if (!kli_is_one_of(t->word->text, "threadIdx blockIdx thread_index group_index block_index"))
+        return;
+    const char *name = *t->word->text == 't' ? "threadIdx" : "blockIdx";
+    bool is_call = t + 2 < end && token_is(t + 1, "(");
+    if (!is_call && !kli_ends_with(t->word->text, "Idx"))
+        return;
+    t += is_call ? 2 : 0;
+    bool names_axis =
+        t + 2 < end && token_is(t + 1, ".") && kli_is_one_of(t[2].word->text, "x y z");
+    for (const char *axis = "yz"; *axis; axis++) {
+        const char *index = FORMAT("%s.%c", name, *axis);
+        if ((!names_axis || *t[2].word->text == *axis) && !kli_strings_have(found, index))
+            PUSH(*found, index);
+    }
+}
+
+/* Which of the indices in y and z the code may read; NULL for none. */
 static const char *indices_read(const reach *code) {
     kli_strings found = {0};
-    LIST(tokens) texts = {0};
     EACH (i, code->items)
-        PUSH(texts,
-             (tokens){&(*i)->file->tokens.items[(*i)->first], (*i)->last + 1 - (*i)->first, 0});
+        for (size_t at = (*i)->first; at <= (*i)->last; at++)
+            add_indices(&(*i)->file->tokens.items[at], &(*i)->file->tokens.items[(*i)->last + 1],
+                        &found);
     EACH (w, code->words)
         EACH (macro, (*w)->macros)
-            PUSH(texts, (*macro)->tokens);
-    EACH (text, texts) {
-        for (const token *t = text->items; t + 2 < text->items + text->count; t++) {
-            if (!kli_is_one_of(t->word->text, "threadIdx blockIdx") || !token_is(t + 1, ".") ||
-                !kli_is_one_of(t[2].word->text, "y z"))
-                continue;
-            const char *index = FORMAT("%s.%s", t->word->text, t[2].word->text);
-            if (!kli_strings_have(&found, index))
-                PUSH(found, index);
-        }
-    }
+            EACH (t, (*macro)->tokens)
+                add_indices(t, (*macro)->tokens.items + (*macro)->tokens.count, &found);
     return found.count ? joined(&found, " ") : NULL;
 }
 

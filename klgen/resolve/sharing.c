@@ -49,30 +49,70 @@ static uint64_t group_of(const kernel *k) {
     return hash.low | 1;
 }
 
-/* A source that has its own main and calls no launcher cannot be a part of a program that does.
- * Should its functions be linked after all, a launch fails until the setter is called. */
-static void check_host_use(const kernel *k, const variable *v) {
+static bool is_listed(const kernel *k, const variable *v) {
     const node *listed = as_list(node_get(k->entry, "symbols"), "symbols");
     EACH (name, listed->values)
         if (kli_equal((*name)->text, v->name))
-            return;
-    bool calls_launchers = false;
-    EACH (f, k->unit->outline->files)
+            return true;
+    return false;
+}
+
+static bool calls_launchers(const outline *o) {
+    EACH (f, o->files)
         EACH (d, (*f)->directives)
-            calls_launchers |= included_header(*d) && is_launcher_header(included_header(*d));
-    const word *entry_point = table_get(&k->unit->outline->words, "main");
-    bool is_whole_program = entry_point && entry_point->items.count;
-    bool stops = calls_launchers ||
-                 (v->is_set_by_host && (is_spec_file(k->unit->path) || !is_whole_program));
+            if (included_header(*d) && is_launcher_header(included_header(*d)))
+                return true;
+    return false;
+}
+
+/* A source that has its own main and calls no launcher cannot be a part of a program that does. */
+static bool is_finished_program(const outline *o) {
+    const word *entry_point = table_get(&o->words, "main");
+    return entry_point && entry_point->items.count && !calls_launchers(o);
+}
+
+static void check_host_use(const kernel *k, const variable *v) {
+    const outline *o = k->unit->outline;
+    bool stops = calls_launchers(o) || (v->host_access != HOST_READS &&
+                                        (is_spec_file(k->unit->path) || !is_finished_program(o)));
     const char *suffix = FORMAT("%s_%s", k->name, replaced(v->name, "::", "_"));
     report(v->host_use, stops ? "error" : "warning",
            "host code %s nvcc's copy of '%s', which launchers do not see; call kl_set_%s%s "
-           "instead, or "
-           "list it in the spec's 'symbols' if this code does not run",
-           v->is_set_by_host ? "writes" : "uses", v->name, suffix,
-           v->is_set_by_host ? "" : FORMAT(" or kl_get_%s", suffix));
+           "instead, or list it in the spec's 'symbols' if this code does not run",
+           v->host_access == HOST_SETS ? "writes" : "uses", v->name, suffix,
+           v->host_access == HOST_SETS ? "" : FORMAT(" or kl_get_%s", suffix));
     if (stops)
         fail();
+}
+
+static bool launch_reaches(outline *o, const token *open, const variable *v) {
+    const token *name = open - 1;
+    for (int angles = 0; name->depth >= open->depth && (angles || token_is(name, ">")); name--)
+        angles += token_is(name, ">") - token_is(name, "<");
+    reach *r = reach_from(o, false, &(kli_strings){0});
+    EACH (i, name->word->items)
+        reach_item(r, *i);
+    reach_close(r);
+    return r->kept_items[v->item->index] && (v->is_static || reach_marks(r, v->word->text));
+}
+
+/* In a program that is half ported, <<<>>> and launchers would each have their own. */
+static void check_own_launches(const kernel *k, const variable *v) {
+    outline *o = k->unit->outline;
+    EACH (f, o->files) {
+        EACH (t, (*f)->tokens) {
+            if (!token_is(t, "<<<") || t == (*f)->tokens.items || !launch_reaches(o, t, v))
+                continue;
+            report(
+                place_in(*f, t->begin), calls_launchers(o) ? "error" : "warning",
+                "this launch uses nvcc's copy of '%s', which launchers do not see; call a launcher "
+                "here too, or list it in the spec's 'symbols' if this code does not run",
+                v->name);
+            if (calls_launchers(o))
+                fail();
+            return;
+        }
+    }
 }
 
 void plan_sharing(kernel *k) {
@@ -80,8 +120,10 @@ void plan_sharing(kernel *k) {
     outline *o = k->unit->outline;
     k->variable_group = o->variables.count ? group_of(k) : 0;
     EACH (v, o->variables) {
-        if (v->host_use.file && is_reached(k, v))
+        if (v->host_use.file && is_reached(k, v) && !is_listed(k, v))
             check_host_use(k, v);
+        if (!v->is_constant && is_reached(k, v) && !is_listed(k, v) && !is_finished_program(o))
+            check_own_launches(k, v);
         if (v->is_constant && is_reached(k, v) && !has_setter(k, v->name) && !v->is_extern) {
             PUSH(k->variables, (symbol){v->name, &byte, 0, KL_SYMBOL_OPTIONAL, k->at});
         } else if (!v->is_constant && varies(k, v)) {

@@ -260,6 +260,18 @@ bool is_mutable_variable(const item *i) {
     return i->kind == ITEM_VARIABLE && !is_const && !(i->says & SAYS_CONSTEXPR);
 }
 
+const token *call_around(const item *i, const token *t) {
+    const token *first = &i->file->tokens.items[i->first];
+    for (int depth = t->depth; t > first && !token_is(t, ";"); t--) {
+        if (t->depth >= depth)
+            continue;
+        depth = t->depth;
+        if (token_is(t, "(") && is_name(t - 1))
+            return t - 1;
+    }
+    return NULL;
+}
+
 static int compare_with_token(const void *offset, const void *element) {
     const token *t = element;
     return *(const size_t *)offset < t->begin ? -1 : *(const size_t *)offset >= t->end;

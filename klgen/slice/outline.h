@@ -42,6 +42,7 @@ typedef struct token {
     int depth;               /* of brackets; a bracket itself counts as outside */
     struct directive *guard; /* the #if, #elif or #else that it is under */
     bool is_resolved;        /* libclang has looked it up */
+    bool means_item;         /* and found an item; as a macro argument it may mean a local too */
     /* Of a local, a parameter, a member or an enumerator's own declaration: where it is declared.
      * Such a token names no item. */
     const struct token *local;
@@ -108,8 +109,12 @@ typedef struct variable {
     item *item;
     const token *declarator; /* NULL if a macro makes the name */
     bool is_constant, is_static, is_extern, is_in_template, holds_function;
-    place host_use;      /* where the source's host code uses it; has no file if there is none */
-    bool is_set_by_host; /* there: with cudaMemcpyToSymbol or the like, and not only read */
+    place host_use; /* where the source's host code uses it; has no file if there is none */
+    enum {
+        HOST_READS,
+        HOST_MAY_WRITE,
+        HOST_SETS /* with cudaMemcpyToSymbol */
+    } host_access;
 } variable;
 
 typedef struct outline {
@@ -174,6 +179,18 @@ static inline bool is_only_measured(const token *t) {
     const token *before = token_is(t - 1, "(") ? t - 2 : t - 1;
     return kli_is_one_of(before->word->text, "sizeof decltype __typeof__");
 }
+
+/* Whether a name that libclang has not seen follows a type. */
+static inline bool seems_declared(const token *t) {
+    const token *before = t - 1;
+    if (kli_is_one_of(before->word->text, "* &") && before[-1].word->is_keyword)
+        before--;
+    return before->kind == KLI_TOKEN_NAME &&
+           !kli_is_one_of(before->word->text, "return else do case sizeof throw and or not");
+}
+
+/* The name of the innermost call that has the token among its arguments; NULL if there is none. */
+const token *call_around(const item *i, const token *t);
 
 /* A function with a body that only the host can run. */
 static inline bool is_host_definition(const outline *o, const item *i) {

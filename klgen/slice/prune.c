@@ -15,6 +15,21 @@ static void restore(char *text, const file *f, size_t begin, size_t end) {
     memcpy(text + begin, f->source.text + begin, end - begin);
 }
 
+/* NVRTC refuses __host__, and takes the declaration for a device function that is never called. */
+static void leave_declaration(char *text, const item *i) {
+    const token *t = i->file->tokens.items;
+    size_t end = i->close + 1;
+    while (i->body && end < i->body && !token_is(&t[end], ":"))
+        end++;
+    if (i->body) {
+        blank(text, t[end].begin, item_end(i));
+        text[item_end(i) - 1] = ';';
+    }
+    for (size_t at = i->first; at < i->open; at++)
+        if (t[at].word->says & SAYS_HOST)
+            blank(text, t[at].begin, t[at].end);
+}
+
 static void restore_item(const reach *r, char *text, const item *i) {
     const token *t = i->file->tokens.items;
     size_t begin = item_begin(i);
@@ -22,11 +37,15 @@ static void restore_item(const reach *r, char *text, const item *i) {
         begin--;
     restore(text, i->file, begin, item_end(i));
     EACH (m, i->methods) {
-        method_fate fate = fate_of(r->o, i, *m);
+        method_fate fate = fate_of(r, i, *m);
         if (fate == METHOD_KEPT)
             continue;
         if (fate == METHOD_DROPPED) {
             blank(text, item_begin(*m), item_end(*m));
+            continue;
+        }
+        if (r->declared_items[(*m)->index]) {
+            leave_declaration(text, *m);
             continue;
         }
         if (!has_empty_body(*m) && (*m)->last > (*m)->close) {
@@ -73,9 +92,13 @@ char *pruned_text(const file *f, const reach *r, kept_code code) {
         blank_launches(text, &f->tokens);
     else
         blank(text, 0, length);
-    EACH (i, f->items)
-        if (code == KEEP_REACHED && r->kept_items[(*i)->index])
-            restore_item(r, text, *i);
+    for (size_t n = 0; code == KEEP_REACHED && n < f->items.count; n++) {
+        const item *i = f->items.items[n];
+        if (r->kept_items[i->index] || r->declared_items[i->index])
+            restore_item(r, text, i);
+        if (!r->kept_items[i->index] && r->declared_items[i->index])
+            leave_declaration(text, i);
+    }
     EACH (d, f->directives) {
         /* A comment that starts on a directive's line may run on past it. */
         kli_lexer lexer = {.at = f->source.text + (*d)->end, .directive_tokens = 2};

@@ -12,7 +12,16 @@ static void visit(reach *r, const token *t, size_t first, size_t end, size_t cou
     for (size_t i = first; i < end; i++) {
         r->launches_kernels |= token_is(&t[i], "<<<");
         bool is_member = i > 0 && (token_is(&t[i - 1], ".") || token_is(&t[i - 1], "->"));
-        if (!is_name(&t[i]) || ((is_member || t[i].local) && !t[i].word->macros.count))
+        const char *text = t[i].word->text;
+        r->asks_about_types |=
+            kli_is_one_of(text, "decltype requires declval") || kli_starts_with(text, "__is_") ||
+            (kli_starts_with(text, "is_") && i > 0 && token_is(&t[i - 1], "::")) ||
+            (token_is(&t[i], "sizeof") && i + 3 < count &&
+             kli_is_one_of(t[i + 3].word->text, "( <"));
+        if ((is_member || t[i].local) && t[i].word->index < r->word_count)
+            r->word_marks[t[i].word->index] |= t[i].local == &t[i] ? 0 : MARK_MEMBER;
+        if (!is_name(&t[i]) ||
+            ((is_member || (t[i].local && !t[i].means_item)) && !t[i].word->macros.count))
             continue;
         bool called = i + 1 < count && (token_is(&t[i + 1], "(") || token_is(&t[i + 1], "<"));
         bool in_std = i > 1 && token_is(&t[i - 1], "::") && token_is(&t[i - 2], "std") &&
@@ -81,21 +90,27 @@ static unsigned effect_on_layout(const item *class_item, const item *method) {
 
 /* Without an annotation, code is the host's in a source that has host code, as for nvcc; in any
  * other it is the device's, as for NVRTC. */
-static method_fate own_fate(const outline *o, const item *class_item, const item *method) {
-    if (is_device_code(method) || !o->has_host_code)
+static method_fate own_fate(const reach *r, const item *class_item, const item *method) {
+    const token *last = &method->file->tokens.items[method->last];
+    bool is_for_both = kli_is_one_of(last[-1].word->text, "default delete") &&
+                       !is_host_only(method) &&
+                       !looks_like_host_code(method->file, method->first, method->close);
+    if (is_device_code(method) || !r->o->has_host_code || is_for_both)
         return METHOD_KEPT;
+    if (r->declared_items[method->index])
+        return METHOD_DECLARED;
     if (!effect_on_layout(class_item, method) || is_host_only(method) ||
         looks_like_host_code(method->file, method->first, method->close))
         return METHOD_DROPPED;
     return !method->body || has_empty_body(method) ? METHOD_KEPT : METHOD_DECLARED;
 }
 
-method_fate fate_of(const outline *o, const item *class_item, const item *method) {
-    method_fate fate = own_fate(o, class_item, method);
+method_fate fate_of(const reach *r, const item *class_item, const item *method) {
+    method_fate fate = own_fate(r, class_item, method);
     unsigned lost = fate == METHOD_DROPPED ? effect_on_layout(class_item, method) : 0;
     EACH (other, class_item->methods)
         if (lost && *other != method &&
-            ((*other)->first < method->first || own_fate(o, class_item, *other) != METHOD_DROPPED))
+            ((*other)->first < method->first || own_fate(r, class_item, *other) != METHOD_DROPPED))
             lost &= ~effect_on_layout(class_item, *other);
     return lost ? METHOD_HOLLOWED : fate;
 }
@@ -148,7 +163,7 @@ static void visit_item(reach *r, const item *i) {
     size_t next = i->first;
     EACH (m, i->methods) {
         const item *method = *m;
-        method_fate fate = fate_of(r->o, i, method);
+        method_fate fate = fate_of(r, i, method);
         /* An error in a method's head would spoil the class. */
         bool is_head_alone = fate == METHOD_KEPT && r->signatures_only && method->body &&
                              !(method->says & SAYS_CONSTEXPR);
@@ -208,7 +223,7 @@ static void follow_word(reach *r, const word *w) {
 static bool names_reached(const reach *r, const item *i, size_t end, bool all) {
     for (const token *t = &i->file->tokens.items[i->head]; t <= &i->file->tokens.items[end]; t++) {
         bool counts = is_name(t) && (all || t->word->is_class);
-        if (counts && !r->word_marks[t->word->index] == all)
+        if (counts && !(r->word_marks[t->word->index] & MARK_NAMED) == all)
             return !all;
     }
     return all;
@@ -239,6 +254,33 @@ static bool is_used_unnamed(const reach *r, const item *i) {
     return may_be_device;
 }
 
+static bool may_be_asked_about(const reach *r, const item *i, const item *class_item) {
+    if (r->declared_items[i->index] || r->kept_items[i->index] || i->kind != ITEM_FUNCTION ||
+        (i->says & (SAYS_DEVICE_SIDE | SAYS_CONSTEXPR)) || i->owner || !i->close ||
+        looks_like_host_code(i->file, i->first, i->close))
+        return false;
+    if (class_item && (i->is_operator || effect_on_layout(class_item, i)))
+        return true;
+    return i->names.count && (r->word_marks[i->names.items[0]->index] &
+                              (class_item ? MARK_MEMBER | MARK_NAMED : MARK_CALLED));
+}
+
+static void declare(reach *r, const item *i) {
+    r->declared_items[i->index] = true;
+    visit_range(r, i->file, i->first, i->body ? i->body : i->last);
+}
+
+static void declare_host_functions(reach *r) {
+    EACH (i, r->o->items) {
+        if (may_be_asked_about(r, *i, NULL))
+            declare(r, *i);
+        EACH (method, (*i)->methods)
+            if (r->kept_items[(*i)->index] && fate_of(r, *i, *method) >= METHOD_HOLLOWED &&
+                may_be_asked_about(r, *method, *i))
+                declare(r, *method);
+    }
+}
+
 static void follow_all(reach *r) {
     do {
         while (r->words_done < r->words.count || r->items_done < r->items.count) {
@@ -250,14 +292,16 @@ static void follow_all(reach *r) {
         EACH (i, r->o->items)
             if (!r->kept_items[(*i)->index] && is_used_unnamed(r, *i))
                 reach_item(r, *i);
-    } while (r->items_done < r->items.count);
+        if (r->asks_about_types && r->o->has_host_code)
+            declare_host_functions(r);
+    } while (r->items_done < r->items.count || r->words_done < r->words.count);
 }
 
 /* A directive that changes the meaning of reached code without being named by it. */
 static bool acts_unnamed(const reach *r, const directive *d) {
     const word *first = d->tokens.count ? d->tokens.items[0].word : NULL;
     return first && (kli_equal(d->name, "undef")
-                         ? r->word_marks[first->index] != 0
+                         ? r->word_marks[first->index] & MARK_NAMED
                          : kli_equal(d->name, "pragma") && kli_equal(first->text, "pack"));
 }
 
@@ -286,6 +330,7 @@ reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts) {
                  .word_count = o->word_count,
                  .word_marks = NEW(unsigned char, o->word_count),
                  .kept_items = NEW(bool, o->item_count),
+                 .declared_items = NEW(bool, o->item_count),
                  .seen_directives = NEW(bool, o->directive_count)};
     visit(r, roots.items, 0, roots.count, roots.count);
     EACH (t, roots)
@@ -304,5 +349,5 @@ reach *reach_from(outline *o, bool signatures_only, const kli_strings *texts) {
 
 unsigned reach_marks(const reach *r, const char *text) {
     const word *w = table_get(&r->o->words, text);
-    return w && w->index < r->word_count ? r->word_marks[w->index] : 0;
+    return w && w->index < r->word_count ? r->word_marks[w->index] & ~(unsigned)MARK_MEMBER : 0;
 }

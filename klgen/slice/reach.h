@@ -10,6 +10,8 @@ typedef struct reach {
     bool signatures_only; /* does not look into bodies, except those of constexpr functions */
     bool keeps_all_helpers;
     bool launches_kernels;
+    bool asks_about_types; /* with decltype or a trait, which can see host functions too */
+    bool *declared_items;  /* host functions that are kept for that, without their bodies */
     size_t word_count;
     unsigned char *word_marks;
     bool *kept_items, *seen_directives;
@@ -23,7 +25,8 @@ enum {
     MARK_NAMED = 1,
     MARK_CALLED = 2,
     MARK_IN_STD = 4,
-    MARK_TESTED = 8 /* by an #if */
+    MARK_TESTED = 8, /* by an #if */
+    MARK_MEMBER = 16 /* after a dot or an arrow, which names no item */
 };
 
 /* `texts` are pieces of C++ from a spec, whose names count as used. */
@@ -42,7 +45,7 @@ typedef enum method_fate {
     METHOD_DROPPED
 } method_fate;
 
-method_fate fate_of(const outline *o, const item *class_item, const item *method);
+method_fate fate_of(const reach *r, const item *class_item, const item *method);
 
 /* headers.c */
 

@@ -4,6 +4,10 @@
 
 #include "compile/program.h"
 
+enum {
+    DEEPEST_MACRO = 6
+};
+
 typedef struct planner {
     const outline *o;
     const variable *v;
@@ -40,7 +44,9 @@ const char *declaration_text(const variable *v) {
     kli_text text = TEXT;
     for (const token *t = first; t <= last; t++)
         kli_text_format(&text, "%s ", t->word == v->word ? "" : t->word->text);
-    for (const directive *guard = first->guard; guard;
+    /* Twins in the branches of an #if may start with different values. */
+    bool has_twin = !v->is_static && v->word->items.count > 1;
+    for (const directive *guard = has_twin ? first->guard : NULL; guard;
          guard = guard->previous ? guard->previous : guard->guard)
         EACH (t, guard->tokens)
             kli_text_format(&text, "%s ", t->word->text);
@@ -75,21 +81,113 @@ static bool is_selected(const planner *p, const token *t) {
             !kli_ends_with(p->v->name, FORMAT("%s::%s", t[-2].word->text, t->word->text)));
 }
 
+/* Whether the macro makes strings or new names of its text, where an edit would show. */
+static bool takes_text_apart(const word *macro, int depth) {
+    EACH (d, macro->macros)
+        for (size_t at = 1; at < (*d)->tokens.count && depth < DEEPEST_MACRO; at++)
+            if (*(*d)->tokens.items[at].word->text == '#' ||
+                takes_text_apart((*d)->tokens.items[at].word, depth + 1))
+                return true;
+    return kli_equal(macro->text, "assert");
+}
+
+static bool is_taken_apart(const item *i, const token *t) {
+    while ((t = call_around(i, t)))
+        if (takes_text_apart(t->word, 0))
+            return true;
+    return false;
+}
+
+static bool is_ours(const planner *p, const token *t) {
+    return p->v->is_static && p->v->declarator->is_resolved ? t->local == p->v->declarator
+                                                            : t->means_item;
+}
+
+static bool is_mention(const planner *p, const token *t) {
+    return t->word == p->v->word && !is_selected(p, t) && !is_only_measured(t);
+}
+
+/* How a stretch of code uses the name. */
+typedef struct usage {
+    bool has_ours, has_other, has_unknown;
+    const token *awkward; /* a use that cannot be edited in place */
+} usage;
+
+static usage usage_in(const planner *p, const item *i, const token *first, const token *last) {
+    usage found = {0};
+    bool pastes = false;
+    for (const token *t = first; t <= last; t++) {
+        pastes = pastes || (t->word->macros.count && takes_text_apart(t->word, 0));
+        if (!is_mention(p, t))
+            continue;
+        bool is_other = t->is_resolved ? !is_ours(p, t) : seems_declared(t);
+        found.has_other |= is_other;
+        found.has_ours |= t->is_resolved && !is_other;
+        found.has_unknown |= !t->is_resolved;
+        if (!is_other && ((t->means_item && t->local) || is_taken_apart(i, t)))
+            found.awkward = t;
+    }
+    if (found.has_unknown && found.has_ours && found.has_other)
+        found.awkward = first;
+    /* A class has its methods' hidden names. */
+    const item *whole = item_at(i->file, first->begin);
+    EACH (name, whole->hidden_names)
+        if (*name == p->v->word && pastes && !found.awkward)
+            found.awkward = first;
+    return found;
+}
+
+static bool has_lambda_that_copies(const item *i) {
+    for (const token *t = &i->file->tokens.items[i->body + 1]; t < &i->file->tokens.items[i->last];
+         t++)
+        if (token_is(t, "[") && !is_name(t - 1) && !kli_is_one_of(t[-1].word->text, ") ] [ >") &&
+            !token_is(t + 1, "[") && !(token_is(t + 1, "&") && token_is(t + 2, "]")))
+            return true;
+    return false;
+}
+
+/* A local reference of the same name serves the uses that cannot be edited. */
+static bool add_reference(const planner *p, const item *i) {
+    const token *t = i->file->tokens.items;
+    if (p->v->is_static || i->kind != ITEM_FUNCTION || !i->body || (i->says & SAYS_CONSTEXPR) ||
+        has_lambda_that_copies(i))
+        return false;
+    for (size_t at = i->first; at < i->body; at++)
+        if (t[at].word == p->v->word)
+            return false;
+    const char *name = p->v->word->text;
+    PUSH(p->plan->changes,
+         (edit){i->file, t[i->body].end, t[i->body].end,
+                FORMAT(" auto &%s = " KLI_POINTER "%s.get(); (void)%s; {", name, name, name)});
+    PUSH(p->plan->changes, (edit){i->file, item_end(i), item_end(i), "}"});
+    p->plan->may_be_written = true;
+    return true;
+}
+
+static bool needs_constant(const token *t, const token *first) {
+    if (token_is(t - 1, "&") && token_is(t - 2, "<"))
+        return true;
+    const token *start = t;
+    while (start > first && !kli_is_one_of(start[-1].word->text, "; { }"))
+        start--;
+    for (; start < t && !token_is(start, "if"); start++)
+        if (kli_is_one_of(start->word->text, "constexpr extern static"))
+            return true;
+    return false;
+}
+
 /* In a branch that is not taken, a name means what it does in the rest of the function. */
 static void redirect_in(const planner *p, const item *i, const token *first, const token *last) {
-    const token *own = p->v->is_static ? p->v->declarator : NULL;
-    bool has_ours = false;
-    bool has_other = false;
+    usage found = usage_in(p, i, first, last);
+    bool has_reference = found.awkward && add_reference(p, i);
+    if (found.awkward && !has_reference)
+        obstruct(p, i->file, found.awkward->begin, "klgen cannot edit how this code names it");
     for (const token *t = first; t <= last; t++) {
-        if (t->word == p->v->word && t->is_resolved && !is_selected(p, t))
-            *(t->local == own ? &has_ours : &has_other) = true;
-    }
-    for (const token *t = first; t <= last; t++) {
-        if (t->word != p->v->word || is_selected(p, t) || is_only_measured(t))
+        if (!is_mention(p, t) || (t->is_resolved ? !is_ours(p, t) : found.has_other))
             continue;
-        if (!t->is_resolved && has_ours && has_other)
-            obstruct(p, i->file, t->begin, "this name may mean a local variable too");
-        else if (t->is_resolved ? t->local == own : !has_other)
+        if (needs_constant(t, first))
+            obstruct(p, i->file, t->begin, "this declaration needs its own address");
+        if (!has_reference || token_is(t - 1, "::"))
             redirect_use(p, i->file, t, !token_is(&i->file->tokens.items[i->head], "using"));
     }
 }
@@ -132,30 +230,28 @@ static void redirect_in_item(const planner *p, const item *i, const char *key) {
     const token *t = i->file->tokens.items;
     if (declares(p->o, i, p->v->word)) {
         /* Its twin in another branch of an #if. */
-        if (!i->is_surveyed && !p->v->is_extern && (i->says & SAYS_DEVICE_SIDE) == SAYS_DEVICE)
+        if (i != p->v->item && !i->is_surveyed && !p->v->is_extern &&
+            (i->says & SAYS_DEVICE_SIDE) == SAYS_DEVICE)
             declare_pointer(p, i->file, &t[i->last], key);
         return;
     }
-    if (is_host_definition(p->o, i))
+    bool is_host_variable = i->kind == ITEM_VARIABLE && p->o->has_host_code &&
+                            !(i->says & (SAYS_DEVICE_SIDE | SAYS_CONSTEXPR | SAYS_CONST));
+    if (is_host_definition(p->o, i) || is_host_variable)
         return;
     size_t before = p->plan->changes.count;
     size_t next = i->first + (i->first == 0);
     EACH (method, i->methods) {
-        redirect_in(p, i, &t[next], &t[(*method)->first - 1]);
+        if (next < (*method)->first)
+            redirect_in(p, i, &t[next], &t[(*method)->first - 1]);
         if (!is_host_definition(p->o, *method))
-            redirect_in(p, i, &t[(*method)->first], &t[(*method)->last]);
+            redirect_in(p, *method, &t[(*method)->first], &t[(*method)->last]);
         next = (*method)->last + 1;
     }
-    redirect_in(p, i, &t[next], &t[i->last]);
+    if (next <= i->last)
+        redirect_in(p, i, &t[next], &t[i->last]);
     if (i->kind == ITEM_VARIABLE && p->plan->changes.count > before)
         obstruct(p, i->file, item_begin(i), "this declaration holds its address");
-}
-
-static bool is_spelled_in_a_macro(const planner *p) {
-    EACH (change, p->plan->changes)
-        if (!token_at(change->file, change->begin) && change->end > change->begin)
-            return true;
-    return false;
 }
 
 /* Two variables of one name, in different namespaces, have the same uses to edit. */
@@ -174,13 +270,8 @@ static void plan_global(const planner *p) {
     if (has_namesake_before(p))
         return;
     redirect_in_macros(p);
-    bool is_spelled = is_spelled_in_a_macro(p);
-    EACH (i, p->o->items) {
+    EACH (i, p->o->items)
         redirect_in_item(p, *i, key);
-        EACH (name, (*i)->hidden_names)
-            if (*name == v->word && !is_spelled && !is_host_definition(p->o, *i))
-                obstruct(p, (*i)->file, item_begin(*i), "a macro here pastes its name together");
-    }
 }
 
 static void plan_static(const planner *p) {
@@ -196,7 +287,8 @@ static void plan_static(const planner *p) {
     const token *end = last;
     while (end < &v->item->file->tokens.items[v->item->last] && end[1].depth >= first->depth)
         end++;
-    redirect_in(p, v->item, last + 1, end);
+    if (last < end)
+        redirect_in(p, v->item, last + 1, end);
     if (v->word->is_local_in_macro)
         redirect_in_macros(p);
 }

@@ -50,6 +50,10 @@ static void take_option(const char *option) {
     PUSH(given.klgen_options, FORMAT("--option=%s", option));
 }
 
+static void take_flags(const char *path) {
+    PUSH(given.klgen_options, FORMAT("--nvcc-flags=%s", path));
+}
+
 static const flag spec_flags[] = {
     {"spec", 0, "FILE", FLAG_TEXTS, &given.specs, .only_for = "merge prune",
      .help = "drop its kernels' records of other code; may be repeated"},
@@ -58,6 +62,8 @@ static const flag spec_flags[] = {
     {NULL, 'D', "NAME[=VALUE]", FLAG_CALL, NULL, .take = take_macro, .only_for = "merge prune",
      .help = "likewise"},
     {"option", 0, "OPTION", FLAG_CALL, NULL, .take = take_option, .only_for = "merge prune",
+     .help = "likewise"},
+    {"nvcc-flags", 0, "FILE", FLAG_CALL, NULL, .take = take_flags, .only_for = "merge prune",
      .help = "likewise"},
     {0},
 };

@@ -30,6 +30,12 @@ STAYS(a_pasted_constant, "#define JOIN(a, b) a##b\nconst int TILE_SMALL = 16;\n"
 STAYS(a_table_that_macros_open_and_close, "#define OPEN(name) const __device__ int name[] = "
                                           "{\n#define CLOSE() };\nOPEN(primes) 2, 3, CLOSE()\n"
                                           "__global__ void k(int *x) { *x = primes[*x]; }" MAIN)
+STAYS(host_functions_that_a_trait_asks_about,
+      "struct Box { int size() const { return 1; } operator long() const; };\nchar width(Box);\n"
+      "template <class T> __device__ constexpr auto has(int) -> decltype(T().size(), long(T()), "
+      "width(T()), 1) { return 1; }\n"
+      "template <class T> __device__ constexpr int has(long) { return 0; }\n"
+      "__global__ void k() { static_assert(has<Box>(0) && sizeof(width(Box())) == 1, \"\"); }" MAIN)
 STAYS(wide_integers,
       "__global__ void k(unsigned long *x) { *x = (unsigned __int128)x[1] * x[2] >> 64; }")
 STAYS(a_signature_that_only_the_real_headers_give,

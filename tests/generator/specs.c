@@ -91,7 +91,7 @@ Test(specs, init_only_suggests_what_no_launch_shows) {
 
 Test(specs, rounding_an_integer_division_is_refused) {
     const char *source = "__global__ void k(int n, float scale, float *x) {}";
-    const char *forms[] = {"grid_size: ceil(n / t)",
+    const char *forms[] = {"grid_size: ceil(n / t)", "grid_size: ceil(float(n / t) * 1.0)",
                            "grid_size: 1, set: {a: n / 4}, buffers: {x: round(a)}",
                            "grid_size: 1, defines: {A: floor(t / 3)}"};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
@@ -137,4 +137,27 @@ Test(specs, a_builds_flags_reach_the_kernel_and_yield_to_the_spec) {
     LACKS(stub, "fmad=false");
     LACKS(stub, "\"-G\"");
     LACKS(stub, "-DVERSION");
+}
+
+Test(specs, init_does_not_follow_what_may_have_changed) {
+    write_kernel(
+        "__global__ void a(int n) {}\n__global__ void b(int n) {}\nvoid twice(int &t) { t *= 2; }\n"
+        "void run(int n) { int t = 64; twice(t); a<<<1, t>>>(n);\n"
+        "  int blocks = n / 4; { int n = 3; b<<<blocks, 32>>>(n); } }",
+        NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    LACKS(spec, "64");
+    LACKS(spec, "n / 4");
+    CONTAINS(spec, "block_size: 32");
+}
+
+Test(specs, an_index_counts_as_read_however_it_is_reached) {
+    builds("#define AT(axis) blockIdx.axis\n__global__ void a(int *x) { *x = AT(y); }\n"
+           "__global__ void b(int *x) { *x = threadIdx.z; }\n__global__ void c(int *x) { *x = "
+           "blockIdx.x; }",
+           NULL);
+    const char *stub = read_file("k.kl.c");
+    CONTAINS(stub, "/* indices */ \"blockIdx.y blockIdx.z\"");
+    CONTAINS(stub, "/* indices */ \"threadIdx.z\"");
+    CONTAINS(stub, "/* indices */ NULL");
 }

@@ -30,7 +30,8 @@ Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {
 Test(variables, one_that_cannot_be_shared_is_refused_if_two_binaries_have_it) {
     static const char *const cases[][2] = {
         {"__device__ int x;\n__device__ int *const p = &x;\n#define USE ++*p", "holds its address"},
-        {"__device__ int x_1;\n#define NAME(n) x_##n\n#define USE ++NAME(1)", "pastes its name"},
+        {"__device__ int x_1;\n#define NAME(n) x_##n\n#define USE [] { ++NAME(1); }()",
+         "cannot edit"},
         {"__device__ int f() { return 1; }\n__device__ int (*p)() = f;\n#define USE p = f",
          "function's address"},
         {"template <class T> __device__ T x;\n#define USE ++x<int>", "variable template"}};
@@ -58,4 +59,21 @@ Test(variables, every_branch_of_an_if_uses_the_shared_one) {
     const char *stub = read_file("k.kl.c");
     CONTAINS(stub, "__kl_at_y.get() += s.y + __kl_at_x.get();");
     SAME(occurrences(stub, "__KL_SHARE(x,"), 2);
+}
+
+Test(variables, host_code_is_found_in_every_form) {
+    static const char *const uses[] = {
+        "#ifndef __CUDA_ARCH__\nvoid set(int v) { cudaMemcpyToSymbol(x, &v, 4); }\n#endif",
+        "void *table[] = {&x};\nint main() {}", "void set() { cudaFree(0); x = 9; }",
+        "#include \"k.kl.h\"\nint main() { k<<<1, 1>>>(); }"};
+    for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {
+        outcome result = klgen(
+            write_kernel(text_of("__managed__ int x;\n__global__ void k() { x++; }\n%s", uses[i]),
+                         "kernels: {k: {}}"));
+        SAME(result.status, 1);
+        CONTAINS(result.output, "nvcc's copy of 'x'");
+    }
+    builds("__device__ int x;\n__global__ void k() { x++; }\nint main() { int x = sizeof(::x); "
+           "return x; }",
+           "kernels: {k: {}}");
 }

@@ -74,7 +74,7 @@ static const kl_definition kl_values_of_axpy_f32[] = {
 };
 
 static const kl_definition kl_defines_of_axpy_f32[] = {
-    {"FIRST", "range.begin"},
+    {"FIRST", "(range.begin) < -2147483647 ? '(-2147483647 - 1)' : (range.begin)"},
     {NULL},
 };
 
@@ -124,7 +124,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
 
 static kl_stub kl_stubs[] = {
     {KL_STUB_VERSION, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076",
-     "c5a5bb3d0fc71abe8e93f09fd01029c9", 0x8f576c27bad5b88dU, NULL, NULL, NULL},
+     "a52660a0c7717bc7ff303708de37c9b1", 0x8f576c27bad5b88dU, NULL, NULL, NULL},
 };
 
 __attribute__((constructor)) static void kl_register_stubs(void) {

@@ -9,8 +9,7 @@ target_compile_definitions(tune_spy PRIVATE _GNU_SOURCE)
 add_criterion_test(tune_tests
   SOURCES tune/capturing.c tune/cluster.c tune/debugging.c tune/fixture.c tune/launchers.c
           tune/leftovers.c tune/meaning.c tune/probing.c tune/renewing.c tune/tuning.c tune/turns.c
-  LIBRARIES tuned_kernels klgen_jansson)
-klgen_add_kernels(tune_tests tune/meaning.yaml)
+  LIBRARIES meaning_kernels tuned_kernels klgen_jansson)
 add_dependencies(tune_tests kltune tuned_app tune_spy fake_cuda)
 set(tune_helpers "TUNED_APP=$<TARGET_FILE:tuned_app>" "SPY=$<TARGET_FILE:tune_spy>")
 set_property(TEST tune_tests APPEND PROPERTY ENVIRONMENT ${tune_helpers}

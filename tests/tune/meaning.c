@@ -65,6 +65,16 @@ Test(meaning, the_owner_outlasts_a_limit_on_binaries_and_other_defines_stay_apar
     SAME(read_int(out, 0), 106);
 }
 
+Test(meaning, macros_and_branches_reach_the_shared_variable_too) {
+    int *out = numbers(3, 0, false);
+    OK(kl_launch_bump(NULL, out));
+    OK(kl_launch_awkward_with(POLICY(.config = "AMOUNT=2"), out));
+    OK(kl_launch_awkward_with(POLICY(.config = "AMOUNT=3"), out));
+    SAME(read_int(out, 0), 101 + sizeof "total");
+    SAME(read_int(out, 1), 101);
+    SAME(read_int(out, 2), 22);
+}
+
 Test(meaning, baked_values_keep_their_types) {
     int *out = numbers(4, 5, false);
     OK(kl_launch_baked(NULL, 70000, 2000000000, INT64_MIN, (kl_meaning_Sizes){7, -3},

@@ -54,6 +54,27 @@ __global__ void bump(int *out) {
     *out = atomicAdd(&total, 1);
 }
 
+struct Saved {
+    int total;
+};
+#define SAVE(saved, name) saved.name = name + sizeof #name
+#define JOIN(a, b) a##b
+
+#if AMOUNT > 1
+__device__ int only_with_more;
+#endif
+
+__global__ void awkward(int *out) {
+    Saved saved;
+    SAVE(saved, total);
+    out[0] = saved.total;
+    out[1] = JOIN(to, tal);
+#if AMOUNT > 1
+    static int launches;
+    out[2] = ++only_with_more + 10 * ++launches;
+#endif
+}
+
 struct Sizes {
     unsigned short small;
     long long wide;

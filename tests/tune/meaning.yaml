@@ -8,6 +8,7 @@ kernels:
   add: {}
   report: {symbols: []}
   bump: {}
+  awkward: {tune: {AMOUNT: [1, 2, 3]}}
   bump_apart: {function: bump, defines: {OTHER: 1}}
   baked:
     defines: {N: n, SEED: seed, OFFSET: offset, SMALL: sizes.small, WIDE: sizes.wide, TWICE: 2 * n}

@@ -13,7 +13,9 @@ klgen_add_kernels(inherits flags.cu DEFINES "GREATER=2>1" $<$<CONFIG:Debug>:NEVE
 target_link_libraries(inherits PRIVATE settings)
 target_compile_definitions(inherits PRIVATE FIELDS=5 BUILD_NUMBER=7)
 target_compile_options(inherits PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;-DFOR_CUDA>")
-set_target_properties(inherits PROPERTIES CUDA_STANDARD 20)
+set_target_properties(inherits PROPERTIES CUDA_STANDARD 20 COMPILE_FLAGS "-DOLD_STYLE=1")
+string(APPEND CMAKE_C_FLAGS " -DLATE=1")
+string(APPEND CMAKE_CUDA_FLAGS " -DFIRST,LATE=1")
 
 add_library(alone STATIC)
 target_compile_definitions(alone PRIVATE FIELDS=5)
