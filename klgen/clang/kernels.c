@@ -141,9 +141,17 @@ size_t overload_number(const parse *p, const declaration *d) {
 node *parameter_types(const declaration *d) {
     node *types = new_node(NODE_LIST, d->at);
     cursors children = children_of(d->cursor);
-    EACH (child, children)
+    EACH (child, children) {
+        /* Only the canonical spelling has the namespaces, but it lacks a template's own names. */
+        const char *full = spelling_of(clang_getCanonicalType(clang_getCursorType(*child)));
         if (child->kind == CXCursor_ParmDecl)
-            PUSH(types->values, new_scalar(spelling_of(clang_getCursorType(*child)), d->at));
+            PUSH(types->values,
+                 new_scalar(d->cursor.kind == CXCursor_FunctionTemplate &&
+                                    (strstr(full, "type-parameter-") || strpbrk(full, "<["))
+                                ? spelling_of(clang_getCursorType(*child))
+                                : full,
+                            d->at));
+    }
     return types;
 }
 

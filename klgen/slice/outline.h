@@ -176,6 +176,8 @@ static inline bool is_conditional(const directive *d) {
 
 /* As the operand of sizeof or decltype, which needs no storage. */
 static inline bool is_only_measured(const token *t) {
+    while (token_is(t - 1, "::"))
+        t -= is_name(t - 2) ? 2 : 1;
     const token *before = token_is(t - 1, "(") ? t - 2 : t - 1;
     return kli_is_one_of(before->word->text, "sizeof decltype __typeof__");
 }

@@ -137,12 +137,19 @@ static usage usage_in(const planner *p, const item *i, const token *first, const
     return found;
 }
 
-static bool has_lambda_that_copies(const item *i) {
-    for (const token *t = &i->file->tokens.items[i->body + 1]; t < &i->file->tokens.items[i->last];
-         t++)
-        if (token_is(t, "[") && !is_name(t - 1) && !kli_is_one_of(t[-1].word->text, ") ] [ >") &&
-            !token_is(t + 1, "[") && !(token_is(t + 1, "&") && token_is(t + 2, "]")))
+/* From the second token on, and in the macros there. */
+static bool has_lambda_that_copies(const token *first, size_t count, int depth) {
+    for (const token *t = first + 1; t < first + count && depth < DEEPEST_MACRO; t++) {
+        bool is_subscript =
+            t > first + 1 && (is_name(t - 1) || kli_is_one_of(t[-1].word->text, "] [ >") ||
+                              (token_is(t - 1, ")") && !depth));
+        if (token_is(t, "[") && !is_subscript && t + 1 < first + count && !token_is(t + 1, "[") &&
+            !(token_is(t + 1, "&") && token_is(t + 2, "]")))
             return true;
+        EACH (d, t->word->macros)
+            if (has_lambda_that_copies((*d)->tokens.items, (*d)->tokens.count, depth + 1))
+                return true;
+    }
     return false;
 }
 
@@ -150,7 +157,7 @@ static bool has_lambda_that_copies(const item *i) {
 static bool add_reference(const planner *p, const item *i) {
     const token *t = i->file->tokens.items;
     if (p->v->is_static || i->kind != ITEM_FUNCTION || !i->body || (i->says & SAYS_CONSTEXPR) ||
-        has_lambda_that_copies(i))
+        has_lambda_that_copies(&t[i->body], i->last - i->body, 0))
         return false;
     for (size_t at = i->first; at < i->body; at++)
         if (t[at].word == p->v->word)

@@ -121,7 +121,7 @@ static kl_status look_beside(kli_sources *sources, kli_source_file includer, con
 }
 
 static kl_status look_everywhere(kli_sources *sources, const char *spelling, const char **name) {
-    if (kli_starts_with(spelling, KLI_EMBEDDED))
+    if (kli_starts_with(spelling, KLI_EMBEDDED) || kli_equal(spelling, "kl_shared.h"))
         return KL_OK;
     KLI_TRY(look_in_memory(sources, spelling, name));
     if (kli_is_library_header(spelling))

@@ -32,8 +32,9 @@ Test(specs, launched_and_instantiated_templates_become_entries) {
 }
 
 Test(specs, overloads_of_a_bare_source_are_numbered) {
-    const char *header =
-        builds("__global__ void k(int *x) {}\n__global__ void k(float *x) {}", NULL);
+    const char *header = builds(
+        "namespace n { struct S {};\n__global__ void k(S *x) {}\n__global__ void k(float *x) {} }",
+        NULL);
     CONTAINS(header,
              "kl_launch_k_2(kl_stream stream, kl_dim3 problem_size, kl_dim3 block_size, float *x)");
 }

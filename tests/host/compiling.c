@@ -93,7 +93,7 @@ Test(compiling, templates_overloads_and_standard_headers) {
         "namespace n {\n"
         "template <class T, int N> __global__ void k(int *out, float) {}\n"
         "template <class T, int N> __global__ void k(int *out, int64_t big) {\n"
-        "    static_assert(cuda::std::is_same<int64_t, long long>::value, \"as under NVRTC\");\n"
+        "    static_assert(cuda::std::is_same<int64_t, long>::value, \"as under nvcc\");\n"
         "    extern __shared__ T cells[], rows[][2];\n"
         "    static __shared__ alignas(16) volatile T last;\n"
         "    T local[N] = {1}, given;\n"

@@ -28,6 +28,9 @@ Test(binaries, keyed_on_what_is_baked_and_not_on_its_source) {
 Test(binaries, the_least_recently_used_goes_first) {
     static const int values[] = {1, 2, 1, 2, 1, 3, 1, 2};
     static const int loads[] = {1, 2, 2, 2, 2, 3, 3, 4};
+    /* The first binary of the source owns its variable, and would stay. */
+    OK(kl_kernel_prepare(kl_handle_lookup(), NULL, KL_NO_ARGS));
+    fake.loads = 0;
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         OK(kl_launch_baked_with(POLICY(.max_binaries = 2), values[i], 0, NULL));
         SAME(fake.loads, loads[i]);

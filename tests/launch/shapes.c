@@ -8,7 +8,7 @@ SUITE(shapes);
           words)
 
 Test(shapes, the_launcher_takes_sizes_that_the_spec_lacks) {
-    OK(kl_launch_free_shape(NULL, (kl_dim3){100, 9, 0}, (kl_dim3){32, 4, 0}, 5, NULL));
+    OK(kl_launch_free_shape(NULL, (kl_dim3){100, 9, 1}, (kl_dim3){32, 4, 1}, 5, NULL));
     LAUNCHED(4, 32);
     cr_assert(LAST.config.gridDimY == 3 && LAST.config.gridDimZ == 1 && LAST.first_argument == 5);
 }

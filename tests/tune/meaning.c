@@ -77,7 +77,7 @@ Test(meaning, macros_and_branches_reach_the_shared_variable_too) {
 
 Test(meaning, baked_values_keep_their_types) {
     int *out = numbers(4, 5, false);
-    OK(kl_launch_baked(NULL, 70000, 2000000000, INT64_MIN, (kl_meaning_Sizes){7, -3},
+    OK(kl_launch_typed(NULL, 70000, 2000000000, INT64_MIN, (kl_meaning_Sizes){7, -3},
                        (size_t *)out));
     SAME(read_int(out, 0), 1);
     SAME(read_int(out, 2), 1);

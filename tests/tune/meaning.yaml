@@ -10,7 +10,8 @@ kernels:
   bump: {}
   awkward: {tune: {AMOUNT: [1, 2, 3]}}
   bump_apart: {function: bump, defines: {OTHER: 1}}
-  baked:
+  typed:
+    function: baked
     defines: {N: n, SEED: seed, OFFSET: offset, SMALL: sizes.small, WIDE: sizes.wide, TWICE: 2 * n}
     example: {n: 1, seed: 1, offset: -1, sizes: {small: 1, wide: 1}}
     tune: {AMOUNT: ~}
