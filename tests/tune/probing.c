@@ -97,7 +97,10 @@ Test(probing, strides_follow_the_sizes) {
     setenv("KERNEL_LAUNCHER_LOG", "debug", 1);
     const char *output =
         TUNED(kl_launch_pitched(NULL, grid, numbers(cells, 0, true), numbers(cells, 1, true)));
-    has_only_record("pitched.wisdom", "2, ");
+    /* On a GPU, threads that collide can do so alike each time, which then earns a condition. */
+    if (kl_policy_location(NULL) == KL_LOCATION_HOST)
+        has_only_record("pitched.wisdom", "2, ");
+    CONTAINS(read_file("pitched.wisdom"), "\"config\": [2, ");
     CONTAINS(output, "grid.nz = 1 passed");
 }
 
