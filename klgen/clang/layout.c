@@ -4,7 +4,7 @@
 #include "klgen/clang/types.h"
 
 static size_t round_up(size_t value, size_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
+    return multiple ? (value + multiple - 1) / multiple * multiple : value;
 }
 
 ctype *element_of(ctype *type, size_t *count) {

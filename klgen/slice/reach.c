@@ -209,10 +209,10 @@ static bool is_wanted(const reach *r, const word *w, const item *i) {
 
 static void follow_word(reach *r, const word *w) {
     EACH (macro, w->macros) {
-        visit_directive(r, *macro);
         /* Pasting makes names that no token spells. */
         EACH (t, (*macro)->tokens)
             r->keeps_all_helpers |= token_is(t, "##");
+        visit_directive(r, *macro);
     }
     EACH (i, w->items)
         if (is_wanted(r, w, *i))

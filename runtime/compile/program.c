@@ -6,6 +6,8 @@
 #define PROCESSOR ""
 #endif
 
+#define RENAMED "pow" /* a macro of kl_overloads.h, which the user's own may replace */
+
 /* The comment keeps a value that ends in a backslash from taking the next line. */
 static void end_macro(kli_text *text) {
     kli_text_add(text, text->length && text->bytes[text->length - 1] == '\\' ? "/**/\n" : "\n");
@@ -20,7 +22,7 @@ static kl_status write_text(const kli_model *model, const kli_code *code, const 
         size_t length = strcspn(*define, "=");
         const char *name = kli_strndup(text->arena, *define, strcspn(*define, "=("));
         KLI_NEED(name);
-        if (kli_strings_have(&program->macros, name))
+        if (kli_strings_have(&program->macros, name) || kli_equal(name, RENAMED))
             kli_text_format(text, "#undef %s\n", name);
         KLI_NEED(KLI_PUSH(text->arena, program->macros, name));
         kli_text_format(text, "#define %.*s %s", (int)length, *define,
@@ -36,6 +38,7 @@ static kl_status write_text(const kli_model *model, const kli_code *code, const 
             return KLI_FAIL(KL_ERROR_SPEC, "the macro '%s' is defined by both the spec and -D",
                             macro->name);
         KLI_NEED(KLI_PUSH(text->arena, program->macros, macro->name));
+        kli_text_add(text, kli_equal(macro->name, RENAMED) ? "#undef " RENAMED "\n" : "");
         kli_text_format(text, "#define %s ", macro->name);
         KLI_TRY(kli_eval_code(macro->value, env, text));
         end_macro(text);

@@ -101,7 +101,7 @@ kl_status kli_symbols_connect(const kli_call *call, const kli_image *image, kli_
         KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->symbols, owner));
     }
     const char *const *lowered = image->lowered_names.items + 1;
-    for (size_t i = 0; symbols[i].name; i++)
+    for (size_t i = 0; i < binary->symbols.count && symbols[i].name; i++)
         if (symbols[i].use != KL_SYMBOL_UNUSED)
             KLI_TRY(find_place(binary, &symbols[i], *lowered++, &binary->symbols.items[i]));
     return KL_OK;
@@ -227,7 +227,7 @@ kl_status kli_symbol_get(const kli_call *call, const kl_symbol *symbol, void *va
     const kli_place *best = NULL;
     for (const kli_place *place = variable->places; place; place = place->next)
         best = place->size >= size && (!best || place->is_shared) ? place : best;
-    if (!best && variable->size >= size)
+    if (!best && variable->bytes && variable->size >= size)
         memcpy(values, variable->bytes, size);
     *is_known = best || variable->size >= size;
     return best ? backend->copy_aside(values, best->address, size) : KL_OK;

@@ -23,3 +23,6 @@ typedef unsigned short __kl_uint16;
 #define __kl_double_bits(bits) __longlong_as_double((long long)(bits))
 #define __KL_SPECIAL __device__ static
 #endif
+#ifdef __CUDACC_RTC__
+#include <kl_overloads.h>
+#endif

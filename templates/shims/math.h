@@ -53,22 +53,6 @@
 
 /* As in <cmath>, integers and mixed arguments are taken as doubles. NVRTC's own overloads find
  * them ambiguous. */
-template <class> struct __kl_number {};
-#define __KL_NUMBER(__type) template <> struct __kl_number<__type> { typedef double __result; };
-__KL_NUMBER(bool)
-__KL_NUMBER(char)
-__KL_NUMBER(signed char)
-__KL_NUMBER(unsigned char)
-__KL_NUMBER(short)
-__KL_NUMBER(unsigned short)
-__KL_NUMBER(int)
-__KL_NUMBER(unsigned)
-__KL_NUMBER(long)
-__KL_NUMBER(unsigned long)
-__KL_NUMBER(long long)
-__KL_NUMBER(unsigned long long)
-__KL_NUMBER(float)
-__KL_NUMBER(double)
 #define __KL_UNARY(__f) \
     template <class __A> __device__ typename __kl_number<__A>::__result __f(__A __a) { \
         return __f((double)__a); \
@@ -119,7 +103,6 @@ __KL_BINARY(fmin)
 __KL_BINARY(fmod)
 __KL_BINARY(hypot)
 __KL_BINARY(nextafter)
-__KL_BINARY(pow)
 __KL_BINARY(remainder)
 
 namespace std {

@@ -73,13 +73,13 @@ static size_t count_records(void) {
 static void wisdom(const char *bytes, size_t size) {
     kli_arena arena = {0};
     kli_model model;
-    kli_wisdom read = {.arena = &arena, .model = &model};
+    kli_wisdom read = {.arena = &arena, .model = &model, .source_hash = "hash"};
     kli_device device = typical_device("card", 90);
     kli_ranking ranking;
     kli_rank rank = {0};
     if (build(&arena, "1", &model) == KL_OK &&
         kli_wisdom_parse(&read, "input", must(kli_strdup(&arena, bytes))) == KL_OK &&
-        kli_ranking_build(&read, &device, "hash", &ranking) == KL_OK)
+        kli_ranking_build(&read, &device, &ranking) == KL_OK)
         while (kli_ranking_next(&ranking, (const int64_t[]){1000, 3, 1}, &rank))
             continue;
     kli_arena_free(&arena);

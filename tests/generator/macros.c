@@ -77,3 +77,25 @@ Test(macros, the_c_types_are_nvccs) {
     builds(source, WITH_NVRTC);
     succeeds(shell(NVCC "-ptx k.cu"));
 }
+
+Test(macros, mixed_arguments_give_nvccs_types) {
+    const char *source = HEADERS SAME_TYPE
+        "__global__ void k(float f, double d, int i) {\n"
+        "static_assert(same<decltype(pow(f, 2)), double> && same<decltype(std::pow(f, i)), "
+        "double>);\n"
+        "static_assert(same<decltype(pow(f, f)), float> && same<decltype(pow(f, d)), double>);\n"
+        "static_assert(same<decltype(fma(f, 2, f)), double> && same<decltype(fma(f, f, f)), "
+        "float>);\n"
+        "static_assert(same<decltype(sqrt(i)), double> && same<decltype(fmax(f, 0)), double>);\n}";
+    builds(source, WITH_NVRTC);
+    succeeds(shell(NVCC "-ptx k.cu"));
+}
+
+Test(macros, the_name_pow_stays_the_users) {
+    builds("struct S { int pow; };\n"
+           "namespace my { __device__ int pow(int a, int b) { return a << b; } }\n"
+           "__global__ void k(S s, int *o) { using my::pow; *o = pow(s.pow, 2); }",
+           WITH_NVRTC);
+    builds("__global__ void k(int *o) { *o = pow; }",
+           "kernels: {k: {compiler: nvrtc, tune: {pow: [1, 2]}}}");
+}

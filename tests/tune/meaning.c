@@ -89,6 +89,12 @@ Test(meaning, an_overload_whose_qualifier_comes_from_a_flag_is_kept) {
     SAME(2 * float_at(x, 0), 3);
 }
 
+Test(meaning, an_integer_power_of_a_float_is_a_double) {
+    float *x = numbers(1, 4097, true);
+    OK(kl_launch_square_less(NULL, x, 4097 * 4097 - 1));
+    SAME(float_at(x, 0), 1);
+}
+
 Test(meaning, a_zero_is_not_one_on_an_axis_that_the_kernel_reads) {
     int *out = numbers(1, 5, false);
     const kl_dim3 one = {1, 1, 1};

@@ -145,3 +145,7 @@ __global__ void asks_the_system(int *out) {
 int main() {
     std::cout << "never run\n";
 }
+
+__global__ void square_less(float *x, float y) {
+    *x = pow(*x, 2) - y;
+}

@@ -16,6 +16,7 @@ kernels:
     example: {n: 1, seed: 1, offset: -1, sizes: {small: 1, wide: 1}}
     tune: {AMOUNT: ~}
   halve: {}
+  square_less: {}
   rows: {grid_size: ~, block_size: ~}
   extended:
     tune: {AMOUNT: ~, threads: [64, 128]}

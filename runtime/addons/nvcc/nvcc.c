@@ -108,48 +108,64 @@ static kl_status add_options(kli_arena *arena, const kli_program *program, const
         else if (!kli_is_one_of(name, for_nvrtc_alone))
             KLI_NEED(KLI_PUSH(arena, *command, option));
     }
-    const char *own =
-        kli_format(arena,
-                   "-std=%s -arch=sm_%s -cubin --keep -Xcompiler=-include,defines.h " AS_NVRTC
-                   " -I. -I" KLI_SOURCES_FOLDER " program.cu -o program.cubin",
-                   standard, architecture);
+    const char *own = kli_format(arena,
+                                 "-std=%s -arch=sm_%s -Xcompiler=-include,defines.h " AS_NVRTC
+                                 " -I. -I" KLI_SOURCES_FOLDER,
+                                 standard, architecture);
     KLI_NEED(own);
     return kli_split(arena, own, " ", command);
 }
 
-/* Reads "__kl_name_0 = lowered;" or "__kl_name_0 = generic(lowered);". */
-static kl_status read_name(kli_arena *arena, size_t index, kli_nvcc_output *output) {
+/* Reads "__kl_name_0 = lowered;" or "__kl_name_0 = generic(lowered);", and blanks its line: ptxas
+ * makes other code for a kernel whose address is taken. */
+static kl_status take_name(kli_arena *arena, size_t index, char *ptx, kli_image *image) {
     const char *head = kli_format(arena, " " NAME "%zu = ", index);
     KLI_NEED(head);
-    const char *at = strstr(output->ptx, head);
-    if (!at)
+    char *line = strstr(ptx, head);
+    if (!line)
         return KLI_FAIL(KL_ERROR_COMPILE, "nvcc's output lacks the kernel or one of its symbols");
-    at += strlen(head);
+    const char *at = line + strlen(head);
     at += kli_starts_with(at, "generic(") ? strlen("generic(") : 0;
     const char *name = kli_strndup(arena, at, strcspn(at, ");"));
-    KLI_NEED(name && KLI_PUSH(arena, output->image.lowered_names, name));
+    KLI_NEED(name && KLI_PUSH(arena, image->lowered_names, name));
+    while (line > ptx && line[-1] != '\n')
+        line--;
+    memset(line, ' ', strcspn(line, "\n"));
     return KL_OK;
+}
+
+/* Makes program.`kind` of program.`from`, and reads it. */
+static kl_status translate(kli_arena *arena, const char *folder, const kli_strings *start,
+                           const char *from, const char *kind, kli_nvcc_output *output,
+                           char **bytes) {
+    kli_strings command = {0};
+    KLI_EACH (word, *start)
+        KLI_NEED(KLI_PUSH(arena, command, *word));
+    const char *rest = kli_format(arena, "-%s program.%s -o program.%s", kind, from, kind);
+    const char *made = kli_format(arena, "%s/program.%s", folder, kind);
+    KLI_NEED(rest && made);
+    KLI_TRY(kli_split(arena, rest, " ", &command));
+    kli_text log = {.arena = arena};
+    kl_status status = kli_run_compiler(arena, &command, folder, made, "", &log);
+    const char *both = kli_format(arena, "%s%s", output->log, log.length ? log.bytes : "");
+    output->log = both ? both : "";
+    KLI_TRY(status);
+    return kli_read_file(arena, made, LARGEST_FILE, bytes, &output->image.size);
 }
 
 static kl_status compile_in(kli_arena *arena, const char *folder, const kli_strings *command,
                             const kli_program *program, kli_nvcc_output *output) {
-    const char *cubin = kli_path_join(arena, folder, "program.cubin");
-    const char *ptx = kli_path_join(arena, folder, "program.ptx");
-    KLI_NEED(cubin && ptx);
+    char *ptx;
     KLI_TRY(write_program(arena, program, folder));
-    kli_text log = {.arena = arena};
-    kl_status status = kli_run_compiler(arena, command, folder, cubin, "", &log);
-    output->log = log.length && !log.failed ? log.bytes : "";
-    KLI_TRY(status);
+    KLI_TRY(translate(arena, folder, command, "cu", "ptx", output, &ptx));
     KLI_TRY(kli_refuse_redefinitions(arena, program, output->log));
-    KLI_TRY(kli_read_file(arena, cubin, LARGEST_FILE, (char **)&output->image.bytes,
-                          &output->image.size));
-    KLI_TRY(kli_read_file(arena, ptx, LARGEST_FILE, (char **)&output->ptx, &(size_t){0}));
-    const char *release = strstr(output->ptx, ", release ");
-    output->cuda_major = release ? (int)strtol(release + strlen(", release "), NULL, 10) : 0;
     for (size_t i = 0; i < program->names.count; i++)
-        KLI_TRY(read_name(arena, i, output));
-    return KL_OK;
+        KLI_TRY(take_name(arena, i, ptx, &output->image));
+    output->ptx = ptx;
+    const char *release = strstr(ptx, ", release ");
+    output->cuda_major = release ? (int)strtol(release + strlen(", release "), NULL, 10) : 0;
+    KLI_TRY(kli_write_in(arena, folder, "program.ptx", ptx));
+    return translate(arena, folder, command, "ptx", "cubin", output, (char **)&output->image.bytes);
 }
 
 kl_status kli_nvcc_compile(kli_arena *arena, const kli_program *program, const char *architecture,

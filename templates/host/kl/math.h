@@ -57,8 +57,6 @@ inline long abs(long x) { return labs(x); }
 inline long long abs(long long x) { return llabs(x); }
 inline float abs(float x) { return fabsf(x); }
 inline double abs(double x) { return fabs(x); }
-inline float pow(float x, int y) { return powf(x, y); }
-inline double pow(double x, int y) { return pow(x, double(y)); }
 
 #define __KL_CLASSIFY(T) \
     constexpr bool isnan(T x) { return __builtin_isnan(x); } \
