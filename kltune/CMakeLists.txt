@@ -13,11 +13,11 @@ add_library(kltune_parts OBJECT
   report/combine.c report/csv.c report/page.c report/read.c report/summary.c
   search/recording.c
   store/journal.c store/update.c store/wisdom_file.c
-  tuner/batch.c tuner/claim.c tuner/finals.c tuner/fingerprint.c tuner/launcher.c
+  tuner/automatic.c tuner/batch.c tuner/claim.c tuner/finals.c tuner/fingerprint.c tuner/launcher.c
   tuner/measurements.c tuner/options.c
   tuner/pch.c tuner/pipeline.c tuner/points.c tuner/pool.c tuner/probing.c tuner/progress.c
-  tuner/renewal.c tuner/shard.c tuner/share.c tuner/tuner.c tuner/vetting.c tuner/wisdom.c
-  tuner/worker.c
+  tuner/renewal.c tuner/shard.c tuner/share.c tuner/tuner.c tuner/variant_space.c
+  tuner/variants.c tuner/vetting.c tuner/wisdom.c tuner/worker.c
   wisdom/groups.c wisdom/list.c wisdom/merge.c wisdom/prune.c wisdom/specs.c)
 klgen_embed_templates(kltune_parts program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
 target_include_directories(kltune_parts PUBLIC .)

@@ -38,8 +38,10 @@ if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
   _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c spelling.c temporary.c tuning_keys.c)
   _klgen_add_room(addons/nvcc SEES ${libraries} cuda/backend.h addons/common SOURCES nvcc.c)
   target_compile_definitions(kl_addons_nvcc_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
+  _klgen_add_room(addons/auto/code SEES ${libraries} addons/nvcc
+                  SOURCES fields.c program.c ptx.c rules.c tunables.c variant.c)
 endif()
-_klgen_offer(kl_core ${libraries} addons/common addons/nvcc)
+_klgen_offer(kl_core ${libraries} addons/common addons/nvcc addons/auto/code)
 
 # The rest, which kltune links too.
 set(rooms)
@@ -70,7 +72,8 @@ endif()
 _klgen_offer(kl_launch addons/tuning cuda/backend.h addons/instruments addons/record/format)
 if(KLGEN_ADDONS)
   list(APPEND library_rooms kl_addons_common_room kl_addons_instruments_room
-                            kl_addons_nvcc_room kl_addons_record_format_room)
+                            kl_addons_nvcc_room kl_addons_record_format_room
+                            kl_addons_auto_code_room)
 endif()
 
 if(KLGEN_STATIC)

@@ -45,7 +45,7 @@ void read_variables(kernel *k, const reach *code) {
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, config);
     EACH (i, code->items)
-        if (k->model.tunables.count && ((*i)->says & SAYS_DEVICE_SIDE) == SAYS_DEVICE &&
+        if (may_be_tuned(k) && ((*i)->says & SAYS_DEVICE_SIDE) == SAYS_DEVICE &&
             (*i)->head == (*i)->first && is_mutable_variable(*i))
             read_item(k, code, *i, build_program(k, &k->model, config, NULL).text);
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "addons/auto/code/variant.h"
 #include "addons/nvcc/nvcc.h"
 #include "base/threads.h"
 #include "compile/nvrtc.h"
@@ -51,9 +52,10 @@ static void **slot_for(table *t, kli_hash hash) {
     return table_at(t, copy_of((const char *)&hash, sizeof hash), sizeof hash);
 }
 
-const compile_job *compile_job_for(const kernel *k, kli_program program, const char *architecture) {
+const compile_job *compile_job_for(const kernel *k, kli_program program, const char *architecture,
+                                   size_t added_parameters) {
     static table known;
-    if (k->compiler == WITH_NVCC)
+    if (k->compiler == WITH_NVCC && !added_parameters)
         program.sources = k->as_written;
     kli_hash hash = hash_of(&program, architecture);
     /* The job checks its result against the launcher's arguments. */
@@ -63,7 +65,7 @@ const compile_job *compile_job_for(const kernel *k, kli_program program, const c
     if (!*job) {
         *(*job = NEW(compile_job, 1)) = (compile_job){
             k, architecture, k->compiler == WITH_NVCC ? NULL : toolkit_for(architecture),
-            .program = program};
+            .program = program, .added_parameters = added_parameters};
         PUSH(waiting, *job);
     }
     return *job;
@@ -85,10 +87,11 @@ const compile_job *compile_example(const kernel *k, const kli_value *config,
     program.options.capacity = 0;
     if (option)
         PUSH(program.options, option);
-    return compile_job_for(k, program, architecture);
+    return compile_job_for(k, program, architecture, 0);
 }
 
 static void finish(compile_job *job, kl_status status, const char *log) {
+    kli_auto_hide_parameters(job->added_parameters, &job->image);
     job->status = status == KL_OK ? kli_image_check(&job->kernel->model, &job->image) : status;
     job->log = log;
     job->message = must(kli_strdup(&job->arena, kl_last_error()));

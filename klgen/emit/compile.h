@@ -9,6 +9,7 @@ typedef struct compile_job {
     const char *architecture;
     const struct kli_toolkit *toolkit; /* NULL for nvcc */
     kli_program program;
+    size_t added_parameters;         /* by a wrapper */
     struct compile_job *next_in_run; /* of nvcc, which compiles all the kernels of a text at once */
     kl_status status;
     const char *message, *log;
@@ -26,7 +27,8 @@ void await_compiler(void);
 const char *compiled_architecture(const kernel *k, const char *asked);
 
 /* Has its results after run_compile_jobs. The same program compiles once. */
-const compile_job *compile_job_for(const kernel *k, kli_program program, const char *architecture);
+const compile_job *compile_job_for(const kernel *k, kli_program program, const char *architecture,
+                                   size_t added_parameters);
 void run_compile_jobs(void);
 
 /* For a typical device and the kernel's examples. NULL, with a note, if one of those is missing. */

@@ -6,6 +6,7 @@
 #include "compile/toolkit.h"
 #include "klgen/emit/compile_errors.h"
 #include "klgen/emit/wisdom.h"
+#include "klgen/emit/wrapped.h"
 #include "klgen/spec/build.h"
 #include "klgen/toolkit.h"
 #include "spec/config.h"
@@ -23,7 +24,7 @@ typedef struct target {
 
 static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
     kli_wisdom kept = empty_wisdom(k);
-    if (!s->wisdom.count || !k->model.tunables.count)
+    if (!s->wisdom.count || !may_be_tuned(k))
         return kept;
     kli_wisdom all = read_wisdom(s, k);
     kept.files = all.files;
@@ -64,7 +65,7 @@ static void warn_left_out(const kernel *k, const planned_binary *binary, const c
            cause);
 }
 
-static void plan_binary(const target *t, const kli_record *record) {
+static void plan_code(const target *t, const kli_record *record, bool wraps) {
     const kernel *k = t->kernel;
     kli_value defaults[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, defaults);
@@ -73,12 +74,15 @@ static void plan_binary(const target *t, const kli_record *record) {
                              .record = record,
                              .is_ptx = t->is_ptx,
                              .is_optional = t->is_optional};
-    if (describe(t, config, &binary) != KL_OK) {
+    kli_auto_variant variant = {0};
+    if (describe(t, config, &binary) != KL_OK ||
+        (wraps && settle_variant(k, record, &t->device, t->args, &variant) != KL_OK)) {
         if (!record)
             FATAL(k->at, "%s", kl_last_error());
         warn_left_out(k, &binary, kl_last_error());
         return;
     }
+    binary.baked.low += variant.code;
     const char *key =
         FORMAT("%s %" PRIx64 " %" PRIx64, t->architecture, binary.code.low, binary.baked.low);
     if (table_get(t->seen, key))
@@ -86,10 +90,23 @@ static void plan_binary(const target *t, const kli_record *record) {
     *table_at(t->seen, key, strlen(key)) = (void *)key;
     kernel on_device = *k;
     on_device.device = t->device;
+    kli_program program = build_program(&on_device, &k->model, config, t->args);
+    if (wraps && wrap_program(&variant, &t->device, &program) != KL_OK) {
+        warn_left_out(k, &binary, kl_last_error());
+        return;
+    }
     binary.job =
-        compile_job_for(k, build_program(&on_device, &k->model, config, t->args), t->architecture);
+        compile_job_for(k, program, t->architecture,
+                        wraps ? kli_auto_added_parameters(&variant.config, variant.fields) : 0);
     binary.order = k->embedding->binaries.count;
     PUSH(k->embedding->binaries, binary);
+}
+
+/* A launch that a wrapper cannot take runs the same configuration as it is written. */
+static void plan_binary(const target *t, const kli_record *record) {
+    plan_code(t, record, false);
+    if (record && record->automatic)
+        plan_code(t, record, true);
 }
 
 static void plan_device(target t, const char *name, int capability) {

@@ -4,6 +4,7 @@
 #include "compile/fingerprint.h"
 #include "klgen/clang/conditions.h"
 #include "klgen/clang/kernels.h"
+#include "klgen/resolve/automatic.h"
 #include "klgen/spec/build.h"
 
 static bool is_library_macro(const char *name) {
@@ -62,13 +63,13 @@ static void remove_launcher_calls(const outline *o, const item *i, edits *change
 }
 
 /* Kernels with the same edits get the very same text, which one run of nvcc compiles. */
-static const kl_source *text_for_nvcc(const kernel *k) {
+static const kl_source *text_for_nvcc(const kernel *k, const edits *own) {
     static table known;
     const outline *o = k->unit->outline;
     edits changes = {0};
     kli_text key = TEXT;
     kli_text_format(&key, "%p", (const void *)o);
-    EACH (change, k->sharing) {
+    EACH (change, *own) {
         PUSH(changes, *change);
         kli_text_format(&key, " %zu:%zu", change->file->index, change->begin);
     }
@@ -93,7 +94,8 @@ static const kl_source *text_for_nvcc(const kernel *k) {
 
 /* Each file has two texts: the one as written, and for the CPU location the part that is reached.
  */
-static const kl_source *both_texts(const kernel *k, const kl_source *reached) {
+static const kl_source *both_texts(const kernel *k, const kl_source *reached,
+                                   const kl_source *as_written) {
     size_t count = k->unit->outline->files.count;
     kl_source *both = NEW(kl_source, 2 * count + 1);
     kli_strings implied = implied_headers(k->reach);
@@ -111,7 +113,7 @@ static const kl_source *both_texts(const kernel *k, const kl_source *reached) {
                         FORMAT("#ifdef __KLGEN_NVCC__\n#include <%s>\n#else\n%s#line 1\n%s#endif\n",
                                whole, i ? "" : string_of(&start), reached[i].text)};
         both[count + i] =
-            (kl_source){whole, FORMAT("#line 1 \"%s\"\n%s", label, k->as_written[i].text)};
+            (kl_source){whole, FORMAT("#line 1 \"%s\"\n%s", label, as_written[i].text)};
     }
     return both;
 }
@@ -144,6 +146,15 @@ static kli_strings defines_in_use(const kernel *k, bool is_for_compiler) {
     return used;
 }
 
+static const kl_source *wrapped_sources(const kernel *k) {
+    edits all = k->sharing;
+    all.capacity = 0;
+    EACH (change, k->wrapping)
+        PUSH(all, *change);
+    const kl_source *reached = compact_sources(k->reach, &all);
+    return k->compiler == WITH_NVCC ? both_texts(k, reached, text_for_nvcc(k, &all)) : reached;
+}
+
 static void write_code(kernel *k) {
     k->code.defines = defines_in_use(k, true);
     const kl_source *hashed = compact_sources(k->reach, &(edits){0});
@@ -153,8 +164,8 @@ static void write_code(kernel *k) {
     k->source_hash = FORMAT("%s", hash);
     k->code.headers = k->own_headers;
     if (k->compiler == WITH_NVCC) {
-        k->as_written = text_for_nvcc(k);
-        k->code.sources = both_texts(k, k->code.sources);
+        k->as_written = text_for_nvcc(k, &k->sharing);
+        k->code.sources = both_texts(k, k->code.sources, k->as_written);
         hashed = all_that_may_matter(k);
         PUSH(k->code.options, KLI_NVCC_OPTION);
     } else {
@@ -173,6 +184,8 @@ static void write_code(kernel *k) {
     k->spec.options = options.items;
     k->spec.headers = (k->code.headers = headers).items;
     k->spec.sources = k->code.sources;
+    k->spec.wrapper =
+        wrapper_entries(k, k->code.sources, k->wrapping.count ? wrapped_sources(k) : NULL);
     build_model(k, NULL, &k->model);
     kli_code code = k->code;
     code.sources = hashed;

@@ -103,7 +103,7 @@ void add_parameter_tables(kernel *k) {
         add_members(&all, p->name, p->type, 0, -1);
     }
     /* Only kltune, and the conditions that it finds, read these. */
-    for (size_t i = 0; i < s->parameters.count && k->spec.tune->name; i++) {
+    for (size_t i = 0; i < s->parameters.count && may_be_tuned(k); i++) {
         const parameter *p = &s->parameters.items[i];
         if (p->type->kind == TYPE_POINTER)
             add_components(&all, FORMAT("%s[]", p->name), p->type->target, 0);

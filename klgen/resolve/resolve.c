@@ -5,6 +5,7 @@
 #include "klgen/clang/signature.h"
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/variables.h"
+#include "klgen/resolve/automatic.h"
 #include "klgen/resolve/code.h"
 #include "klgen/resolve/numbers.h"
 #include "klgen/resolve/parameters.h"
@@ -271,6 +272,7 @@ void resolve_kernel(kernel *k) {
     k->code.sources = k->spec.sources = compact_sources(k->reach, &(edits){0});
     build_model(k, &unknown, &k->model);
     check_macro_use(k, k->reach, found);
+    plan_wrapper(k, d);
     parse *p = read_signature(k, k->reach, &texts);
     read_variables(k, k->reach);
     add_size_parameters(k, &draft);

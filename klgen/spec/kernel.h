@@ -58,6 +58,9 @@ typedef struct kernel {
     LIST(symbol) variables; /* the __device__ ones that it uses and that have no setter */
     edits sharing;          /* that make its code use their owners' */
     uint64_t variable_group;
+    const char *automatic; /* the names of its automatic tunables; NULL for none */
+    edits wrapping;
+    const char *wrapper_refusal; /* why it cannot have them; or NULL */
     compiler_choice compiler;
     const char *why_nvcc; /* unless the entry asks for it */
     place why_nvcc_at;
@@ -67,6 +70,10 @@ typedef struct kernel {
     const char *host_refusal;    /* a macro that the CPU location would get wrong, or NULL */
     struct embedding *embedding;
 } kernel;
+
+static inline bool may_be_tuned(const kernel *k) {
+    return k->model.tunables.count || (k->automatic && !k->wrapper_refusal);
+}
 
 static inline bool has_setter(const kernel *k, const char *name) {
     EACH (y, k->signature.symbols)

@@ -8,6 +8,8 @@ const yaml_key yaml_keys[] = {
     {"template", .about = "Template arguments by name; a list for a pack.", .has_own_reader = true},
     {"arg_names", .about = "Names for the arguments of a pack.", .has_own_reader = true},
     {"tune", .about = "Tunable parameters.", .pragmas = "tune", .has_own_reader = true},
+    {"auto", .about = "The automatic tunables that are allowed, or false; default: all.",
+     .has_own_reader = true},
     {"set", .about = "Named expressions.", .pragmas = "set"},
     {"defines", .about = "Macros: an expression, or {text: C++ text}.",
      .pragmas = "defines define"},

@@ -81,6 +81,9 @@ typedef struct capture {
     const void **values; /* of each of its parameters; NULL for a buffer */
     bool takes_other_values;
     bool has_names; /* the application's expressions know the parameters by them */
+
+    /* In a copy whose `model` has the automatic tunables, and one value of each of its own. */
+    struct variants *variants;
 } capture;
 
 /* The data files are found in `data_folder`, or if that is NULL beside the capture. The capture
@@ -112,6 +115,7 @@ layout layout_of(const kl_member *members, const char *name, kl_type type, size_
 
 kl_status read_scalar(const json_t *data, argument *a);
 const kl_member *launcher_members(const capture *c);
+kl_status read_wrapper(const capture *c, kl_spec *spec);
 kl_status make_launcher(capture *c);
 
 /* Reads a string, or a list of its bytes. `what` names it in the error. */

@@ -53,6 +53,11 @@ static kl_status read_names(const json_t *launcher, const char *key, kli_strings
     return KL_OK;
 }
 
+kl_status read_wrapper(const capture *c, kl_spec *spec) {
+    return read_definitions(json_object_get(json_object_get(c->json, "launcher"), "wrapper"),
+                            &spec->wrapper);
+}
+
 static kl_status read_expressions(const json_t *launcher, kl_spec *spec) {
     KLI_EACH_KEY (key) {
         const char **texts;

@@ -197,11 +197,13 @@ static kl_status read_tables(const capture *c, kl_spec *spec) {
     for (size_t i = 0; i < c->arguments.count; i++, next++) {
         const argument *a = &c->arguments.items[i];
         const json_t *length = json_object_get(json_object_get(c->json, "lengths"), a->name);
-        *next = (kl_parameter){.name = a->name,
-                               .type = a->bytes ? KL_TYPE_BYTES : KL_TYPE_POINTER,
-                               .size = a->bytes ? a->size : sizeof(void *),
-                               .element_size = (size_t)json_integer_value(
-                                   json_object_get(json_array_get(entries, i), "element_size"))};
+        *next =
+            (kl_parameter){.name = a->name,
+                           .type = a->bytes && a->element_type != KL_TYPE_POINTER ? KL_TYPE_BYTES
+                                                                                  : KL_TYPE_POINTER,
+                           .size = a->bytes ? a->size : sizeof(void *),
+                           .element_size = (size_t)json_integer_value(
+                               json_object_get(json_array_get(entries, i), "element_size"))};
         if (length && !a->bytes)
             KLI_TRY(read_expression(length, "lengths", &next->length));
     }
@@ -209,6 +211,7 @@ static kl_status read_tables(const capture *c, kl_spec *spec) {
     for (size_t i = 0; i < c->symbols.count; i++)
         symbols[i] = (kl_symbol){.name = c->symbols.items[i].name, .use = KL_SYMBOL_OPTIONAL};
     spec->symbols = symbols;
+    spec->members = launcher_members(c);
     return KL_OK;
 }
 
@@ -289,6 +292,7 @@ kl_status make_kernel(capture *c) {
     KLI_TRY(read_keys(c, kernel, &spec));
     KLI_TRY(read_tables(c, &spec));
     KLI_TRY(read_code(c, kernel, &spec));
+    KLI_TRY(read_wrapper(c, &spec));
     /* Our sources are complete, and must stay as they are to give the application's cache keys. */
     bool is_complete = json_object_get(kernel, "source_name");
     return is_complete ? kli_kernel_adopt(&spec, &c->kernel) : kl_kernel_create(&spec, &c->kernel);

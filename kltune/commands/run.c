@@ -1,6 +1,7 @@
 /* kltune run: profiles a program, captures the launches that matter, and tunes them. */
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,11 +25,13 @@ enum {
 };
 
 #define LEAST_SHARE 0.01
+#define SPREAD_SHARE 0.1 /* of its kernel's time, that no size has */
 
 /* One kernel at one size with one set of baked values, over all processes of the program. */
 typedef struct profiled {
     const char *key, *stem, *size, *variant, *baked;
     double time;
+    kli_strings varied, varied_at_any_size;
     bool is_tunable, is_pinned, is_tuned;
     const char *verdict; /* why it is not tuned now */
     const batch_item *item;
@@ -92,6 +95,12 @@ static kl_status run_in_turn(const job *j, const char *purpose, const char *name
     return status;
 }
 
+static void add_names(kli_strings *names, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            must(kli_intern(&heap, names, json_string_value(json_array_get(list, i))));
+}
+
 static void add_row(job *j, table *known, const json_t *row) {
     const char *key = kli_string_at(row, "key");
     const char *match = kli_string_at(row, "match");
@@ -118,6 +127,8 @@ static void add_row(job *j, table *known, const json_t *row) {
         PUSH(j->cases, *slot);
     }
     (*slot)->time += time;
+    add_names(&(*slot)->varied, json_object_get(row, "varied"));
+    add_names(&(*slot)->varied_at_any_size, json_object_get(row, "varied_at_any_size"));
     (*slot)->is_tunable |= json_is_true(json_object_get(row, "tunable"));
     (*slot)->is_pinned &= kli_equal(match, "pinned");
     (*slot)->is_tuned &=
@@ -163,6 +174,17 @@ static double weight_of(const job *j, const profiled *c) {
     return time;
 }
 
+/* Of a kernel whose time is spread over many sizes, the heaviest stands for all. Else 0. */
+static double weight_as_stand_in(const job *j, const profiled *c) {
+    double time = 0;
+    EACH (other, j->cases) {
+        if (kli_equal(c->key, (*other)->key) && !(time > 0) && *other != c)
+            return 0;
+        time += kli_equal(c->key, (*other)->key) ? (*other)->time : 0;
+    }
+    return weight_of(j, c) < SPREAD_SHARE * time ? time : 0;
+}
+
 static bool has_sibling(const job *j, const profiled *c) {
     EACH (other, j->cases)
         if (*other != c && is_sibling(c, *other))
@@ -196,7 +218,8 @@ static const char *choose_cases(job *j) {
             c->verdict = "is pinned";
         else if (c->is_tuned && !renews && kli_equal(j->options.conflict, "ignore"))
             c->verdict = "is tuned already";
-        else if ((weight_of(j, c) < LEAST_SHARE * j->total && !renews) ||
+        else if ((fmax(weight_of(j, c), weight_as_stand_in(j, c)) < LEAST_SHARE * j->total &&
+                  !renews) ||
                  patterns.count == MOST_CASES)
             c->verdict = "takes too little time";
         else
@@ -225,7 +248,11 @@ static bool tune_cases(job *j) {
             c->verdict = "could not be captured";
         if (c->verdict)
             continue;
-        items.items[items.count] = (batch_item){.path = path, .weight = c->time};
+        double for_all = weight_as_stand_in(j, c);
+        items.items[items.count] =
+            (batch_item){.path = path,
+                         .weight = fmax(c->time, for_all),
+                         .varied = for_all > 0 ? c->varied_at_any_size : c->varied};
         c->item = &items.items[items.count++];
     }
     return tune_batch(&items, &j->options, place_alone());
@@ -242,7 +269,9 @@ static void print_table(const job *j) {
         if (i >= MOST_CASES && !r)
             continue;
         printf("%-*s  %-16s %6.1f%% ", width, c->key, c->size, 100 * c->time / j->total);
-        if (r && r->time > 0 && r->captured_time > 0)
+        if (r && r->why_not)
+            printf("%11s %11s  %s", r->time > 0 ? duration_text(r->time) : "-", "-", r->why_not);
+        else if (r && r->time > 0 && r->captured_time > 0)
             printf("%11s %11s  %.2fx%s", duration_text(r->captured_time), duration_text(r->time),
                    r->captured_time / r->time, r->has_condition ? ", with a condition" : "");
         else if (r && r->time > 0)

@@ -96,7 +96,7 @@ static bool is_unproven(const suite *s, size_t index) {
     EACH (p, s->evidence)
         if ((*p)->launch.values[index] != k->captured)
             return false;
-    return k->kind != REAL && !is_placement(k) && k->is_named &&
+    return k->kind != REAL && !is_placement(k) && !k->is_frozen && k->is_named &&
            (k->kind != ALIGNMENT || k->captured != k->least);
 }
 

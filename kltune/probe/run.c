@@ -196,7 +196,8 @@ static kl_status confirm(run *r, bool was_left_alone) {
         KLI_TRY(repeat_default(r));
     }
     const char *flaw = r->outcome.reason;
-    for (int nudge = 1; nudge <= NUDGES && flaw && !was_left_alone; nudge++) {
+    for (int nudge = 1; nudge <= NUDGES && flaw && !was_left_alone && !(r->tools->strictness > 0);
+         nudge++) {
         bases where = {m->before, m->reference, m->working};
         pieces outputs = {0};
         EACH (p, r->plan.compared)

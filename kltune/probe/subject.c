@@ -13,13 +13,13 @@ enum {
     MOST_IN_PLACE = 8
 };
 
-static bool reads(const kli_model *model, const kli_expr *expr, const kli_field *field) {
+bool reads_field(const kli_model *model, const kli_expr *expr, const kli_field *field) {
     if (!expr || !(expr->reads & KLI_READS_LAUNCH))
         return false;
     if (expr->op == KLI_OP_PROBLEM)
-        return reads(model, model->problem.axes[expr->index], field);
+        return reads_field(model, model->problem.axes[expr->index], field);
     for (size_t i = 0; i < expr->operand_count; i++)
-        if (reads(model, expr->operands[i], field))
+        if (reads_field(model, expr->operands[i], field))
             return true;
     return !expr->operand_count && expr->field.parameter == field->parameter &&
            expr->field.offset < field->offset + field->size &&
@@ -29,13 +29,13 @@ static bool reads(const kli_model *model, const kli_expr *expr, const kli_field 
 static void find_readers(const kli_model *model, knob *k) {
     k->axis = -1;
     for (int axis = 3; axis-- > 0;) {
-        k->axis = reads(model, model->problem.axes[axis], &k->field) ? axis : k->axis;
-        k->is_size |= k->axis >= 0 || reads(model, model->grid.axes[axis], &k->field);
+        k->axis = reads_field(model, model->problem.axes[axis], &k->field) ? axis : k->axis;
+        k->is_size |= k->axis >= 0 || reads_field(model, model->grid.axes[axis], &k->field);
     }
     for (size_t i = 0; i < model->parameter_count; i++)
-        k->is_size |= reads(model, model->lengths[i], &k->field);
+        k->is_size |= reads_field(model, model->lengths[i], &k->field);
     EACH (expr, model->baked)
-        k->is_baked |= reads(model, *expr, &k->field);
+        k->is_baked |= reads_field(model, *expr, &k->field);
     k->is_size &= k->kind == WHOLE;
 }
 

@@ -32,6 +32,7 @@ typedef struct knob {
     bool is_size;         /* that, a buffer's length or the grid reads it */
     bool is_baked;        /* so another value costs a compile */
     bool may_be_null;     /* a pointer that the code tests */
+    bool is_frozen;       /* the record will require it as it was captured */
     bool is_block;        /* an axis of a block that the caller gives */
     size_t input, output; /* the two buffers, for the last two kinds */
     /* It is a stride or a total, and probes keep it at the largest of these or above. */
@@ -71,6 +72,9 @@ typedef struct subject {
 } subject;
 
 void subject_open(subject *s, const capture *c, const replay_options *options);
+
+/* Also through the problem size. `expr` may be NULL. */
+bool reads_field(const kli_model *model, const kli_expr *expr, const kli_field *field);
 
 /* The arguments for those values. A pointer has its alignment, and points nowhere. */
 typedef struct launch {

@@ -131,7 +131,7 @@ kl_status survey(prober *p) {
     if (p->handlings)
         return KL_OK;
     p->handlings = NEW(handling, p->subject->buffers.count + 1);
-    kli_config_default(p->subject->model, p->defaults);
+    kli_config_default(p->subject->capture->model, p->defaults);
     if (!derive_launch(&heap, p->subject, p->device, p->subject->captured, &p->captured))
         return BAD_FILE("its \"launcher\" and its arguments give no problem size");
     suite s;

@@ -22,6 +22,9 @@ kl_status choose_tolerances(tools *t, bases where, pieces *all, tolerance given,
         p->span.rtol = given.rtol >= 0 ? given.rtol : usual[p->span.format];
         double own = p->span.rtol * p->typical;
         p->span.atol = given.atol < 0 || is_other_data ? fmax(given.atol, own) : given.atol;
+        p->span.atol /= fmax(t->strictness, 1);
+        p->span.rtol /= fmax(t->strictness, 1);
+        p->span.format = isinf(t->strictness) ? AS_INTEGER : p->span.format;
     }
     return KL_OK;
 }

@@ -16,7 +16,8 @@ kl_status replay_open(replay *r, const capture *c, const replay_options *options
         KLI_TRY(r->backend->count_devices(&count));
         device %= count;
     }
-    r->tools = (tools){r->backend, .policy = {.device = device, .has_device = true}};
+    r->tools = (tools){r->backend, .policy = {.device = device, .has_device = true},
+                       .strictness = options->strictness};
     kli_context_ref ref;
     KLI_TRY(r->backend->find_context(NULL, device, &ref));
     /* The worker never leaves it. */

@@ -11,6 +11,7 @@ typedef struct replay_options {
     bool wraps;
     bool no_verify, flush_l2;
     tolerance tolerance; /* beats the capture's */
+    double strictness;   /* unless 0, divides any tolerance; INFINITY asks for the very bits */
     kli_strings scratch; /* buffers that are not verified, beside the spec's */
 } replay_options;
 

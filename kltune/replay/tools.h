@@ -86,10 +86,11 @@ typedef struct piece {
 } piece;
 typedef KLI_LIST(piece) pieces;
 
-/* Set the first two. */
+/* Set the first three. */
 typedef struct tools {
     const kli_backend *backend;
     kl_policy policy;
+    double strictness; /* as in replay_options */
     kl_kernel *kernel;
     char *memory;
     size_t capacity;

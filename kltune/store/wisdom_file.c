@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "addons/auto/code/tunables.h"
 #include "base/file.h"
 #include "store/update.h"
 
@@ -144,6 +145,13 @@ json_t *wisdom_value(const wisdom_line *line, const char *name) {
     return json_is_null(value) ? NULL : value;
 }
 
+bool wisdom_is_automatic(const wisdom_line *line) {
+    for (size_t i = 0; i < KLI_AUTO_COUNT; i++)
+        if (json_integer_value(wisdom_value(line, kli_auto_names[i])))
+            return true;
+    return false;
+}
+
 static void append_used(const json_t *names, json_t *used, json_t *columns) {
     for (size_t i = 0; i < json_array_size(names); i++)
         if (json_object_del(used, json_string_value(json_array_get(names, i))) == 0)
@@ -156,7 +164,8 @@ static json_t *columns_of(const wisdom_file *f) {
     json_t *used = must(json_object());
     bool has_records = false;
     EACH (line, f->lines) {
-        if (!line->record || line->is_dropped)
+        if (!line->record || line->is_dropped ||
+            (line->facts.condition && wisdom_is_automatic(line)))
             continue;
         const json_t *config = json_object_get(line->record, "config");
         for (size_t i = 0; i < json_array_size(config); i++)

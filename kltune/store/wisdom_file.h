@@ -50,6 +50,9 @@ bool wisdom_lines_compete(const wisdom_line *a, const wisdom_line *b);
 /* The value in that column; NULL if there is none. */
 json_t *wisdom_value(const wisdom_line *line, const char *name);
 
+/* Whether it gives an automatic tunable a value. */
+bool wisdom_is_automatic(const wisdom_line *line);
+
 /* Reads the file, lets `edit` change it, and replaces it atomically. If another process got in
  * between, all that happens again, so that neither's change is lost. */
 typedef kl_status (*wisdom_editor)(wisdom_file *f, void *user);

@@ -54,8 +54,9 @@ static bool tune_share(const batch *items, tune_options options, placement where
         kl_status status = read_capture(items->items[i].path, options.data_folder, &c);
         if (status == KL_OK) {
             check_scratch_names(c, &options);
-            status = tune(c, &options,
-                          seconds_for(items, i, own, options.time, kli_seconds() - start), &result);
+            status =
+                tune_all(c, &options, items->items[i].varied,
+                         seconds_for(items, i, own, options.time, kli_seconds() - start), &result);
             if (status == KL_OK)
                 items->items[i].result = result;
         }

@@ -6,7 +6,8 @@
 
 typedef struct batch_item {
     const char *path;
-    double weight; /* its claim on --time, which all share; 0 where each has all of it */
+    double weight;      /* its claim on --time, which all share; 0 where each has all of it */
+    kli_strings varied; /* the integers that changed from launch to launch, if that is known */
     tune_result result;
 } batch_item;
 

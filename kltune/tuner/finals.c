@@ -16,6 +16,8 @@ enum {
     MOST_ROUNDS = 11
 };
 
+#define LEAST_GAIN 0.02 /* of a variant */
+
 typedef struct finalist {
     point point;
     double times[MOST_ROUNDS];
@@ -126,12 +128,22 @@ static kl_status cache_binary(tuner *t, const point *winner) {
     return KL_OK;
 }
 
+/* A variant costs a compile in every process, so it must gain more than chance would. */
+static bool is_worth_it(const tuner *t, const finalists *all, const finalist *f) {
+    const finalist *plain = find(all, &t->default_point);
+    return !t->capture->variants || !plain || plain == f ||
+           f->summary.median *
+                   (1 + fmax(LEAST_GAIN, 2 * (f->summary.noise + plain->summary.noise))) <
+               plain->summary.median;
+}
+
 /* `winner->finding` stays NULL if all are out. */
 static kl_status find_winner(tuner *t, finalists *all, champion *winner) {
     for (*winner = (champion){0};;) {
         finalist *best = NULL;
         EACH (f, *all)
-            if (!f->is_out && (!best || f->summary.median < best->summary.median))
+            if (!f->is_out && is_worth_it(t, all, f) &&
+                (!best || f->summary.median < best->summary.median))
                 best = f;
         if (!best)
             return KL_OK;
@@ -212,15 +224,22 @@ kl_status run_finals(tuner *t, tune_result *result) {
     t->pool.keeps_all = true;
     KLI_TRY(decide(t, &all, champions));
     show_finding(t, &champions->point, champions->finding);
-    if (champions->finding->condition)
+    if (champions->finding->condition && !t->capture->variants)
         KLI_TRY(find_fallback(t, &all, champions, champions + 1));
     bool has_both = champions[1].finding && champions[1].time > champions[0].time;
     const champion *winner = champions + (champions[1].finding && !has_both);
+    bool is_idle = t->capture->variants && same_point(&winner->point, &t->default_point);
 
-    *result = (tune_result){.config = point_text(model, &winner->point),
+    kli_value *values = NEW(kli_value, model->tunables.count);
+    config_at(model, &winner->point, values);
+    *result = (tune_result){.why_not = is_idle ? "no variant is faster" : NULL,
+                            .config = point_text(model, &winner->point),
+                            .values = values,
                             .time = winner->time,
                             .noise = winner->noise,
-                            .has_condition = winner->finding->condition != NULL,
+                            .condition = winner->finding->condition,
+                            .has_condition = winner->finding->condition &&
+                                             !kli_equal(winner->finding->condition, "true"),
                             .fallback = has_both ? point_text(model, &champions[1].point) : NULL,
                             .default_time = time_of(&all, &t->default_point),
                             .captured_time = time_of(&all, &t->baseline)};
@@ -232,5 +251,5 @@ kl_status run_finals(tuner *t, tune_result *result) {
     KLI_TRY(journal_add(&t->measurements.journal, "winner", json));
     for (size_t i = 0; i < 1U + has_both; i++)
         KLI_TRY(cache_binary(t, &winner[i].point));
-    return write_wisdom(t, winner, 1U + has_both, result->default_time);
+    return write_wisdom(t, winner, is_idle ? 0 : 1U + has_both, result->default_time);
 }

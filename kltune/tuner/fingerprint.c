@@ -58,6 +58,8 @@ static void hash_checks(const tuner *t, kli_hash *hash) {
     kli_hash_add_strings(hash, t->options->replay.scratch.items);
     kli_hash_add_strings(hash, t->capture->scratch.items);
     kli_hash_add_number(hash, t->capture->doubts_reference);
+    if (t->capture->variants)
+        kli_hash_add(hash, &t->options->replay.strictness, sizeof(double));
     EACH (r, t->capture->regions)
         kli_hash_add_string(hash, r->reference.checksum);
 }
@@ -75,6 +77,10 @@ void print_fingerprint(const tuner *t, const point *p, verdict v, char text[KLI_
         kli_hash_add_strings(&hash, program.options.items);
         kli_hash_add_strings(&hash, program.names.items);
     }
+    kli_auto_variant variant;
+    if (is_variant(c, config) &&
+        settle_variant(&arena, &t->subject, &t->device, config, NULL, &variant) == KL_OK)
+        kli_hash_add_number(&hash, variant.code);
     kli_arena_free(&arena);
     /* The block is hashed by itself, so any stands in for it. */
     kli_env env = {config, &t->device, NULL, c->problem, (const int64_t[]){96, 5, 3}};

@@ -20,10 +20,19 @@ bool same_point(const point *a, const point *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+/* Without the automatic tunables that are as the kernel is written. */
 const char *point_text(const kli_model *model, const point *p) {
     kli_value config[KLI_MAX_TUNABLES];
     config_at(model, p, config);
-    return must(kli_config_text(&heap, model, config));
+    kli_model shown = *model;
+    kli_text automatic = TEXT;
+    while (shown.tunables.count && kli_starts_with(LAST(shown.tunables).name, KLI_AUTOMATIC) &&
+           !*shown.spec.tune[shown.tunables.count - 1].values)
+        shown.tunables.count--;
+    for (size_t i = shown.tunables.count; i < model->tunables.count; i++)
+        kli_note_automatic(&automatic, model->tunables.items[i].name, config[i]);
+    const char *own = must(kli_config_text(&heap, &shown, config));
+    return FORMAT("%s%s%s", own, *own && automatic.length ? ", " : "", string_of(&automatic));
 }
 
 json_t *point_json(const kli_model *model, const point *p) {

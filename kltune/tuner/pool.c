@@ -8,6 +8,7 @@
 #include "compile/cache.h"
 #include "compile/image.h"
 #include "tuner/pch.h"
+#include "tuner/variants.h"
 
 enum {
     KEPT_BYTES = 256 << 20,
@@ -51,7 +52,16 @@ static kl_status compile(kli_arena *arena, const pool *p, const pch *headers, co
     if (!r->must_be_plain && (a->used_pch = pch_compile(arena, headers, r->config, image)))
         return KL_OK;
     KLI_TRY(program_for(arena, p, r->config, values, &program));
+    kli_auto_variant variant;
+    size_t added = 0;
+    if (is_variant(p->capture, r->config)) {
+        kli_program plain = program;
+        KLI_TRY(settle_variant(arena, p->subject, p->device, r->config, values, &variant));
+        KLI_TRY(kli_auto_program(arena, &variant, &p->capture->variants->rules, &plain, &program));
+        added = kli_auto_added_parameters(&variant.config, variant.fields);
+    }
     KLI_TRY(p->backend->compile(arena, &program, p->device, image, &log));
+    kli_auto_hide_parameters(added, image);
     image->is_fresh = a->was_compiled = true;
     return KL_OK;
 }
@@ -156,6 +166,10 @@ static kl_status find_or_order(pool *p, const kli_value *config, const double *v
     KLI_TRY(program_for(&arena, p, config, values, &program));
     KLI_TRY(p->backend->identify_compiler(p->device, &compiler));
     binary wanted = {.key = kli_cache_key(&program, compiler), .values = values};
+    kli_auto_variant variant = {0};
+    if (is_variant(c, config))
+        KLI_TRY(settle_variant(&arena, p->subject, p->device, config, values, &variant));
+    wanted.key.low += variant.code;
     char name[KLI_HASH_TEXT_SIZE];
     kli_hash_print(wanted.key, name);
     binary *b = table_get(&p->binaries, name);

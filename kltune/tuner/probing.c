@@ -114,6 +114,35 @@ kl_status check_can_tell(tuner *t) {
                      "launch (KERNEL_LAUNCHER_CAPTURE_SKIP), or give --no-verify");
 }
 
+static bool is_compiled_in(const subject *s, const knob *k, const kli_value *config) {
+    if (is_placement(k))
+        return automatic_part(s->capture, config).values[KLI_RESTRICT];
+    EACH (field, s->capture->variants->bindings[binding_of(s, config)].fields)
+        if (field->parameter == k->field.parameter &&
+            field->offset < k->field.offset + k->field.size &&
+            k->field.offset < field->offset + field->size)
+            return true;
+    return false;
+}
+
+/* Probes leave alone what its record will require. Any difference rejects it. */
+static kl_status probe_variant(tuner *t, const kli_value *config, finding *f) {
+    subject *s = &t->subject;
+    KLI_TRY(survey(prober_of(t)));
+    knob *free_knobs = s->knobs.items;
+    s->knobs.items = NEW(knob, s->knobs.count + 1);
+    for (size_t i = 0; i < s->knobs.count; i++) {
+        knob *k = memcpy(&s->knobs.items[i], &free_knobs[i], sizeof *k);
+        if ((k->is_frozen = is_compiled_in(s, k, config)))
+            k->least = k->most = k->captured;
+    }
+    kl_status status = probe_config(&t->prober, config, false, f);
+    s->knobs.items = free_knobs;
+    f->is_rejected |= f->failure != NULL;
+    f->condition = variant_condition(s, config, f->condition);
+    return status;
+}
+
 kl_status judge(tuner *t, const point *p, depth how, const finding **out) {
     static const finding nothing;
     *out = &nothing;
@@ -131,8 +160,11 @@ kl_status judge(tuner *t, const point *p, depth how, const finding **out) {
     config_at(t->capture->model, p, config);
     finding *f = NEW(finding, 1);
     double start = kli_seconds();
-    KLI_TRY(how == SCREENING ? (t->prober.subject ? screen_config(&t->prober, config, f) : KL_OK)
-                             : probe_config(prober_of(t), config, how == IN_FULL, f));
+    if (how == SCREENING)
+        KLI_TRY(t->prober.subject ? screen_config(&t->prober, config, f) : KL_OK);
+    else
+        KLI_TRY(t->capture->variants ? probe_variant(t, config, f)
+                                     : probe_config(prober_of(t), config, how == IN_FULL, f));
     t->probe_seconds += kli_seconds() - start;
     *out = f;
     if (how != SCREENING || f->is_rejected)

@@ -44,9 +44,10 @@ void show_start(const tuner *t) {
     double size = search_size(t->search, &is_exact);
     size_t known = t->measurements.all.count;
     shard own = t->options->shard;
-    printf("%s on %s: %s%.0f configurations, %s search%s%s\n", t->capture->label, t->device.name,
-           is_exact ? "" : "about ", size, search_strategy(t->search),
-           known ? FORMAT(", %zu in the journal", known) : "",
+    printf("%s on %s: %s%.0f %s, %s search%s%s\n", t->capture->label, t->device.name,
+           is_exact ? "" : "about ", size,
+           t->capture->variants ? "automatic variants" : "configurations",
+           search_strategy(t->search), known ? FORMAT(", %zu in the journal", known) : "",
            own.count > 1 ? FORMAT(", shard %zu/%zu", own.index, own.count) : "");
     fflush(stdout);
 }
@@ -106,7 +107,7 @@ void show_failures(const tuner *t) {
             printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, known->counts[v],
                    known->all.count, causes[v], known->first_reasons[v]);
     fflush(stdout);
-    if (known->counts[WRONG] > known->counts[MEASURED])
+    if (known->counts[WRONG] > known->counts[MEASURED] && !t->capture->variants)
         report((place){.file = t->capture->path}, "warning",
                "verification rejects most of the space (%zu of the %zu that ran); if these "
                "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "
@@ -123,7 +124,7 @@ static bool has_sorted_input(const subject *s) {
 
 void show_rejection(tuner *t, const point *p, const finding *f) {
     clear_progress();
-    if (t->rejections++ < MOST_REJECTIONS)
+    if (!t->capture->variants && t->rejections++ < MOST_REJECTIONS)
         report((place){0}, "warning",
                "%s: {%s} is rejected, since it differs from the default: %s%s%s", t->capture->label,
                point_text(t->capture->model, p), f->failure,
@@ -153,7 +154,7 @@ void show_finding(const tuner *t, const point *p, const finding *f) {
                label,
                t->subject.pins.count ? "; capture it again for wisdom that serves other sizes"
                                      : "");
-    if (f->condition)
+    if (f->condition && !kli_equal(f->condition, "true"))
         printf("%s: the record of {%s} requires %s\n", label, point_text(t->capture->model, p),
                f->condition);
     fflush(stdout);
@@ -166,12 +167,17 @@ void show_result(const tuner *t, const tune_result *result) {
     else if (result->was_skipped)
         printf("%s: skipped, since %s has it for %s; --force tunes it again\n", label,
                t->wisdom_path, t->device_name);
+    else if (result->why_not)
+        printf("%s: %s than the kernel as written, at %s; %zu tried in %.1f s\n", label,
+               result->why_not, duration_text(result->time), t->measurements.all.count,
+               kli_seconds() - t->start);
     else
         printf("%s: {%s} takes %s (noise %.1f%%)%s%s%s; %zu tried in %.1f s%s; written to %s\n",
                label, result->config, duration_text(result->time), 100 * result->noise,
                kli_equal(t->device.location, "host") ? " on the CPU" : "",
                result->default_time > 0
-                   ? FORMAT(", %.2fx as fast as the default", result->default_time / result->time)
+                   ? FORMAT(", %.2fx as fast as %s", result->default_time / result->time,
+                            t->capture->variants ? "the kernel as written" : "the default")
                    : "",
                result->fallback ? FORMAT("; other launches get {%s}", result->fallback) : "",
                t->measurements.all.count, kli_seconds() - t->start,

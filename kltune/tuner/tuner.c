@@ -13,7 +13,9 @@ bool is_valid_point(const point *p, void *user) {
     kli_env env = {.config = config, .device = &t->device, .problem = t->capture->problem};
     /* The restrictions alone come first, since they fail without making a message. */
     return !kli_config_broken(model, &env, false) && !kli_config_broken(model, &env, true) &&
-           kli_config_check(model, config, &t->device) == KL_OK;
+           kli_config_check(model, config, &t->device) == KL_OK &&
+           (!is_variant(t->capture, config) ||
+            is_sensible_variant(&t->subject, &t->device, config));
 }
 
 static void create_search(tuner *t) {
@@ -44,6 +46,7 @@ static kl_status judge_baseline(tuner *t, const point *p, const outcome *o) {
     if (o->verdict == MEASURED)
         t->baseline_time = o->time;
     bool is_wrong = t->capture->config && (o->verdict == WRONG || o->verdict == FAULTED);
+    t->is_unsteady = o->verdict == WRONG;
     t->blames_wisdom = is_wrong && t->capture->ran_wisdom && !same_point(p, &t->default_point);
     if (is_wrong)
         return BAD_FILE("the captured configuration {%s} does not repeat its own launch: %s\n"
@@ -63,6 +66,7 @@ kl_status check_default_agrees(tuner *t) {
     if (!t->capture->config || !of_default || of_default->verdict != WRONG)
         return KL_OK;
     t->blames_wisdom = t->capture->ran_wisdom;
+    t->is_unsteady = true;
     return BAD_FILE("the default configuration disagrees with the captured one, {%s}: %s\nOne of "
                     "the two is wrong at this size, or the 'tolerance' is too narrow",
                     point_text(t->capture->model, &t->baseline), of_default->reason);
@@ -141,14 +145,35 @@ static kl_status start_work(tuner *t) {
     return KL_OK;
 }
 
+static void start_from_promising(tuner *t) {
+    const capture *c = t->capture;
+    for (const kli_auto_config *next = promising_variants(&t->subject); kli_auto_wraps(next);
+         next++) {
+        kli_value config[KLI_MAX_TUNABLES];
+        kli_config_default(c->model, config);
+        bool is_in_space = true;
+        for (size_t i = 0; i < KLI_AUTO_COUNT; i++)
+            is_in_space &= kli_config_choose(c->model, c->variants->own_count + i,
+                                             kli_int(next->values[i]), config) == KL_OK;
+        point p = point_of(c->model, config);
+        if (is_in_space)
+            search_start_from(t->search, &p);
+    }
+}
+
 static kl_status search_and_decide(tuner *t, tune_result *result) {
     KLI_TRY(find_device(t));
+    const variants *v = t->capture->variants;
+    KLI_TRY(v ? survey_variants(&t->subject, &t->device) : KL_OK);
     KLI_TRY(consult_wisdom(t, &result->was_skipped));
-    if ((result->was_skipped &= kli_equal(t->options->conflict, "ignore")))
+    if ((result->was_skipped &=
+         kli_equal(t->options->conflict, "ignore") && !(v && v->follows_own)))
         return KL_OK;
     KLI_TRY(start_work(t));
     search_start_from(t->search, &t->default_point);
     start_from_wisdom(t);
+    if (v)
+        start_from_promising(t);
     KLI_TRY(measurements_open(t));
     show_start(t);
     KLI_TRY(run_search(t));
@@ -201,6 +226,8 @@ kl_status tune(const capture *c, const tune_options *options, double seconds, tu
     tuner *t = tuner_for(c, options, kli_seconds() + seconds);
     *result = (tune_result){.was_skipped = !c->model->tunables.count};
     kl_status status = tuner_close(t, result->was_skipped ? KL_OK : search_and_decide(t, result));
+    result->is_unsteady = status != KL_OK && t->is_unsteady;
+    result->evaluations = t->measurements.all.count;
     if (status != KL_OK && t->blames_wisdom && is_valid_point(&t->default_point, t))
         return tune(doubted(t), options, t->deadline - kli_seconds(), result);
     if (status == KL_OK)

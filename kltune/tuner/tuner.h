@@ -13,6 +13,7 @@
 #include "store/wisdom_file.h"
 #include "tuner/options.h"
 #include "tuner/pool.h"
+#include "tuner/variants.h"
 #include "tuner/worker.h"
 
 /* A configuration on its way to an outcome. */
@@ -84,6 +85,7 @@ typedef struct tuner {
     measurements measurements;
     point default_point, baseline; /* what was captured, or else the default */
     double baseline_time;          /* 0 until it is known */
+    bool is_unsteady;              /* the baseline did not give the reference */
     bool blames_wisdom;            /* for a captured result that the default does not give */
     subject subject;
     prober prober;
@@ -96,9 +98,14 @@ typedef struct tuner {
 
 typedef struct tune_result {
     bool was_skipped;
+    const char *why_not; /* no record was written; or NULL */
     const char *config;
+    const kli_value *values; /* of that */
+    const char *condition;   /* may be NULL */
     double time, noise;
-    bool has_condition;
+    size_t evaluations;
+    bool has_condition;                 /* that a reader of the summary should know of */
+    bool is_unsteady;                   /* as the tuner's */
     const char *fallback;               /* for the launches that break it; may be NULL */
     double default_time, captured_time; /* 0 for one that cannot run */
 } tune_result;
@@ -119,6 +126,11 @@ typedef struct vetted {
 
 /* tuner.c. `seconds` is its share of the time. */
 kl_status tune(const capture *c, const tune_options *options, double seconds, tune_result *result);
+
+/* automatic.c. First the spec's tunables, and then the automatic ones around their winner. `varied`
+ * names the values that are not to be baked in. */
+kl_status tune_all(const capture *c, const tune_options *options, kli_strings varied,
+                   double seconds, tune_result *result);
 
 /* For configurations that another tuner has measured. It writes no file. */
 kl_status vet(const capture *c, const tune_options *options, const point *points, size_t count,

@@ -170,6 +170,7 @@ static bool is_better_informed(const addition *a, const wisdom_line *line) {
 static bool is_replaced(tuner *t, const wisdom_line *line) {
     point p;
     return is_this_case(t, line) && holds_for_capture(t, line) &&
+           (!t->capture->variants || wisdom_is_automatic(line)) &&
            (!t->options->replay.no_verify || line->facts.is_unverified) &&
            (!kli_equal(t->options->conflict, "combine") || point_of_line(t, line, &p));
 }
@@ -210,6 +211,8 @@ static json_t *record_of(const tuner *t, const champion *winner, double default_
 }
 
 kl_status write_wisdom(tuner *t, const champion *champions, size_t count, double default_time) {
+    if (!count && !t->earlier_records.count)
+        return KL_OK;
     addition a = {t, must(json_array()), tunable_names(t->capture->model)};
     for (size_t i = 0; i < count; i++)
         must(kli_json_append(a.records, record_of(t, &champions[i], default_time)));

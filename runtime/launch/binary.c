@@ -94,7 +94,7 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     if (call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
     size_t limit = call->policy->max_binaries;
-    if (limit || call->kernel->model.baked.count)
+    if (limit || kli_call_bakes(call))
         evict(call, limit ? limit : DEFAULT_BAKED_BINARIES, false);
     /* Unloading waits for the device, so it happens only where loading does that anyway. */
     KLI_TRY(kli_context_sweep(binary->context));
@@ -171,7 +171,7 @@ KLI_APART kl_status kli_check_arg_sizes(const kli_typed_args *typed, const kli_b
 kl_status kli_binary_get(kli_call *call) {
     /* Keyed on the baked values, not on the arguments that they come from: `n > 1000` has two. */
     kli_hash key = call->variant->code_hash;
-    key.high += kli_include_version;
+    key.high += kli_include_version + call->wrapping.code;
     KLI_TRY(kli_hash_values(&call->kernel->model.baked, &call->env, &key));
     kli_hash_policy_code(call->policy, &key);
     if (!KLI_LIKELY(find_ready(call, key)))

@@ -5,6 +5,14 @@
 #include "launch/state.h"
 #include "wisdom/records.h"
 
+/* Of a binary that wraps the kernel's body, for its automatic tunables. */
+typedef struct kli_wrapping {
+    uint64_t code; /* tells it from others of its configuration; 0 if nothing wraps */
+    const kli_variant *variant;
+    uint32_t as_written[6]; /* the grid and the block */
+    bool is_fleeting;       /* it bakes in values that no plan is found by */
+} kli_wrapping;
+
 typedef struct kli_call {
     kl_kernel *kernel;
     const kl_policy *policy; /* never NULL */
@@ -19,6 +27,7 @@ typedef struct kli_call {
     const kli_record *record;
     kli_binary *binary; /* NULL for an empty problem */
     kl_shape shape;
+    kli_wrapping wrapping;
 } kli_call;
 
 /* The arguments as the caller typed them, for a kernel that has no table of parameters. */
@@ -26,6 +35,16 @@ typedef struct kli_typed_args {
     const kl_arg *items;
     size_t count;
 } kli_typed_args;
+
+/* A launch, as its caller gives it. */
+typedef struct kli_request {
+    kl_kernel *kernel;
+    const kl_policy *policy;
+    kl_stream stream;
+    const void *const *args;
+    const kli_typed_args *typed;
+    kli_context_ref ref;
+} kli_request;
 
 /* The call's kernel, policy and ref are set. Begins a read section, which the caller ends. */
 static inline kl_status kli_call_begin(kli_call *call, const void *const *args) {
@@ -38,8 +57,12 @@ static inline kl_status kli_call_begin(kli_call *call, const void *const *args) 
     call->env =
         (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
-    call->unfit = 0;
+    call->unfit = call->wrapping.code = 0;
     return KL_OK;
+}
+
+static inline bool kli_call_bakes(const kli_call *call) {
+    return call->kernel->model.baked.count || (call->wrapping.code && call->wrapping.is_fleeting);
 }
 
 static inline bool kli_policy_gives_block(const kl_policy *policy) {

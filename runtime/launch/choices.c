@@ -15,15 +15,19 @@ static kl_status rank(const kli_device *device, kli_wisdom *wisdom, kli_ranked *
     return KL_OK;
 }
 
-/* `config` is that of the first pin that matches, or NULL. A kernel without tunables takes none. */
-static kl_status find_pin(kli_arena *arena, const kli_model *model, const char *key,
+/* `config` is that of the first pin that matches, or NULL. A kernel without tunables of its own
+ * takes only one that begins with an automatic tunable. */
+static kl_status find_pin(kli_arena *arena, const kl_kernel *kernel, const char *key,
                           const char **config) {
+    const kli_model *model = &kernel->model;
     kli_pins pins = {0};
     kl_status status = kli_config_split_pins(arena, kli_setting(KLI_PINS).text, &pins);
     *config = NULL;
     KLI_EACH (pin, pins) {
-        bool matches = model->tunables.count && (fnmatch(pin->pattern, model->spec.name, 0) == 0 ||
-                                                 fnmatch(pin->pattern, key, 0) == 0);
+        bool may = kernel->origin == KLI_GENERATED && kli_starts_with(pin->config, KLI_AUTOMATIC);
+        bool matches =
+            (model->tunables.count || may) &&
+            (fnmatch(pin->pattern, model->spec.name, 0) == 0 || fnmatch(pin->pattern, key, 0) == 0);
         kli_note_pattern(KLI_PINS, pin->pattern, model->spec.name, matches);
         *config = matches && !*config ? pin->config : *config;
     }
@@ -72,11 +76,9 @@ static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *k
                                    .strict = kli_setting(KLI_STRICT).is_on};
     KLI_NEED(choices->wisdom.key);
     const char *pin;
-    KLI_TRY(find_pin(arena, model, key, &pin));
-    if (!model->tunables.count)
-        return KL_OK;
-    if (pin)
-        return kli_variant_pin(kernel, state, pin, &choices->pinned);
+    KLI_TRY(find_pin(arena, kernel, key, &pin));
+    if (pin || !kli_is_tunable(model))
+        return pin ? kli_variant_pin(kernel, state, pin, &choices->pinned) : KL_OK;
 
     kli_strings folders = {0};
     KLI_TRY(kli_wisdom_folders(arena, &folders));
@@ -91,7 +93,7 @@ static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *k
     KLI_TRY(rank(&choices->device, &choices->wisdom, &choices->all));
     KLI_TRY(add_fields(kernel, &choices->all.ranking));
 
-    kl_log_level level = state->choices ? KL_LOG_DEBUG : KL_LOG_INFO;
+    kl_log_level level = state->choices || !model->tunables.count ? KL_LOG_DEBUG : KL_LOG_INFO;
     if (!choices->all.ranking.count && !choices->all.ranking.of_other_code)
         kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
                 key);

@@ -17,6 +17,7 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
         KLI_TRY(kli_find_second_compiler(&backend));
     KLI_TRY(backend->identify_compiler(call->env.device, &compiler));
     kli_hash key = kli_cache_key(&program, compiler);
+    key.low += call->wrapping.code;
     if (kli_cache_load(arena, key, image) && image->lowered_names.count >= program.names.count) {
         kli_log(KL_LOG_DEBUG, "%s: {%s} is in the cache", model->spec.name, call->variant->text);
         return KL_OK;
@@ -27,7 +28,9 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
                         call->variant->text,
                         call->kernel->embedded.binary_count ? "neither embedded nor" : "not");
     const char *log;
-    KLI_TRY(backend->compile(arena, &program, call->env.device, image, &log));
+    KLI_TRY(call->wrapping.code
+                ? kli_wrapping_addon->compile_wrapped(arena, call, backend, &program, image, &log)
+                : backend->compile(arena, &program, call->env.device, image, &log));
     kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%d (%s)%s%s", model->spec.name,
             call->variant->text, (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
             call->env.device->name, *log ? "\n" : "", log);
@@ -38,7 +41,7 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
 
 kl_status kli_compile(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kl_kernel *kernel = call->kernel;
-    if (kernel->given_image) {
+    if (kernel->given_image && (call->wrapping.code || !call->variant->automatic)) {
         *image = *kernel->given_image;
         return KL_OK;
     }

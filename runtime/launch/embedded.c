@@ -18,7 +18,7 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
 }
 
 /* klgen has put the best first. Without arguments, it may bake in any values. */
-static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env) {
+static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env, uint64_t wrapping) {
     kli_hash code = {0};
     kli_hash baked = {0};
     if (kli_hash_values(&kernel->model.unbaked, env, &code) != KL_OK ||
@@ -31,7 +31,7 @@ static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env) {
             binary->minors >> env->device->attributes[KLI_COMPUTE_CAPABILITY_MINOR] & 1;
         if ((binary->major == major ? has_minor : binary->is_ptx && binary->major < major) &&
             binary->cuda_major <= env->device->driver_version / 1000 && binary->code == code.low &&
-            (!env->args || binary->baked == baked.low))
+            (!env->args || binary->baked == baked.low + wrapping))
             return binary;
     }
     return NULL;
@@ -39,7 +39,7 @@ static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env) {
 
 bool kli_is_embedded(const kl_kernel *kernel, const kli_device *device, const kli_value *config) {
     return kli_config_check(&kernel->model, config, device) == KL_OK &&
-           find(kernel, &(kli_env){.config = config, .device = device});
+           find(kernel, &(kli_env){.config = config, .device = device}, 0);
 }
 
 bool kli_embedded_applies(const kli_call *call) {
@@ -50,7 +50,7 @@ bool kli_embedded_applies(const kli_call *call) {
 kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *image) {
     const kli_model *model = &call->kernel->model;
     const kl_stub_binary *binary =
-        kli_embedded_applies(call) ? find(call->kernel, &call->env) : NULL;
+        kli_embedded_applies(call) ? find(call->kernel, &call->env, call->wrapping.code) : NULL;
     *image = (kli_image){0};
     if (!binary)
         return KL_OK;

@@ -32,6 +32,7 @@ typedef struct plan {
     kl_shape shape;
     kli_binary *binary;
     kli_state *state;
+    kli_wrapping wrapping;
 } plan;
 
 struct kli_memo {
@@ -123,16 +124,7 @@ static inline struct kli_memo *memo_of(const kli_thread *thread, const kl_kernel
     return kernel->slot < thread->memos.count ? thread->memos.items[kernel->slot] : NULL;
 }
 
-typedef struct request {
-    kl_kernel *kernel;
-    const kl_policy *policy;
-    kl_stream stream;
-    const void *const *args;
-    const kli_typed_args *typed;
-    kli_context_ref ref;
-} request;
-
-static inline kl_status follow(const request *r, const plan *p) {
+static inline kl_status follow(const kli_request *r, const plan *p) {
     if (!p->function)
         return KL_OK;
     if (r->typed)
@@ -144,6 +136,9 @@ static inline kl_status follow(const request *r, const plan *p) {
     }
     kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
     bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
+    if (p->wrapping.code)
+        return kli_wrapping_addon->launch(r, &p->wrapping, p->binary, &p->shape,
+                                          is_plain ? NULL : &extras);
     return r->ref.backend->launch(&r->ref, p->function, &p->shape, is_plain ? NULL : &extras,
                                   r->stream, r->args + r->kernel->model.first_argument);
 }
@@ -155,8 +150,8 @@ static bool may_stay_for_good(const kli_call *call) {
     const kl_kernel *kernel = call->kernel;
     if (call->policy->max_binaries || kernel->origin == KLI_CREATED)
         return false;
-    return !kernel->model.baked.count || (call->state->permanent_count < PERMANENT_VALUES &&
-                                          call->state->permanent_count++ < PERMANENT_VALUES);
+    return !kli_call_bakes(call) || (call->state->permanent_count < PERMANENT_VALUES &&
+                                     call->state->permanent_count++ < PERMANENT_VALUES);
 }
 
 static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
@@ -178,17 +173,18 @@ static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
     p->is_plain = !call->shape.cooperative && !call->shape.cluster.x;
     p->binary = call->binary;
     p->state = call->state;
+    p->wrapping = call->wrapping;
     return KL_OK;
 }
 
 static kl_status run_watched(const kli_watched *launch) {
     const kli_call *call = launch->call;
-    request r = {call->kernel,   call->policy,  launch->stream,
-                 call->env.args, launch->typed, call->ref};
+    kli_request r = {call->kernel,   call->policy,  launch->stream,
+                     call->env.args, launch->typed, call->ref};
     return follow(&r, launch->plan);
 }
 
-KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
+KLI_COLD static kl_status follow_watched(const kli_request *r, const kli_call *call,
                                          const kli_addon *watcher, plan *p) {
     if (r->typed)
         KLI_TRY(kli_check_arg_sizes(r->typed, p->binary));
@@ -200,8 +196,8 @@ KLI_COLD static kl_status follow_watched(const request *r, const kli_call *call,
     return status;
 }
 
-__attribute__((noinline, flatten)) static kl_status plan_and_follow(const request *r, const key *k,
-                                                                    plan *p) {
+__attribute__((noinline, flatten)) static kl_status plan_and_follow(const kli_request *r,
+                                                                    const key *k, plan *p) {
     kli_call call;
     call.kernel = r->kernel;
     call.policy = r->policy;
@@ -214,7 +210,7 @@ __attribute__((noinline, flatten)) static kl_status plan_and_follow(const reques
     KLI_TRY(make_plan(&call, r->stream, p));
     memcpy(p->words, k->words, sizeof p->words);
     p->fields = *k->fields;
-    p->generation = k->generation;
+    p->generation = call.wrapping.code && call.wrapping.is_fleeting ? 0 : k->generation;
     return watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
 }
 
@@ -228,7 +224,7 @@ static inline bool hold(kli_thread *thread, const plan *p) {
     return false;
 }
 
-static inline kl_status end_launch(const request *r, kli_thread *thread, kl_status status) {
+static inline kl_status end_launch(const kli_request *r, kli_thread *thread, kl_status status) {
     kli_read_end(thread);
     return kli_kernel_error(r->kernel, status);
 }
@@ -236,7 +232,7 @@ static inline kl_status end_launch(const request *r, kli_thread *thread, kl_stat
 __attribute__((noinline, flatten)) static kl_status
 look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
         const kli_typed_args *typed) {
-    request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
+    kli_request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     KLI_TRY(kli_kernel_error(kernel, kli_find_context(policy, stream, &r.ref)));
     kli_thread *thread = kli_thread_get();
     KLI_NEED(thread);
@@ -267,7 +263,7 @@ static inline kl_status launch(kl_kernel *kernel, const kl_policy *policy, kl_st
     uint64_t difference = p->words[1] ^ (policy ? policy_word(policy) : 0);
     for (size_t i = 0; i < p->fields.count; i++)
         difference |= p->words[2 + i] ^ field_word(&p->fields.items[i], args);
-    request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
+    kli_request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     if (difference ||
         p->backend->find_context(stream, kli_policy_device(policy), &r.ref) != KL_OK ||
         r.ref.id != p->words[0] || !hold(thread, p))

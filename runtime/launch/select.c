@@ -25,6 +25,9 @@ static const kli_expr *broken_at_launch(kli_call *call, const kli_value *config)
 static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
     call->variant = variant;
     call->env.config = variant->config;
+    call->wrapping.code = 0;
+    if (variant->automatic && with_shape)
+        return kli_wrapping_addon->wrap(call);
     KLI_TRY(kli_binary_get(call));
     return with_shape ? kli_call_shape(call) : KL_OK;
 }
@@ -68,10 +71,12 @@ KLI_COLD static kl_status note_fallback(const kli_call *call, kli_variant *varia
 
 KLI_COLD static kl_status find_variant(const kli_call *call, const kli_record *record,
                                        kli_variant **variant) {
+    kli_hash key = kli_config_hash(&call->kernel->model, record->config);
+    if (record->automatic)
+        kli_hash_add_string(&key, record->automatic);
     KLI_HOLD(&call->kernel->lock);
-    return kli_variant_get(&call->kernel->model, call->state,
-                           kli_config_hash(&call->kernel->model, record->config), record->config,
-                           variant);
+    return kli_variant_get(&call->kernel->model, call->state, key, record->config,
+                           record->automatic, variant);
 }
 
 KLI_APART uint64_t kli_call_baked(const kli_call *call) {

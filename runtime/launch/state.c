@@ -11,7 +11,7 @@ static kli_variant *find_variant(const kli_state *state, kli_hash key) {
 }
 
 kl_status kli_variant_get(const kli_model *model, kli_state *state, kli_hash key,
-                          const kli_value *config, kli_variant **variant) {
+                          const kli_value *config, const char *automatic, kli_variant **variant) {
     if ((*variant = find_variant(state, key)))
         return KL_OK;
     kli_hash code_hash = {0};
@@ -24,10 +24,17 @@ kl_status kli_variant_get(const kli_model *model, kli_state *state, kli_hash key
     kli_arena *arena = &state->retired.arena;
     kli_value *copy = KLI_NEW(arena, kli_value, model->tunables.count);
     const char *text = kli_config_text(arena, model, config);
+    if (text && automatic)
+        text = kli_format(arena, "%s%s%s", text, *text ? ", " : "", automatic);
     KLI_NEED(copy && text && (*variant = KLI_NEW(arena, kli_variant, 1)));
     memcpy(copy, config, model->tunables.count * sizeof *copy);
-    **variant = (kli_variant){
-        .next = state->variants, .key = key, .config = copy, .text = text, .code_hash = code_hash};
+    **variant =
+        (kli_variant){.next = state->variants,
+                      .key = key,
+                      .config = copy,
+                      .text = text,
+                      .code_hash = code_hash,
+                      .automatic = automatic ? text + strlen(text) - strlen(automatic) : NULL};
     state->variants = *variant;
     return KL_OK;
 }
@@ -41,12 +48,15 @@ static kli_hash key_of_text(const char *text) {
 kl_status kli_variant_pin(const kl_kernel *kernel, kli_state *state, const char *text,
                           kli_variant **variant) {
     kli_value config[KLI_MAX_TUNABLES];
-    kl_status status = kli_config_parse(&kernel->model, text, config);
+    KLI_SCRATCH(arena);
+    kli_text automatic = {.arena = &arena};
+    kl_status status = kli_config_parse(&kernel->model, text, config, &automatic);
     if (status == KL_OK)
         status = kli_config_check(&kernel->model, config, &state->context->device);
     if (status != KL_OK)
         return KLI_FAIL(status, "the pinned configuration '%s': %s", text, kl_last_error());
-    return kli_variant_get(&kernel->model, state, key_of_text(text), config, variant);
+    return kli_variant_get(&kernel->model, state, key_of_text(text), config, automatic.bytes,
+                           variant);
 }
 
 kli_variant *kli_variant_pinned(const kli_state *state, const char *text) {
@@ -102,7 +112,7 @@ static kl_status fill_state(kl_kernel *kernel, kli_state *state) {
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
     return kli_variant_get(&kernel->model, state, kli_config_hash(&kernel->model, config), config,
-                           &state->default_variant);
+                           NULL, &state->default_variant);
 }
 
 KLI_COLD static kl_status add_state(kl_kernel *kernel, const kli_context_ref *ref,

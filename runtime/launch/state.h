@@ -18,8 +18,9 @@ typedef struct kli_variant {
     struct kli_variant *next;
     kli_hash key; /* of its values, or of the text that pinned it */
     const kli_value *config;
-    const char *text;
-    kli_hash code_hash; /* of what it gives the compiler, baked values aside */
+    const char *text, *automatic;  /* the second is the end of the first, or NULL */
+    _Atomic(const void *) wrapper; /* what the add-on has made of that */
+    kli_hash code_hash;            /* of what it gives the compiler, baked values aside */
     atomic_bool warned;
     _Atomic(const kli_tiling *) tiling;
 } kli_variant;
@@ -73,7 +74,7 @@ void kli_binary_destroy(kli_retired *retired);
 
 /* Both under the kernel's lock. The second parses and checks "threads=128, ITEMS=2". */
 kl_status kli_variant_get(const kli_model *model, kli_state *state, kli_hash key,
-                          const kli_value *config, kli_variant **variant);
+                          const kli_value *config, const char *automatic, kli_variant **variant);
 kl_status kli_variant_pin(const kl_kernel *kernel, kli_state *state, const char *text,
                           kli_variant **variant);
 

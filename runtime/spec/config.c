@@ -30,6 +30,13 @@ kl_status kli_config_choose(const kli_model *model, size_t tunable, kli_value va
                     model->spec.tune[tunable].values);
 }
 
+void kli_note_automatic(kli_text *automatic, const char *name, kli_value value) {
+    char number[KLI_NUMBER_SIZE];
+    if (!kli_value_equal(value, kli_int(0)))
+        kli_text_format(automatic, "%s%s=%s", automatic->length ? ", " : "", name,
+                        kli_value_text(value, number));
+}
+
 /* Up to `separator`, outside quotes and brackets. */
 static size_t piece_length(const char *text, char separator) {
     const char *at = text;
@@ -46,7 +53,7 @@ static size_t piece_length(const char *text, char separator) {
 }
 
 static kl_status parse_choice(kli_arena *arena, const kli_model *model, const char *start,
-                              const char *end, kli_value *config) {
+                              const char *end, kli_value *config, kli_text *automatic) {
     const char *equals = memchr(start, '=', (size_t)(end - start));
     if (!equals)
         return KLI_FAIL(KL_ERROR_CONFIG, "expected name=value, found '%.*s'", (int)(end - start),
@@ -55,7 +62,7 @@ static kl_status parse_choice(kli_arena *arena, const kli_model *model, const ch
     const char *text = kli_trimmed(arena, equals + 1, (size_t)(end - equals - 1));
     KLI_NEED(name && text);
     size_t tunable = kli_model_tunable(model, name);
-    if (tunable == SIZE_MAX) {
+    if (tunable == SIZE_MAX && !kli_starts_with(name, KLI_AUTOMATIC)) {
         kli_suggestion suggestion = {.word = name};
         KLI_EACH (known, model->tunables)
             kli_suggest(&suggestion, known->name);
@@ -66,19 +73,22 @@ static kl_status parse_choice(kli_arena *arena, const kli_model *model, const ch
     kli_blame blame;
     kl_status status = kli_parse_constants(arena, text, &values, &blame);
     KLI_NEED(status != KL_ERROR_MEMORY);
-    bool is_constant = status == KL_OK && values.count == 1;
-    return kli_config_choose(model, tunable, is_constant ? values.items[0] : kli_string(text),
-                             config);
+    kli_value value = status == KL_OK && values.count == 1 ? values.items[0] : kli_string(text);
+    if (tunable == SIZE_MAX)
+        kli_note_automatic(automatic, name, value);
+    return tunable == SIZE_MAX ? KL_OK : kli_config_choose(model, tunable, value, config);
 }
 
-kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *config) {
+kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *config,
+                           kli_text *automatic) {
     kli_config_default(model, config);
     KLI_SCRATCH(arena);
     while (*(text = kli_skip_space(text))) {
         const char *end = text + piece_length(text, ',');
-        KLI_TRY(parse_choice(&arena, model, text, end, config));
+        KLI_TRY(parse_choice(&arena, model, text, end, config, automatic));
         text = *end ? end + 1 : end;
     }
+    KLI_NEED(!automatic->failed);
     return KL_OK;
 }
 

@@ -10,8 +10,13 @@ void kli_config_default(const kli_model *model, kli_value *config);
 kl_status kli_config_choose(const kli_model *model, size_t tunable, kli_value value,
                             kli_value *config);
 
+/* Of a name that no tunable of the spec has. Only the add-on that wraps kernels knows these. */
+#define KLI_AUTOMATIC "kl_"
+void kli_note_automatic(kli_text *automatic, const char *name, kli_value value);
+
 /* Reads "threads=128, T=float". Tunables that are not named take their defaults. */
-kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *config);
+kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *config,
+                           kli_text *automatic);
 
 /* In the same form; NULL if out of memory. */
 const char *kli_config_text(kli_arena *arena, const kli_model *model, const kli_value *config);

@@ -37,5 +37,6 @@ const kli_key kli_keys[] = {
     {KEY(scratch, TEXTS)},
     {KEY(sorted, TEXTS)},
     {KEY(indices, TEXT)},
+    {KEY(wrapper, DEFINITIONS)},
     {0},
 };

@@ -78,6 +78,10 @@ kl_status kli_note_fields(kli_arena *arena, kli_fields *fields, const kli_expr *
 /* Makes it point only into the arena, and fills in the sizes that its parameters leave out. */
 kl_status kli_spec_copy(kli_arena *arena, kl_spec *spec);
 
+static inline bool kli_is_tunable(const kli_model *model) {
+    return model->tunables.count || model->spec.wrapper->name;
+}
+
 /* SIZE_MAX if there is none. */
 size_t kli_model_tunable(const kli_model *model, const char *name);
 

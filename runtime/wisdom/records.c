@@ -35,7 +35,8 @@ static kl_status take_header(kli_wisdom *wisdom, const char *file, const kli_lin
         return KLI_FAIL(KL_ERROR_FILE, "this is wisdom for '%s', not '%s'", key, wisdom->key);
     for (size_t i = 0; i < json_array_size(lines->columns); i++) {
         const char *name = json_string_value(json_array_get(lines->columns, i));
-        if (kli_model_tunable(wisdom->model, name) == SIZE_MAX) {
+        if (kli_model_tunable(wisdom->model, name) == SIZE_MAX &&
+            !kli_starts_with(name, KLI_AUTOMATIC)) {
             kli_set_error("the spec has no tunable '%s'; that column is ignored", name);
             KLI_TRY(kli_wisdom_complain(wisdom, file, lines->number, kl_last_error()));
         }
@@ -49,14 +50,21 @@ static kl_status take_record(kli_wisdom *wisdom, const char *file, const kli_lin
     KLI_NEED(config);
     kli_config_default(wisdom->model, config);
     kli_record record = lines->record;
+    kli_text automatic = {.arena = wisdom->arena};
     for (size_t i = 0; i < json_array_size(values) && !record.flaw; i++) {
         kli_value value;
-        size_t tunable =
-            kli_model_tunable(wisdom->model, json_string_value(json_array_get(lines->columns, i)));
-        if (tunable != SIZE_MAX && kli_read_value(json_array_get(values, i), &value) &&
+        const char *name = json_string_value(json_array_get(lines->columns, i));
+        size_t tunable = kli_model_tunable(wisdom->model, name);
+        if (!kli_read_value(json_array_get(values, i), &value))
+            continue;
+        if (tunable == SIZE_MAX && kli_starts_with(name, KLI_AUTOMATIC))
+            kli_note_automatic(&automatic, name, value);
+        if (tunable != SIZE_MAX &&
             kli_config_choose(wisdom->model, tunable, value, config) != KL_OK)
             KLI_NEED(record.flaw = kli_strdup(wisdom->arena, kl_last_error()));
     }
+    KLI_NEED(!automatic.failed);
+    record.automatic = automatic.bytes;
     record.config = record.flaw ? NULL : config;
     record.file = file;
     record.line = lines->number;

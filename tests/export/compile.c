@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
     kli_image image;
     const char *log;
     require((place){0}, read_capture(argv[1], NULL, &c));
-    require((place){0}, kli_config_parse(c->model, argv[2], config));
+    require((place){0}, kli_config_parse(c->model, argv[2], config, &TEXT));
     require((place){0}, capture_program(&heap, c, c->code, config, &device, &program));
     PUSH(program.options, "--gpu-architecture=compute_90");
     require((place){0}, kli_toolkit_find(KLI_FOR_CUBINS, "90", KLI_ANY_CUDA, &toolkit));

@@ -50,7 +50,8 @@ static void expressions(const char *bytes, size_t size) {
     }
     kli_config_split_pins(&arena, bytes, &pins);
     if (build(&arena, "1", &model) == KL_OK)
-        kli_config_parse(&model, pins.count ? pins.items[0].config : bytes, config);
+        kli_config_parse(&model, pins.count ? pins.items[0].config : bytes, config,
+                         &(kli_text){.arena = &arena});
     kli_arena_free(&arena);
 }
 

@@ -71,7 +71,7 @@ Test(trust, a_record_with_the_fingerprint_wins_a_tie_but_not_under_other_options
     OK(kl_launch_fill_with(POLICY(.options = (const char *[]){"-DEXTRA=1", NULL}), 1024, NULL));
     LAUNCHED(16, 64);
     kl_selection chosen;
-    OK(kl_kernel_selection(kl_handle_fill(), POLICY(.block_size = {64}), KL_ARGS(1024, NULL),
+    OK(kl_kernel_selection(kl_handle_fill(), POLICY(.block_size = {64, 1, 1}), KL_ARGS(1024, NULL),
                            &chosen));
     SAME(chosen.line, 2);
 }

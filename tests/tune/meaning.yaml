@@ -1,4 +1,5 @@
 defaults:
+  auto: false
   options: [-DBOTH=__device__]
   grid_size: 1
   block_size: 1

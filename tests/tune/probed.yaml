@@ -1,4 +1,5 @@
 defaults:
+  auto: false
   tune: {SPEED: [0, 1, 2]}
   problem_size: n
   block_size: 64

@@ -1,4 +1,5 @@
 defaults:
+  auto: false
   problem_size: n
   block_size: 64
 kernels:

@@ -188,11 +188,12 @@ Test(wisdom, a_configurations_text_reads_back) {
         for (size_t t = 0; t < 4; t++)
             config[t] = model.tunables.items[t]
                             .values.items[random_below(model.tunables.items[t].values.count)];
-        OK(kli_config_parse(&model, kli_config_text(&arena, &model, config), read));
+        OK(kli_config_parse(&model, kli_config_text(&arena, &model, config), read,
+                            &(kli_text){.arena = &arena}));
         cr_assert(kli_hash_equal(kli_config_hash(&model, config), kli_config_hash(&model, read)));
     }
     kli_value read[4];
-    OK(kli_config_parse(&model, " T = long long ,fast=1,", read));
+    OK(kli_config_parse(&model, " T = long long ,fast=1,", read, &(kli_text){.arena = &arena}));
     cr_assert_str_eq(kli_config_text(&arena, &model, read),
                      "threads=1, ITEMS=1, fast=true, T='long long'");
 }

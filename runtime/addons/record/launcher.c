@@ -35,18 +35,23 @@ static json_t *texts(const char *const *list, size_t count) {
     return json;
 }
 
+static json_t *definitions(const kl_definition *entry) {
+    json_t *json = json_object();
+    for (; entry->name; entry++)
+        json = kli_json_set(json, entry->name, kli_json_text(entry->value));
+    return json;
+}
+
 json_t *kli_describe_launcher(const kli_model *model, const void *const *args) {
     const kl_spec *spec = &model->spec;
-    json_t *set = json_object();
     json_t *defines = json_object();
-    for (const kl_definition *entry = spec->set; entry->name; entry++)
-        set = kli_json_set(set, entry->name, kli_json_text(entry->value));
     KLI_EACH (macro, model->macros)
         defines = kli_json_set(defines, macro->name, kli_json_text(macro->value->source));
     json_t *json = kli_json_set(json_object(), "parameters", parameters(model, args));
     json = kli_json_set(json, "members", members(spec->members));
-    json = kli_json_set(json, "set", set);
+    json = kli_json_set(json, "set", definitions(spec->set));
     json = kli_json_set(json, "defines", defines);
+    json = kli_json_set(json, "wrapper", definitions(spec->wrapper));
     KLI_EACH_KEY (key) {
         if (key->kind == KLI_KEY_EXPRESSIONS)
             json = kli_json_set(json, key->name,

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "addons/auto/code/tunables.h"
 #include "addons/common/spelling.h"
 #include "addons/instruments/instruments.h"
 #include "addons/record/format/format.h"
+#include "addons/record/varied.h"
 #include "addons/record/watch.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -25,6 +27,7 @@ typedef struct row {
     char variant[KLI_VARIANT_TEXT];
     const char *baked; /* the values, for people */
     kl_match match;
+    kli_varied varied, *varied_at_any_size; /* the kernel's rows share the second */
     bool is_tunable, is_unproven;
     uint64_t launches, timed, compiles, cache_hits;
     double milliseconds, compile_seconds;
@@ -121,6 +124,8 @@ static json_t *row_json(const row *r) {
     json = kli_json_set(json, "key", kli_json_text(r->key));
     json = kli_json_set(json, "variant", json_string(r->variant));
     json = kli_json_set(json, "baked", kli_json_text(r->baked));
+    json = kli_json_set(json, "varied", kli_varied_json(&r->varied));
+    json = kli_json_set(json, "varied_at_any_size", kli_varied_json(r->varied_at_any_size));
     return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
 }
 
@@ -176,13 +181,17 @@ static row *add_row(const kli_call *call, const kli_launch_name *name) {
                .device_name = kli_strdup(&arena, call->env.device->name),
                .location = call->env.device->location,
                .baked = name ? baked_text(call) : "",
-               .is_tunable = kernel->model.tunables.count > 0,
+               .varied_at_any_size =
+                   state->rows ? state->rows->varied_at_any_size : KLI_NEW(&arena, kli_varied, 1),
+               .is_tunable = kernel->model.tunables.count ||
+                             kli_wrapper_entry(&kernel->model.spec, KLI_WRAPPER_FUNCTION),
                .next = state->rows};
     if (name) {
         memcpy(r->problem, call->problem, sizeof r->problem);
         memcpy(r->variant, name->variant, sizeof r->variant);
     }
-    if (!r->name || !r->key || !r->device_name || !r->baked || !KLI_PUSH(&arena, rows, r))
+    if (!r->name || !r->key || !r->device_name || !r->baked || !r->varied_at_any_size ||
+        !KLI_PUSH(&arena, rows, r))
         return NULL;
     /* Registered after the driver's own handlers, so that it runs before them. */
     if (!owner && atexit(summarise) == 0)
@@ -228,7 +237,8 @@ static row *count_launch(const kli_call *call, bool *has_room) {
     while (oldest < newest && has_ended(&timings[oldest % IN_FLIGHT]))
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);
-    if (r) {
+    if (r && kli_varied_note(&arena, &r->varied, call) == KL_OK &&
+        kli_varied_note(&arena, r->varied_at_any_size, call) == KL_OK) {
         /* A program may pin some launches, to compare them with the others. */
         if (!r->launches++ || call->match != KL_MATCH_PINNED) {
             r->match = call->match;

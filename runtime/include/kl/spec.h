@@ -126,6 +126,7 @@ typedef struct kl_spec {
     const char *const *scratch; /* names of buffers and symbols that kltune does not compare */
     const char *const *sorted;  /* names of those that the kernel needs in ascending order */
     const char *indices; /* "blockIdx.y threadIdx.z": those in y and z that it reads; may be NULL */
+    const kl_definition *wrapper; /* from klgen, for the automatic tunables */
 } kl_spec;
 
 /* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */

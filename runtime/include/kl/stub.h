@@ -39,7 +39,7 @@ typedef struct kl_stub_record {
     int capability;                        /* 0 if unknown */
     const char *location;                  /* "device" or "host" */
     const char *source_hash, *fingerprint; /* may be NULL, as may the next */
-    const char *condition;                 /* its "requires" */
+    const char *condition, *automatic;     /* its "requires"; and "kl_items=4, kl_bake=1" */
     uint64_t baked, policy; /* hashes of what its launch added to the code; 0 if nothing */
     bool is_unverified;
     const char *file;

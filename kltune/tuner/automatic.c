@@ -1,0 +1,71 @@
+/* The search of the automatic tunables, which follows that of the spec's own. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "addons/common/clock.h"
+#include "tuner/tuner.h"
+
+enum {
+    EVALUATIONS_PER_JOB = 10,
+    MOST_EVALUATIONS = 200
+};
+
+#define OWN_SHARE 0.75 /* of the time */
+
+static bool is_captured_config(const capture *c, const kli_value *config) {
+    for (size_t i = 0; i < c->model->tunables.count; i++)
+        if (!c->config || !kli_value_equal(c->config[i], config[i]))
+            return false;
+    return true;
+}
+
+/* The very bits, unless the kernel as written does not repeat them. Then it is the narrowest
+ * tolerance that the kernel itself meets. A capture from another device may have other bits. */
+static kl_status tune_strictly(capture *c, tune_options options, double deadline,
+                               tune_result *result) {
+    static const double steps[] = {INFINITY, 512, 64, 8, 1};
+    for (size_t step = 0;; step += c->doubts_reference, c->doubts_reference = true) {
+        options.replay.strictness = steps[MIN(step, KLI_COUNT(steps) - 1)];
+        kl_status status = tune(c, &options, deadline - kli_seconds(), result);
+        if (!result->is_unsteady || step + 1 == KLI_COUNT(steps))
+            return status;
+    }
+}
+
+kl_status tune_all(const capture *c, const tune_options *options, kli_strings varied,
+                   double seconds, tune_result *result) {
+    bool has_own = c->model->tunables.count > 0;
+    if (!has_variants(c) || options->replay.no_verify || options->shard.index)
+        return tune(c, options, seconds, result);
+    double deadline = kli_seconds() + seconds;
+    *result = (tune_result){0};
+    KLI_TRY(has_own ? tune(c, options, OWN_SHARE * seconds, result) : KL_OK);
+    if (result->was_skipped || result->evaluations >= options->evaluations ||
+        kli_seconds() > deadline)
+        return KL_OK;
+
+    variants *v = NEW(variants, 1);
+    *v = (variants){.own_condition = result->condition, .varied = varied, .follows_own = has_own};
+    capture *wrapped = with_variants(c, result->values, v);
+    wrapped->doubts_reference = !is_captured_config(c, result->values);
+    tune_options own = *options;
+    own.evaluations = MIN(options->evaluations - result->evaluations,
+                          MIN(EVALUATIONS_PER_JOB * MAX(options->jobs, 2), MOST_EVALUATIONS));
+    own.shard = (shard){0, 1};
+    own.no_pch = true;
+    own.renews = false;
+    tune_result found;
+    kl_status status = tune_strictly(wrapped, own, deadline, &found);
+    if (status == KL_ERROR_UNSUPPORTED || (status != KL_OK && has_own && !is_interrupted())) {
+        report((place){0}, "note", "no automatic tunables for %s", kl_last_error());
+        result->why_not = has_own ? NULL : "cannot be wrapped";
+        return KL_OK;
+    }
+    if (!has_own) {
+        *result = found;
+    } else if (status == KL_OK && !found.why_not) {
+        result->time *= found.time / found.default_time;
+        result->has_condition = found.has_condition;
+    }
+    return status;
+}

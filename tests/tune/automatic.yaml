@@ -1,0 +1,27 @@
+defaults:
+  problem_size: n
+  block_size: 64
+kernels:
+  indices: {problem_size: [nx, ny], block_size: [8, 4]}
+  weighted:
+    function: inner::weighted
+    template: {T: float, STEP: step}
+    tune: {step: [1, 2]}
+    problem_size: grid.nx
+  pack: {template: {Numbers: [int, long]}, arg_names: [a, b], grid_size: 3}
+  overloaded: {signature: [int, int *]}
+  through_helper: {}
+  through_shared: {}
+  through_global: {}
+  spins: {}
+  takes_tickets: {}
+  adds_floats: {}
+  prints: {}
+  follows: {}
+  mean: {}
+  remainders: {buffers: {out: n}}
+  sized_at_launch: {function: indices, problem_size: ~, block_size: ~}
+  by_occupancy: {function: through_helper, block_size: auto}
+  by_nvcc: {function: indices, problem_size: [nx, ny], block_size: [8, 4], compiler: nvcc}
+  only_bakes: {function: through_helper, auto: [kl_bake]}
+  as_written: {function: through_helper, auto: false}
