@@ -26,8 +26,9 @@ _klgen_add_folder(clang conditions.c instance.c kernels.c launched.c layout.c pa
 _klgen_add_folder(resolve automatic.c code.c entries.c numbers.c parameters.c resolve.c sharing.c
                           source_checks.c)
 _klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c embed.c emit.c emit_embedded.c
-                       emit_tables.c user_types.c wisdom.c wrapped.c)
-_klgen_add_folder(commands check.c explain.c generate.c init.c launches.c list.c schema.c)
+                       emit_intercept.c emit_tables.c user_types.c wisdom.c wrapped.c)
+_klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launches.c
+                           list.c schema.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

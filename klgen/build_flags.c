@@ -32,7 +32,8 @@ static void take_flag(settings *s, const char *name, const char *value) {
         PUSH(s->inherited, FORMAT("-%c%s", *name == 'D' || *name == 'd' ? 'D' : 'U', value));
     else if (kli_is_one_of(name, "I include-path isystem system-include"))
         PUSH(s->inherited, FORMAT("-I%s", value));
-    else if (kli_is_one_of(name, "include pre-include"))
+    else if (kli_is_one_of(name, "include pre-include") &&
+             !kli_ends_with(value, "kl/intercept_mark.h"))
         PUSH(s->inherited_headers, value);
     else if (kli_equal(name, "std"))
         take_standard(s, value);
@@ -50,7 +51,7 @@ static bool takes_value(const char *name) {
                          "compiler-options Xcudafe Xlinker Xnvlink Xclang");
 }
 
-static void take_flags(settings *s, const kli_strings *words) {
+void take_build_flags(settings *s, const kli_strings *words) {
     for (size_t i = 0; i < words->count; i++) {
         const char *flag = words->items[i];
         const char *start = flag + strspn(flag, "-");
@@ -98,5 +99,5 @@ void read_build_flags(const char *path, settings *s) {
         else
             PUSH(words, *line);
     }
-    take_flags(s, &words);
+    take_build_flags(s, &words);
 }

@@ -8,4 +8,7 @@
 /* Keeps those that change device code, as the settings' inherited options and headers. */
 void read_build_flags(const char *path, settings *s);
 
+/* The same for the words of a command line. */
+void take_build_flags(settings *s, const kli_strings *words);
+
 #endif

@@ -5,6 +5,7 @@
 #include "klgen/build_flags.h"
 #include "klgen/commands/commands.h"
 #include "klgen/devices.h"
+#include "klgen/spec/unit.h"
 #include "klgen/toolkit.h"
 #include "wisdom/records.h"
 
@@ -24,7 +25,7 @@ static void take_undefined(const char *macro) {
     PUSH(given.options, FORMAT("-U%s", macro));
 }
 
-static void take_build_flags(const char *path) {
+static void take_flags_file(const char *path) {
     read_build_flags(path, &given);
 }
 
@@ -50,18 +51,20 @@ static const flag options[] = {
     {NULL, 'U', "NAME", FLAG_CALL, NULL, .take = take_undefined, .help = "undo a -D before it"},
     {"option", 0, "OPTION", FLAG_TEXTS, &given.options,
      .help = "a compiler option, for all kernels"},
-    {"nvcc-flags", 0, "FILE", FLAG_CALL, NULL, .take = take_build_flags,
+    {"nvcc-flags", 0, "FILE", FLAG_CALL, NULL, .take = take_flags_file,
      .help = "the flags that the build gives nvcc, one to a line"},
-    {"output", 'o', "DIR", FLAG_TEXT, &given.output, .only_for = "klgen",
+    {"output", 'o', "DIR", FLAG_TEXT, &given.output, .only_for = "klgen intercept",
      .help = "where the files go (default: .)"},
-    {"depfile", 0, "FILE", FLAG_TEXT, &given.depfile, .only_for = "klgen",
+    {"depfile", 0, "FILE", FLAG_TEXT, &given.depfile, .only_for = "klgen intercept",
      .help = "list the files that were read, for Make or Ninja"},
     {"no-check", 0, NULL, FLAG_SWITCH, &given.no_check, .only_for = "klgen",
      .help = "do not compile the default as a check"},
+    {"intercepted", 0, NULL, FLAG_SWITCH, &given.shares_variables, .only_for = "klgen",
+     .help = "the program intercepts this source too, so launchers use nvcc's variables"},
     {"arch", 0, "N", FLAG_CALL, NULL, .take = take_architecture,
-     .only_for = "klgen list init check",
+     .only_for = "klgen intercept list init check",
      .help = "an architecture such as 80 or 90a; may be repeated"},
-    {"wisdom", 0, "DIR", FLAG_TEXTS, &given.wisdom, .only_for = "klgen check explain",
+    {"wisdom", 0, "DIR", FLAG_TEXTS, &given.wisdom, .only_for = "klgen intercept check explain",
      .help = "a folder of wisdom; may be repeated"},
     {"json", 0, NULL, FLAG_SWITCH, &given.json, .only_for = "list explain", .help = "print JSON"},
     {"kernel", 0, "NAME", FLAG_TEXT, &given.kernel, .only_for = "explain",
@@ -106,6 +109,22 @@ static int run_generate(kli_strings files) {
     return generate_command(settings_for(files));
 }
 
+/* What is neither a source nor a spec is one of nvcc's flags, which follow "--". */
+static int run_intercept(kli_strings words) {
+    kli_strings files = {0};
+    kli_strings flags = {0};
+    EACH (word, words) {
+        kli_strings *list =
+            **word != '-' && (has_extension(*word, ".cu") || is_spec_file(*word) || !flags.count)
+                ? &files
+                : &flags;
+        PUSH(*list, *word);
+    }
+    take_build_flags(&given, &flags);
+    given.intercepts = given.shares_variables = true;
+    return intercept_command(settings_for(files));
+}
+
 static int run_list(kli_strings files) {
     return list_command(settings_for(files));
 }
@@ -131,6 +150,15 @@ static int run_schema(kli_strings files) {
         WRONG_CALL("schema takes no file");
     return schema_command();
 }
+
+static const command intercept = {
+    .name = "intercept",
+    .arguments = "[OPTION]... FILE... [-- NVCC_FLAG...]",
+    .summary = "Write NAME.intercept.c for each source, with which libkl takes over the launches "
+               "of nvcc's build. Specs among the files add to what is found.",
+    .flags = {options},
+    .run = run_intercept,
+};
 
 static const command list = {
     .name = "list",
@@ -179,7 +207,8 @@ static const command klgen = {
                "wisdom of each --wisdom, and cubins for each --arch.",
     .flags = {options},
     .run = run_generate,
-    .subcommands = (const command *const[]){&list, &init, &check, &explain, &schema, NULL},
+    .subcommands =
+        (const command *const[]){&intercept, &list, &init, &check, &explain, &schema, NULL},
 };
 
 int main(int argc, char **argv) {

@@ -11,6 +11,8 @@ typedef struct settings {
     kli_strings wisdom;
     const char *output, *depfile;
     bool json, no_check;
+    bool intercepts;                    /* the launches of nvcc's build */
+    bool shares_variables;              /* with that build */
     bool embeds_binaries;               /* --arch was given */
     const char *kernel, *device, *size; /* of `explain` */
     int capability;

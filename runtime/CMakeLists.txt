@@ -90,3 +90,19 @@ endif()
 add_library(klgen::kl ALIAS kl)
 target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
                            "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/addons/loops/include>")
+
+# What an intercepted program links beside libkl.
+if(KLGEN_ADDONS)
+  include(GNUInstallDirs)
+  set(intercept "${CMAKE_CURRENT_SOURCE_DIR}/addons/intercept")
+  add_library(kl_intercept STATIC addons/intercept/linked/calls.c addons/intercept/linked/graphs.c)
+  add_library(klgen::intercept ALIAS kl_intercept)
+  set_target_properties(kl_intercept PROPERTIES EXPORT_NAME intercept C_VISIBILITY_PRESET hidden
+                        POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(kl_intercept PUBLIC "$<BUILD_INTERFACE:${intercept}/include>")
+  target_link_libraries(kl_intercept PUBLIC kl)
+  file(STRINGS "${intercept}/linked/wrapped" wraps)
+  list(JOIN wraps "," KLGEN_WRAPS)
+  target_link_options(kl_intercept INTERFACE "LINKER:${KLGEN_WRAPS}")
+  set(KLGEN_WRAPS "${KLGEN_WRAPS}" PARENT_SCOPE)
+endif()

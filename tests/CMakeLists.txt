@@ -76,6 +76,13 @@ if(NOT KLGEN_SANITIZE)
     set_property(TEST consumer_${part} PROPERTY ENVIRONMENT "KLGEN_BUILD=${PROJECT_BINARY_DIR}"
                  "KLGEN=$<TARGET_FILE:klgen>" "FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>" "TOOLKIT=${KLGEN_CUDA_ROOT}")
   endforeach()
+  if(KLGEN_INSTALL AND KLGEN_ADDONS)
+    foreach(kind fake gpu)
+      add_test(NAME intercept_${kind} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/intercept/run" ${kind})
+      set_tests_properties(intercept_${kind} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+        "KLGEN_BUILD=${PROJECT_BINARY_DIR};FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>;TOOLKIT=${KLGEN_CUDA_ROOT}")
+    endforeach()
+  endif()
   add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/setup/run")
   include(planted/Planted.cmake)
   include(gpu/Suite.cmake)

@@ -10,6 +10,10 @@ set(staged "${PROJECT_BINARY_DIR}/share")
 set_target_properties(kl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kl EXPORT klgen INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY runtime/include/kl runtime/addons/loops/include/kl TYPE INCLUDE)
+if(TARGET kl_intercept)
+  install(TARGETS kl_intercept EXPORT klgen)
+  install(DIRECTORY runtime/addons/intercept/include/kl TYPE INCLUDE)
+endif()
 # CMAKE_INSTALL_DOCDIR may be that of a project that includes klgen.
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/klgen")
@@ -59,6 +63,7 @@ install(EXPORT klgen NAMESPACE klgen:: FILE klgenTargets.cmake DESTINATION "${pa
 # Every release runs what an earlier one did.
 write_basic_package_version_file("${staged}/klgenConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES klgen/cmake/klgenConfig.cmake klgen/cmake/KlgenAddKernels.cmake
+              klgen/cmake/KlgenIntercept.cmake
               "${staged}/klgenConfigVersion.cmake" DESTINATION "${package_folder}")
 
 foreach(folder BINDIR INCLUDEDIR LIBDIR)
@@ -71,6 +76,10 @@ if(KLGEN_STATIC)
 endif()
 configure_file(klgen/cmake/klgen.pc.in "${staged}/klgen.pc" @ONLY)
 install(FILES "${staged}/klgen.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+if(TARGET kl_intercept)
+  configure_file(klgen/cmake/klgen-intercept.pc.in "${staged}/klgen-intercept.pc" @ONLY)
+  install(FILES "${staged}/klgen-intercept.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

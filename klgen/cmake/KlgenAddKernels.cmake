@@ -1,13 +1,16 @@
 # klgen_add_kernels(<target> <spec or source>...
 #                   [INCLUDE_DIRECTORIES <dir>...] [DEFINES <NAME[=VALUE]>...]
 #                   [OPTIONS <compiler option>...] [WISDOM <dir>...]
-#                   [ARCHITECTURES <80 90a ...>] [NO_CHECK] [NO_TARGET_FLAGS])
+#                   [ARCHITECTURES <80 90a ...>] [NO_CHECK] [NO_TARGET_FLAGS] [INTERCEPT])
 #
 # Generates each file's stubs into the target, puts their headers on its include path, and links
-# it with libkl. KLGEN_EXECUTABLE, if set, is the klgen that runs.
+# it with libkl. KLGEN_EXECUTABLE, if set, is the klgen that runs. With INTERCEPT, libkl also takes
+# over the launches of the target's CUDA sources, and the files are optional.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
+
+include("${CMAKE_CURRENT_LIST_DIR}/KlgenIntercept.cmake")
 
 # The depfile names the wisdom that was read. This writes a list of the files there are, which changes
 # when one comes or goes; the folder's own date would change with any other file too.
@@ -129,9 +132,9 @@ function(_klgen_target_flags result target folder)
 endfunction()
 
 function(klgen_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK;NO_TARGET_FLAGS" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
-  if(NOT TARGET ${target} OR NOT arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK;NO_TARGET_FLAGS;INTERCEPT" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
+  if(NOT TARGET ${target} OR NOT (arg_UNPARSED_ARGUMENTS OR arg_INTERCEPT))
+    message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file, or INTERCEPT")
   endif()
 
   _klgen_choose_generator(generator)
@@ -158,9 +161,6 @@ function(klgen_add_kernels target)
     list(APPEND wisdom "${folder}")
     list(APPEND flags "--wisdom=${folder}")
   endforeach()
-  if(arg_NO_CHECK)
-    list(APPEND flags --no-check)
-  endif()
 
   get_target_property(target_folder ${target} BINARY_DIR)
   set(out "${target_folder}/${target}.kl")
@@ -168,6 +168,13 @@ function(klgen_add_kernels target)
   if(NOT arg_NO_TARGET_FLAGS)
     _klgen_target_flags(flags_file ${target} "${out}")
     list(APPEND flags "--nvcc-flags=${flags_file}")
+  endif()
+  if(arg_INTERCEPT)
+    _klgen_intercept(${target} "${generator}" "${out}" "${flags}" "${flags_file}" "${wisdom}" ${arg_UNPARSED_ARGUMENTS})
+  endif()
+  list(APPEND flags "$<$<BOOL:$<TARGET_PROPERTY:${target},KLGEN_INTERCEPTS>>:--intercepted>")
+  if(arg_NO_CHECK)
+    list(APPEND flags --no-check)
   endif()
   foreach(input IN LISTS arg_UNPARSED_ARGUMENTS)
     cmake_path(ABSOLUTE_PATH input NORMALIZE)

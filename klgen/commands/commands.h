@@ -5,6 +5,7 @@
 #include "klgen/settings.h"
 
 int generate_command(const settings *s);
+int intercept_command(const settings *s);
 int list_command(const settings *s);
 int init_command(const settings *s);
 int check_command(const settings *s);

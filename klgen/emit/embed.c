@@ -183,7 +183,7 @@ static void plan_kernel(const kernel *k) {
         plan_architecture(t);
         t.architecture = toolkit_version() < 13000 ? "60" : "75";
         t.is_optional = true;
-        if (!architecture_option(&k->code.options))
+        if (!architecture_option(&k->code.options) && !s->intercepts)
             plan_architecture(t);
         return;
     }
@@ -225,6 +225,8 @@ static bool take_images(const kernel *k) {
             continue;
         if (job->status != KL_OK && binary->record) {
             warn_left_out(k, binary, job->message);
+        } else if (!binary->record && k->unit->settings->intercepts) {
+            k->embedding->original = k->embedding->original ? k->embedding->original : job;
         } else if (job->status != KL_OK) {
             report_compile_errors(k, job);
             passed = false;

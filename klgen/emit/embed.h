@@ -18,6 +18,7 @@ typedef struct planned_binary {
 typedef struct embedding {
     kli_wisdom wisdom; /* only records that are in the spec's space */
     LIST(planned_binary) binaries;
+    const compile_job *original; /* of an intercepted kernel's default, which is not embedded */
 } embedding;
 
 /* Gives each kernel its embedding. Ends the program if a default does not compile. */

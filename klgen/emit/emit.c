@@ -94,6 +94,14 @@ static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol
     add_per_thread(e, getter, true);
 }
 
+const char *emit_stub(const kernel *k, table *texts, table *images, kli_text *tables) {
+    kli_text_add(tables, emit_spec(k, texts));
+    return FORMAT("    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", 0x%" PRIx64
+                  "U, %s, NULL, NULL},\n",
+                  k->name, k->source_hash, k->fingerprint, k->variable_group,
+                  emit_embedded(k, images, tables));
+}
+
 static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     claim(e, FORMAT("kl_launch_%s", k->name), k->at);
     /* A first pass names the types, which an argument's name must not hide. */
@@ -119,12 +127,7 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     add_per_thread(e, FORMAT("kl_launch_%s", k->name), names.count > 0);
     for (size_t i = 0; i < k->signature.symbols.count; i++)
         emit_setter(e, k, index, i);
-    kli_text_add(&e->tables, emit_spec(k, &e->texts));
-    kli_text_format(&e->stubs,
-                    "    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", 0x%" PRIx64
-                    "U, %s, NULL, NULL},\n",
-                    k->name, k->source_hash, k->fingerprint, k->variable_group,
-                    emit_embedded(k, &e->images, &e->tables));
+    kli_text_add(&e->stubs, emit_stub(k, &e->texts, &e->images, &e->tables));
 }
 
 stub_files emit_unit(const unit *u, table *functions) {

@@ -91,8 +91,9 @@ static const char *parameters(tables *t, const kl_parameter *p) {
 static const char *members(tables *t, const kl_member *m) {
     kli_strings rows = {0};
     for (; m->name; m++)
-        PUSH(rows, FORMAT("{%s, %s, %zu, %zu, %d, %d}", c_literal(m->name), type_constant(m->type),
-                          m->size, m->offset, m->first_bit, m->bit_count));
+        PUSH(rows, FORMAT("{%s, %s, %zu, %zu, %d, %d, %s, %zu}", c_literal(m->name),
+                          type_constant(m->type), m->size, m->offset, m->first_bit, m->bit_count,
+                          type_constant(m->element_type), m->element_size));
     return add_list(t, "kl_member", "members", &rows);
 }
 

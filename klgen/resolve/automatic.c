@@ -32,13 +32,28 @@ static kli_strings allowed_names(const kernel *k) {
     return names;
 }
 
-static kli_strings parameter_names(const item *i, CXCursor function) {
+/* libclang places a parameter that has no name at the token where the name would be. */
+static const char *give_name(const item *i, CXCursor parameter, size_t index, edits *changes) {
+    unsigned offset;
+    clang_getFileLocation(clang_getCursorLocation(parameter), NULL, NULL, NULL, &offset);
+    const token *t = token_at(i->file, offset);
+    const token *close = &i->file->tokens.items[i->close];
+    if (!t || t <= &i->file->tokens.items[i->open] ||
+        (t != close && (t > close || !token_is(t, ","))) || kli_ends_with(t[-1].word->text, "."))
+        return "";
+    const char *name = FORMAT("__kl_unnamed_%zu", index);
+    PUSH(*changes, (edit){i->file, t->begin, t->end, FORMAT(" %s%s", name, t->word->text)});
+    return name;
+}
+
+static kli_strings parameter_names(const item *i, CXCursor function, edits *changes) {
     kli_strings names = {0};
     cursors children = children_of(function);
     EACH (child, children) {
         if (clang_getCursorKind(*child) != CXCursor_ParmDecl)
             continue;
         const char *name = take_string(clang_getCursorSpelling(*child));
+        name = *name ? name : give_name(i, *child, names.count, changes);
         bool is_pack = false;
         for (const token *t = &i->file->tokens.items[i->open + 1];
              t < &i->file->tokens.items[i->close]; t++)
@@ -65,7 +80,7 @@ static const char *find_refusal(kernel *k, const declaration *d) {
     if (reach_marks(k->reach, "__func__") || reach_marks(k->reach, "__FUNCTION__") ||
         reach_marks(k->reach, "__PRETTY_FUNCTION__"))
         return "it may read its own name";
-    kli_strings names = parameter_names(d->item, d->cursor);
+    kli_strings names = parameter_names(d->item, d->cursor, &k->wrapping);
     return wrap_body(d->item, &names, &k->wrapping);
 }
 

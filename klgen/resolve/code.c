@@ -184,8 +184,8 @@ static void write_code(kernel *k) {
     k->spec.options = options.items;
     k->spec.headers = (k->code.headers = headers).items;
     k->spec.sources = k->code.sources;
-    k->spec.wrapper =
-        wrapper_entries(k, k->code.sources, k->wrapping.count ? wrapped_sources(k) : NULL);
+    k->spec.wrapper = wrapper_entries(
+        k, k->code.sources, k->automatic && !k->wrapper_refusal ? wrapped_sources(k) : NULL);
     build_model(k, NULL, &k->model);
     kli_code code = k->code;
     code.sources = hashed;

@@ -8,7 +8,8 @@
 #include "klgen/spec/unit.h"
 
 pragmas active_pragmas(unit *u, const item *kernel_item) {
-    directives all = kernel_item ? pragma_lines(kernel_item) : (directives){0};
+    directives all =
+        kernel_item && !u->settings->intercepts ? pragma_lines(kernel_item) : (directives){0};
     directives active = {0};
     /* A parse is slow, and only a line under an #if of its own needs one. */
     EACH (d, all)
@@ -63,6 +64,12 @@ static kernel *add_kernel(unit *u, const node *name, node *entry) {
     *k = (kernel){.unit = u, .name = name->text, .at = name->at, .entry = without_removed(entry)};
     PUSH(u->kernels, k);
     return k;
+}
+
+static void skip_kernel(unit *u, place at, const char *function, const char *shown,
+                        const char *reason) {
+    PUSH(u->skipped, (kl_definition){function, reason});
+    report(at, "note", "skipping '%s': %s", shown, reason);
 }
 
 static node *defaults_of(const unit *u) {
@@ -144,8 +151,9 @@ static bool add_instances(unit *u, const declaration *d, const char *name, node 
         const char *own = *suffix ? FORMAT("%s_%s", name, suffix) : name;
         has_any = true;
         if (!arguments)
-            report(d->at, "note", "skipping '%s<%s>', whose arguments cannot be named outside it",
-                   d->name, joined(&instance->arguments, ", "));
+            skip_kernel(u, d->at, d->name,
+                        FORMAT("%s<%s>", d->name, joined(&instance->arguments, ", ")),
+                        "its template arguments cannot be named outside it");
         else if (!has_entry(u, own))
             add_kernel(u, new_scalar(own, d->at), with_key(entry, "template", arguments))
                 ->is_optional = true;
@@ -160,7 +168,8 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d,
     const char *name = count_named(p, brief, true) > count_named(p, d->name, false)
                            ? replaced(d->name, "::", "_")
                            : brief;
-    node *entry = with_key(defaults_of(u), "function", new_scalar(d->name, d->at));
+    node *entry = with_key(node_merge(node_get(u->additions, d->name), defaults_of(u)), "function",
+                           new_scalar(d->name, d->at));
     pragmas written = pragmas_of(u, d->item);
     if (!d->item->body && d->item->kind == ITEM_FUNCTION && !template_parameters_of(d).count) {
         report(d->at, "note", "skipping '%s', whose body is not in this source", d->name);
@@ -177,7 +186,8 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d,
     entry = over_pragmas(&written, name, entry);
     const char *missing = missing_template_argument(d, entry);
     if (!missing && (d->item->body || d->item->kind != ITEM_FUNCTION))
-        add_kernel(u, new_scalar(name, d->at), entry)->is_optional = is_overloaded;
+        add_kernel(u, new_scalar(name, d->at), entry)->is_optional =
+            is_overloaded || u->settings->intercepts;
     bool may_have_instances =
         missing || (template_parameters_of(d).count && !written.entry && !is_spec_file(u->path));
     if (may_have_instances && !add_instances(u, d, name, entry, launched) && missing)
@@ -201,7 +211,7 @@ static void find_kernels(unit *u) {
             add_found_kernel(u, p, d, &launched);
     if (function && !u->kernels.count)
         find_kernel(p, function->text, NULL, function->at);
-    if (p->kernels.count)
+    if (p->kernels.count || u->settings->intercepts)
         return;
     EACH (i, u->outline->items)
         if (((*i)->says & SAYS_GLOBAL) && (*i)->names.count)
@@ -227,7 +237,7 @@ static void take_step(unit *u, void (*step)(void *)) {
         else
             step(*k);
         if (error)
-            report((*k)->at, "note", "skipping '%s': %s", (*k)->name, error);
+            skip_kernel(u, (*k)->at, node_get((*k)->entry, "function")->text, (*k)->name, error);
         else
             u->kernels.items[kept++] = *k;
     }
@@ -249,5 +259,6 @@ void unit_resolve(unit *u, const char *only) {
     u->kernels.count = kept;
     take_step(u, bind);
     take_step(u, resolve);
-    check_sharing(u);
+    if (!u->settings->intercepts)
+        check_sharing(u);
 }

@@ -23,14 +23,28 @@ void add_size_parameters(kernel *k, const kli_model *draft) {
 
 typedef LIST(kl_member) members;
 
+static void add_components(members *list, const char *path, ctype *type, size_t offset);
+
+static size_t element_size_of(const ctype *pointer) {
+    return pointer->target->kind == TYPE_VOID ? 1 : pointer->target->size;
+}
+
 static void add_members(members *list, const char *path, ctype *type, size_t bit_offset,
                         int bit_width) {
     size_t count;
     const ctype *element = element_of(type, &count);
-    if (list->count == MOST_MEMBERS)
+    if (list->count >= MOST_MEMBERS)
         return;
+    if (type->kind == TYPE_POINTER && strpbrk(path, ".[")) {
+        PUSH(*list, (kl_member){path, KL_TYPE_POINTER, type->size, bit_offset / 8,
+                                .element_type = component_type(type->target),
+                                .element_size = element_size_of(type)});
+        add_components(list, FORMAT("%s[]", path), type->target, 0);
+        return;
+    }
     if (type->kind == TYPE_ARRAY &&
-        (type->target->kind == TYPE_ARRAY || type->target->kind == TYPE_RECORD))
+        (type->target->kind == TYPE_ARRAY || type->target->kind == TYPE_RECORD ||
+         type->target->kind == TYPE_POINTER))
         for (size_t i = 0; i < type->count && list->count < MOST_MEMBERS; i++)
             add_members(list, FORMAT("%s[%zu]", path, i), type->target,
                         bit_offset + 8 * i * type->target->size, -1);
@@ -38,10 +52,11 @@ static void add_members(members *list, const char *path, ctype *type, size_t bit
         if (*field->name || field->bit_width < 0)
             add_members(list, *field->name ? FORMAT("%s.%s", path, field->name) : path, field->type,
                         bit_offset + field->bit_offset, field->bit_width);
-    if (strpbrk(path, ".[") && element->kind != TYPE_RECORD && count)
+    if (strpbrk(path, ".[") && element->kind != TYPE_RECORD && element->kind != TYPE_POINTER &&
+        count)
         PUSH(*list, (kl_member){path, table_type(type), type->size, bit_offset / 8,
                                 (unsigned char)(bit_offset % 8),
-                                (unsigned char)(bit_width > 0 ? bit_width : 0)});
+                                .bit_count = (unsigned char)(bit_width > 0 ? bit_width : 0)});
 }
 
 /* The numbers in an element of a buffer, unless it is just one. A union's are not told apart. */
@@ -54,7 +69,7 @@ static void add_components(members *list, const char *path, ctype *type, size_t 
         is_struct &= field->bit_width < 0;
     if (!is_struct || count * element->fields.count > MOST_COMPONENTS) {
         if (!kli_ends_with(path, "[]") && count)
-            PUSH(*list, (kl_member){path, component_type(type), type->size, offset, 0, 0});
+            PUSH(*list, (kl_member){path, component_type(type), type->size, .offset = offset});
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -98,7 +113,7 @@ void add_parameter_tables(kernel *k) {
                                   .type_name = p->type_name};
         if (p->type->kind == TYPE_POINTER) {
             table[i].element_type = component_type(p->type->target);
-            table[i].element_size = p->type->target->kind == TYPE_VOID ? 1 : p->type->target->size;
+            table[i].element_size = element_size_of(p->type);
         }
         add_members(&all, p->name, p->type, 0, -1);
     }
@@ -108,8 +123,8 @@ void add_parameter_tables(kernel *k) {
         if (p->type->kind == TYPE_POINTER)
             add_components(&all, FORMAT("%s[]", p->name), p->type->target, 0);
         for (size_t axis = 0; p->role == KL_ROLE_BLOCK_SIZE && axis < 3; axis++)
-            PUSH(all, (kl_member){FORMAT("block_size.%c", "xyz"[axis]), KL_TYPE_INT64, 8, 8 * axis,
-                                  0, 0});
+            PUSH(all, (kl_member){FORMAT("block_size.%c", "xyz"[axis]), KL_TYPE_INT64, 8,
+                                  .offset = 8 * axis});
     }
     const node *buffers = as_map(node_get(k->entry, "buffers"), "buffers");
     for (size_t i = 0; i < buffers->keys.count; i++) {
@@ -128,6 +143,9 @@ void add_parameter_tables(kernel *k) {
         PUSH(symbols, symbol_row(y, &all));
     EACH (y, k->variables)
         PUSH(symbols, symbol_row(y, &all));
+    EACH (y, symbols)
+        if (y->use != KL_SYMBOL_UNUSED && k->unit->settings->shares_variables)
+            y->use = KL_SYMBOL_OPTIONAL;
     k->spec.parameters = table;
     k->spec.members = all.items;
     k->spec.symbols = symbols.items;

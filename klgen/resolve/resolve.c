@@ -267,6 +267,7 @@ void resolve_kernel(kernel *k) {
     kli_strings texts = spec_texts(k, &draft);
     const declaration *d = choose_overload(k, found, declaration_of(k, found), &texts);
     k->item = d->item;
+    k->is_local = clang_getCursorLinkage(d->cursor) != CXLinkage_External;
     k->reach = reach_code(k, found, d, false, &texts);
     k->spec.indices = indices_read(k->reach);
     k->code.sources = k->spec.sources = compact_sources(k->reach, &(edits){0});

@@ -6,7 +6,7 @@
 #include "klgen/slice/redirect.h"
 #include "klgen/spec/unit.h"
 
-static bool is_reached(const kernel *k, const variable *v) {
+bool is_reached(const kernel *k, const variable *v) {
     return k->reach->kept_items[v->item->index] &&
            (v->is_static || reach_marks(k->reach, v->word->text));
 }
@@ -115,14 +115,27 @@ static void check_own_launches(const kernel *k, const variable *v) {
     }
 }
 
+/* A static in a template is known by its function's name, which a wrapper changes. */
+static bool is_shared_by_all(const kernel *k, const variable *v) {
+    if (v->is_constant)
+        return !v->holds_function;
+    const redirection *plan = redirection_of(k->unit->outline, v);
+    return !varies(k, v) && !(plan->obstacle && plan->may_be_written) &&
+           !(v->is_in_template && v->item == k->item);
+}
+
 void plan_sharing(kernel *k) {
     static ctype byte = {TYPE_SCALAR, "unsigned char", KL_TYPE_BYTES, 1, .alignment = 1};
     outline *o = k->unit->outline;
     k->variable_group = o->variables.count ? group_of(k) : 0;
     EACH (v, o->variables) {
-        if (v->host_use.file && is_reached(k, v) && !is_listed(k, v))
+        if (is_reached(k, v) && !is_shared_by_all(k, v) && k->automatic && !k->wrapper_refusal)
+            k->wrapper_refusal = FORMAT("a wrapper would have its own '%s'", v->name);
+        bool is_apart =
+            is_reached(k, v) && !is_listed(k, v) && !k->unit->settings->shares_variables;
+        if (v->host_use.file && is_apart)
             check_host_use(k, v);
-        if (!v->is_constant && is_reached(k, v) && !is_listed(k, v) && !is_finished_program(o))
+        if (!v->is_constant && is_apart && !is_finished_program(o))
             check_own_launches(k, v);
         if (v->is_constant && is_reached(k, v) && !has_setter(k, v->name) && !v->is_extern) {
             PUSH(k->variables, (symbol){v->name, &byte, 0, KL_SYMBOL_OPTIONAL, k->at});

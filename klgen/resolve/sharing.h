@@ -12,4 +12,6 @@ void plan_sharing(kernel *k);
 /* Refuses a variable that cannot be shared, if more than one binary would have it. */
 void check_sharing(const unit *u);
 
+bool is_reached(const kernel *k, const variable *v);
+
 #endif

@@ -42,6 +42,7 @@ typedef struct kernel {
     place at;
     node *entry;
     bool is_optional; /* klgen found it by itself, and skips it if it cannot have a launcher */
+    bool is_local;    /* it is static, or in an anonymous namespace */
     const item *item;
     const reach *reach;         /* all the code that it needs */
     kli_strings template_names; /* of the parameter that each template argument is for */
@@ -95,6 +96,8 @@ typedef struct unit {
     table parses;   /* of all the kernels' heads, by program text */
     table surveyed; /* the options under which that is done */
     LIST(kernel *) kernels;
+    node *additions;             /* to the entries that are found, by function; may be NULL */
+    LIST(kl_definition) skipped; /* each function that has no entry, and why */
 } unit;
 
 typedef LIST(unit *) units;

@@ -59,6 +59,12 @@ static void add_defines(const unit *u, const node *entry, kli_strings *all) {
     }
 }
 
+const char *source_of_spec(const char *path, const node *spec) {
+    const node *source = node_get(spec, "source");
+    return source ? path_in(folder_of(path), scalar_text(source, "source"))
+                  : must(kli_path_with_extension(&heap, folder_of(path), stem_of(path), ".cu"));
+}
+
 unit *unit_open(const settings *s, const char *path) {
     the_toolkit();
     unit *u = NEW(unit, 1);
@@ -67,10 +73,7 @@ unit *unit_open(const settings *s, const char *path) {
     u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");
-    const char *source_path =
-        !is_spec_file(path) ? path
-        : source            ? path_in(u->folder, scalar_text(source, "source"))
-                            : must(kli_path_with_extension(&heap, u->folder, stem_of(path), ".cu"));
+    const char *source_path = is_spec_file(path) ? source_of_spec(path, u->spec) : path;
     place at = source ? source->at : is_spec_file(path) ? u->spec->at : (place){0};
     require(at, kli_sources_add(&u->sources, source_path, NULL));
 
@@ -100,6 +103,6 @@ unit *unit_open(const settings *s, const char *path) {
     EACH (entry, entries)
         add_defines(u, *entry, &defines);
     u->outline = outline_read(&u->sources, &defines);
-    u->has_pragmas = check_pragma_places(u->outline);
+    u->has_pragmas = !s->intercepts && check_pragma_places(u->outline);
     return u;
 }

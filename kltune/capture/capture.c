@@ -131,6 +131,24 @@ static kl_status read_arguments(reader *r) {
     return KL_OK;
 }
 
+static kl_status read_pointers(reader *r) {
+    const json_t *list = json_object_get(r->c->json, "pointers");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        argument a = {0};
+        KLI_TRY(read_text(json_object_get(entry, "name"), "a pointer's name", &a.name));
+        KLI_TRY(read_count(entry, "argument", &a.holder));
+        KLI_TRY(read_count(entry, "at", &a.at));
+        KLI_TRY(read_argument(r, entry, &a));
+        const argument *holder =
+            a.holder < r->c->arguments.count ? &r->c->arguments.items[a.holder] : NULL;
+        if (a.bytes || !holder || !holder->bytes || a.at + sizeof(void *) > holder->size)
+            return BAD_FILE("the pointer '%s' lies in no argument", a.name);
+        PUSH(r->c->pointers, a);
+    }
+    return KL_OK;
+}
+
 static kl_status read_symbols(reader *r) {
     const json_t *list = json_object_get(r->c->json, "symbols");
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -209,10 +227,13 @@ static kl_status read_all(reader *r) {
     c->tolerance = (tolerance){tolerance_at(tolerances, "atol"), tolerance_at(tolerances, "rtol")};
     r->members = launcher_members(c);
     KLI_TRY(read_arguments(r));
+    KLI_TRY(read_pointers(r));
     KLI_TRY(read_symbols(r));
     EACH (a, c->arguments)
         if (!a->bytes)
             PUSH(c->buffers, a);
+    EACH (a, c->pointers)
+        PUSH(c->buffers, a);
     EACH (y, c->symbols)
         PUSH(c->buffers, y);
     KLI_TRY(make_kernel(c));

@@ -47,6 +47,7 @@ typedef struct argument {
     size_t region, offset;
     kl_type element_type; /* or a scalar's own */
     layout element;
+    size_t holder, at; /* of a pointer inside a struct: which argument has it, and where */
 } argument;
 
 /* Negative where the element type decides. */
@@ -70,8 +71,8 @@ typedef struct capture {
     tolerance tolerance;
     bool ran_wisdom;       /* a record chose that configuration */
     bool doubts_reference; /* the tuner sets this, to have `config` give another */
-    LIST(argument) arguments, symbols;
-    LIST(const argument *) buffers; /* the arguments that are, and the symbols */
+    LIST(argument) arguments, pointers, symbols; /* the pointers are those inside structs */
+    LIST(const argument *) buffers;              /* all of those that are */
     LIST(region) regions;
     kli_strings scratch, sorted;
 

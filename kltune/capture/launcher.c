@@ -18,7 +18,9 @@ const kl_member *launcher_members(const capture *c) {
                                  count_at(m, "size"),
                                  count_at(m, "offset"),
                                  (unsigned char)(count_at(m, "first_bit") % 8),
-                                 (unsigned char)count_at(m, "bit_count")};
+                                 (unsigned char)count_at(m, "bit_count"),
+                                 type_named(kli_string_at(m, "element_type")),
+                                 count_at(m, "element_size")};
     }
     return members;
 }

@@ -33,6 +33,7 @@ typedef struct profiled {
     double time;
     kli_strings varied, varied_at_any_size;
     bool is_tunable, is_pinned, is_tuned;
+    const char *left_alone;
     const char *verdict; /* why it is not tuned now */
     const batch_item *item;
 } profiled;
@@ -127,6 +128,9 @@ static void add_row(job *j, table *known, const json_t *row) {
         PUSH(j->cases, *slot);
     }
     (*slot)->time += time;
+    if (kli_string_at(row, "left_alone"))
+        (*slot)->left_alone =
+            printable(FORMAT("is left alone: %.200s", kli_string_at(row, "left_alone")));
     add_names(&(*slot)->varied, json_object_get(row, "varied"));
     add_names(&(*slot)->varied_at_any_size, json_object_get(row, "varied_at_any_size"));
     (*slot)->is_tunable |= json_is_true(json_object_get(row, "tunable"));
@@ -213,7 +217,7 @@ static const char *choose_cases(job *j) {
         profiled *c = *each;
         bool renews = renews_records(j, c);
         if (!c->is_tunable)
-            c->verdict = "has no tunable";
+            c->verdict = c->left_alone ? c->left_alone : "has no tunable";
         else if (c->is_pinned)
             c->verdict = "is pinned";
         else if (c->is_tuned && !renews && kli_equal(j->options.conflict, "ignore"))

@@ -231,6 +231,9 @@ static kl_status put_code(parts *script, const capture *c) {
     bare.macros.count = bare.template_args.count = 0;
     KLI_TRY(kli_code_extend(&heap, &code, &c->policy));
     KLI_TRY(kli_program_build(&heap, &bare, &code, &(kli_env){0}, &program));
+    if (c->pointers.count)
+        return BAD_FILE("Kernel Tuner cannot pass '%s', which is a pointer inside a struct",
+                        c->pointers.items->name);
     const char *own_files = strstr(program.text, "\n#include <" KLI_EMBEDDED);
     if (!own_files)
         return BAD_FILE("\"source_name\" must start with " KLI_EMBEDDED);

@@ -59,8 +59,9 @@ static kl_status prepare(run *r) {
     void **args = r->plan.launch.args;
     EACH (b, s->buffers)
         if (b->parameter != NO_INDEX && r->job->values[b->knob] > 0)
-            *(char **)args[b->parameter] =
-                r->bench->memory.working + r->plan.starts[b - s->buffers.items];
+            memcpy(pointer_of(b, args),
+                   &(char *){r->bench->memory.working + r->plan.starts[b - s->buffers.items]},
+                   sizeof(char *));
     r->args = NEW_IN(&r->arena, kl_arg, count);
     for (size_t i = 0; i < count; i++)
         r->args[i] = kl_arg_bytes(args[i], s->model->spec.parameters[i].size);

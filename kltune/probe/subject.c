@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "addons/auto/code/fields.h"
 #include "base/lexer.h"
 #include "search/common.h"
 
@@ -102,7 +103,6 @@ static bool uses_axis(const capture *c, const int64_t *sizes, size_t axis) {
 
 static void add_parameter(subject *s, size_t index) {
     const kl_parameter *p = &s->model->spec.parameters[index];
-    size_t length = strlen(p->name);
     for (size_t axis = 0; p->role > KL_ROLE_INPUT && axis < 3; axis++)
         if (uses_axis(s->capture, s->capture->values[index], axis))
             add_numbers(s, index,
@@ -112,8 +112,7 @@ static void add_parameter(subject *s, size_t index) {
         return;
     add_numbers(s, index, &(kl_member){p->name, p->type, .size = p->size});
     for (const kl_member *m = s->model->spec.members; m->name; m++)
-        if (kli_starts_with(m->name, p->name) &&
-            (m->name[length] == '.' || (m->name[length] == '[' && m->name[length + 1] != ']')))
+        if (kli_is_member_of(m, p))
             add_numbers(s, index, m);
 }
 
@@ -148,32 +147,59 @@ static bool is_tested(const capture *c, const char *name) {
     return false;
 }
 
-static void add_pointer(subject *s, const replay_options *options, size_t index) {
+/* `a` is NULL for a null pointer. */
+static void add_pointer(subject *s, const replay_options *options, size_t index, const kl_member *p,
+                        const argument *a) {
     const capture *c = s->capture;
-    const kl_parameter *p = &s->model->spec.parameters[index];
-    const argument *a = &c->arguments.items[index - s->model->first_argument];
-    buffer b = {p->name, a->bytes ? NULL : a,
-                a->bytes
-                    ? layout_of(s->model->spec.members, p->name, p->element_type, p->element_size)
-                    : a->element,
-                .parameter = index, .knob = s->knobs.count};
-    uint64_t own = a->bytes ? 0
-                            : kli_alignment(KLI_CAPTURE_ALIGNMENT +
-                                            c->regions.items[a->region].misalignment + a->offset);
+    buffer b = {p->name,
+                a,
+                a ? a->element
+                  : layout_of(s->model->spec.members, p->name, p->element_type, p->element_size),
+                .parameter = index,
+                .knob = s->knobs.count,
+                .at = p->offset};
+    uint64_t own = a ? kli_alignment(KLI_CAPTURE_ALIGNMENT +
+                                     c->regions.items[a->region].misalignment + a->offset)
+                     : 0;
     /* A vector's type asks for its size, and a struct's at most for that. */
     uint64_t least = MIN(kli_alignment(b.element.size), 16);
-    knob k = {.name = FORMAT("alignment(%s)", p->name),
-              .is_named = c->has_names,
-              .pin = FORMAT("alignment(%s) %s %" PRIu64, p->name, own ? ">=" : "==", own),
-              .kind = ALIGNMENT,
-              .may_be_null = own && is_tested(c, p->name),
-              .field = {(uint32_t)index, 0, sizeof(void *), .type = KL_TYPE_POINTER},
-              .captured = (double)own,
-              .least = (double)(own ? MIN(least, own) : least),
-              .most = (double)kli_alignment(KLI_CAPTURE_ALIGNMENT)};
+    knob k = {
+        .name = FORMAT("alignment(%s)", p->name),
+        .is_named = c->has_names,
+        .pin = FORMAT("alignment(%s) %s %" PRIu64, p->name, own ? ">=" : "==", own),
+        .kind = ALIGNMENT,
+        .may_be_null = own && is_tested(c, p->name),
+        .field = {(uint32_t)index, (uint32_t)p->offset, sizeof(void *), .type = KL_TYPE_POINTER},
+        .captured = (double)own,
+        .least = (double)(own ? MIN(least, own) : least),
+        .most = (double)kli_alignment(KLI_CAPTURE_ALIGNMENT)};
     find_readers(s->model, &k);
     PUSH(s->knobs, k);
     add_buffer(s, options, b);
+}
+
+static bool leads_to_numbers(kl_type type, kl_type element) {
+    return type == KL_TYPE_POINTER && element != KL_TYPE_POINTER && element != KL_TYPE_HANDLE;
+}
+
+/* One that was neither followed nor null points to the host, and stays as it is. */
+static void add_pointer_members(subject *s, const replay_options *options, size_t index) {
+    const kl_parameter *p = &s->model->spec.parameters[index];
+    for (const kl_member *m = s->model->spec.members; m->name; m++) {
+        if (!leads_to_numbers(m->type, m->element_type) || !kli_is_member_of(m, p) ||
+            m->offset + sizeof(void *) > p->size)
+            continue;
+        const argument *followed = NULL;
+        bool is_taken = false; /* by another member of its union */
+        EACH (a, s->capture->pointers)
+            followed =
+                a->holder + s->model->first_argument == index && a->at == m->offset ? a : followed;
+        EACH (b, s->buffers)
+            is_taken |= b->parameter == index && b->at == m->offset;
+        kli_field field = {(uint32_t)index, (uint32_t)m->offset, .size = sizeof(void *)};
+        if (!is_taken && (followed || !kli_field_bits(&field, s->capture->values)))
+            add_pointer(s, options, index, m, followed);
+    }
 }
 
 /* A restricted pointer promises that it is not. */
@@ -238,12 +264,17 @@ void subject_open(subject *s, const capture *c, const replay_options *options) {
         PUSH(s->pins, FORMAT("problem_size.%c == %" PRId64, "xyz"[axis], c -> problem[axis]));
     for (size_t i = 0; i < s->model->parameter_count; i++) {
         const kl_parameter *p = &s->model->spec.parameters[i];
-        if (p->type == KL_TYPE_POINTER && p->role == KL_ROLE_ARGUMENT &&
-            p->element_type != KL_TYPE_POINTER && p->element_type != KL_TYPE_HANDLE &&
+        bool is_argument = p->role == KL_ROLE_ARGUMENT;
+        if (is_argument && leads_to_numbers(p->type, p->element_type) &&
             (!c->values[i] || c->takes_other_values))
-            add_pointer(s, options, i);
+            add_pointer(s, options, i,
+                        &(kl_member){p->name, .element_type = p->element_type,
+                                     .element_size = p->element_size},
+                        c->values[i] ? NULL : &c->arguments.items[i - s->model->first_argument]);
         else if (c->values[i])
             add_parameter(s, i);
+        if (is_argument && c->values[i] && p->type == KL_TYPE_HANDLE)
+            add_pointer_members(s, options, i);
     }
     if (c->has_names) {
         add_in_place(s);
@@ -274,8 +305,8 @@ void put_in_place(const subject *s, const double *values, void **args) {
         if (k->kind == APART ? stay_together(s, values, &s->buffers.items[k->input],
                                              &s->buffers.items[k->output])
                              : k->kind == IN_PLACE && values[k - s->knobs.items] > 0)
-            memcpy(args[s->buffers.items[k->input].parameter],
-                   args[s->buffers.items[k->output].parameter], sizeof(void *));
+            memcpy(pointer_of(&s->buffers.items[k->input], args),
+                   pointer_of(&s->buffers.items[k->output], args), sizeof(void *));
 }
 
 bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
@@ -293,7 +324,7 @@ bool derive_launch(kli_arena *arena, const subject *s, const kli_device *device,
             !(k->may_be_null && value == 0))
             return false;
         if (k->kind == ALIGNMENT && value > 0)
-            value += (double)k->field.parameter * KLI_CAPTURE_ALIGNMENT;
+            value += (double)(k - s->knobs.items) * KLI_CAPTURE_ALIGNMENT;
         if (k->kind == ALIGNMENT || (value != k->captured && !is_placement(k)))
             store(&k->field, value, (unsigned char *)l->args[k->field.parameter] + k->field.offset);
     }

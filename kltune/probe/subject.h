@@ -58,8 +58,13 @@ typedef struct buffer {
     layout element;
     sample *samples;        /* of each column */
     size_t parameter, knob; /* NO_INDEX for a symbol */
+    size_t at;              /* where the parameter has the pointer */
     bool is_scratch, is_sorted, has_changed;
 } buffer;
+
+static inline void *pointer_of(const buffer *b, void *const *args) {
+    return (char *)args[b->parameter] + b->at;
+}
 
 typedef struct subject {
     const capture *capture;

@@ -137,15 +137,20 @@ static void lay_out(replay *r) {
     r->copies = is_single ? 1 : MIN(copies, MOST_COPIES);
 }
 
+static char *address_on(const replay *r, const argument *a, size_t copy) {
+    const device_region *home = &r->regions[a->region];
+    return home->working + (home->changes ? copy * home->size : 0) + home->data + a->offset;
+}
+
 static kl_arg *arguments_on(const replay *r, size_t copy) {
     kl_arg *args = NEW(kl_arg, r->capture->arguments.count);
     kl_arg *next = args;
-    EACH (a, r->capture->arguments) {
-        const device_region *home = a->bytes ? NULL : &r->regions[a->region];
-        *next++ = home ? KL_ARG(home->working + (home->changes ? copy * home->size : 0) +
-                                home->data + a->offset)
-                       : kl_arg_bytes(a->bytes, a->size);
-    }
+    EACH (a, r->capture->arguments)
+        *next++ = a->bytes ? kl_arg_bytes(copy_of(a->bytes, a->size), a->size)
+                           : KL_ARG(address_on(r, a, copy));
+    EACH (a, r->capture->pointers)
+        memcpy((char *)args[a->holder].bytes + a->at, &(char *){address_on(r, a, copy)},
+               sizeof(char *));
     return args;
 }
 

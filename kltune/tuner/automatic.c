@@ -12,6 +12,8 @@ enum {
 
 #define OWN_SHARE 0.75 /* of the time */
 
+static const double strictnesses[] = {INFINITY, 512, 64, 8, 1};
+
 static bool is_captured_config(const capture *c, const kli_value *config) {
     for (size_t i = 0; i < c->model->tunables.count; i++)
         if (!c->config || !kli_value_equal(c->config[i], config[i]))
@@ -23,13 +25,32 @@ static bool is_captured_config(const capture *c, const kli_value *config) {
  * tolerance that the kernel itself meets. A capture from another device may have other bits. */
 static kl_status tune_strictly(capture *c, tune_options options, double deadline,
                                tune_result *result) {
-    static const double steps[] = {INFINITY, 512, 64, 8, 1};
     for (size_t step = 0;; step += c->doubts_reference, c->doubts_reference = true) {
-        options.replay.strictness = steps[MIN(step, KLI_COUNT(steps) - 1)];
+        options.replay.strictness = strictnesses[step];
         kl_status status = tune(c, &options, deadline - kli_seconds(), result);
-        if (!result->is_unsteady || step + 1 == KLI_COUNT(steps))
+        if (!result->is_unsteady || step + 1 == KLI_COUNT(strictnesses))
             return status;
     }
+}
+
+/* The bits to match are those of nvcc's build, which only the capture has. */
+static kl_status tune_against_nvcc(capture *c, tune_options options, double deadline,
+                                   tune_result *result) {
+    options.replay.strictness = INFINITY;
+    kl_status status = tune(c, &options, deadline - kli_seconds(), result);
+    if (!result->is_unsteady)
+        return status;
+    capture against_itself = *c;
+    against_itself.doubts_reference = true;
+    if (repeats_itself(&against_itself, &options))
+        return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                        "%s: compiled here, the kernel gives other bits than in nvcc's build",
+                        c->path);
+    for (size_t step = 1; step < KLI_COUNT(strictnesses) && result->is_unsteady; step++) {
+        options.replay.strictness = strictnesses[step];
+        status = tune(c, &options, deadline - kli_seconds(), result);
+    }
+    return status;
 }
 
 kl_status tune_all(const capture *c, const tune_options *options, kli_strings varied,
@@ -55,7 +76,10 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     own.no_pch = true;
     own.renews = false;
     tune_result found;
-    kl_status status = tune_strictly(wrapped, own, deadline, &found);
+    bool is_nvccs =
+        json_is_true(json_object_get(c->json, "intercepted")) && !wrapped->doubts_reference;
+    kl_status status =
+        (is_nvccs ? tune_against_nvcc : tune_strictly)(wrapped, own, deadline, &found);
     if (status == KL_ERROR_UNSUPPORTED || (status != KL_OK && has_own && !is_interrupted())) {
         report((place){0}, "note", "no automatic tunables for %s", kl_last_error());
         result->why_not = has_own ? NULL : "cannot be wrapped";

@@ -5,6 +5,10 @@
 #include "diagnostics.h"
 #include "spec/config.h"
 
+enum {
+    REPEATS = 3
+};
+
 bool is_valid_point(const point *p, void *user) {
     const tuner *t = user;
     const kli_model *model = t->capture->model;
@@ -244,4 +248,13 @@ kl_status vet(const capture *c, const tune_options *options, const point *points
     status = tuner_close(t, status == KL_OK ? vet_in_order(t, points, count, v) : status);
     return status != KL_OK && t->blames_wisdom ? vet(doubted(t), options, points, count, v)
                                                : status;
+}
+
+bool repeats_itself(const capture *c, const tune_options *options) {
+    tuner *t = tuner_for(c, options, kli_seconds() + options->time);
+    bool is_right = find_device(t) == KL_OK && start_work(t) == KL_OK;
+    for (int i = 0; i < REPEATS && is_right; i++)
+        is_right = replay_once(t, &t->default_point, &is_right) == KL_OK && is_right;
+    tuner_close(t, KL_OK);
+    return is_right;
 }

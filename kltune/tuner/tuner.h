@@ -136,6 +136,9 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
 kl_status vet(const capture *c, const tune_options *options, const point *points, size_t count,
               vetted *v);
 
+/* Whether the default gives the capture's reference, in a few launches. It writes no file. */
+bool repeats_itself(const capture *c, const tune_options *options);
+
 kl_status check_default_agrees(tuner *t);
 bool is_valid_point(const point *p, void *user);
 
@@ -201,7 +204,8 @@ static inline bool binds_all(const tuner *t, const finding *f) {
     return f->unproven.count || t->subject.pins.count;
 }
 
-/* vetting.c */
+/* vetting.c. False in `is_right` if it fails on the captured launch itself. */
+kl_status replay_once(tuner *t, const point *p, bool *is_right);
 kl_status vet_in_order(tuner *t, const point *points, size_t count, vetted *v);
 
 /* renewal.c */

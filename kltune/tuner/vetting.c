@@ -2,8 +2,7 @@
 #include "addons/common/clock.h"
 #include "tuner/tuner.h"
 
-/* False in `is_right` if it fails on the captured launch itself. */
-static kl_status replay_once(tuner *t, const point *p, bool *is_right) {
+kl_status replay_once(tuner *t, const point *p, bool *is_right) {
     point measured;
     outcome o;
     bool has_outcome = false;

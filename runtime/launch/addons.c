@@ -9,18 +9,20 @@
              what " is an add-on, and this libkl was built with -DKLGEN_ADDONS=OFF")
 
 #if KLI_ADDONS
-extern const kli_addon kli_auto_addon, kli_host_addon, kli_record_addon;
+extern const kli_addon kli_auto_addon, kli_host_addon, kli_intercept_addon, kli_record_addon;
 extern const kli_backend kli_nvcc_backend;
 static const kli_addon nvcc_addon = {.compiler = &kli_nvcc_backend};
 static const kli_addon *const addons[] = {&kli_host_addon, &kli_record_addon, &nvcc_addon, NULL};
-const kli_addon *const kli_wrapping_addon = &kli_auto_addon;
+const kli_addon *const kli_wrapping_addon = &kli_auto_addon, *const kli_owning_addon =
+                                                                 &kli_intercept_addon;
 #else
 static kl_status refuse_wrapping(kli_call *call) {
     (void)call, (void)ABSENT("an automatic tunable");
     return KL_ERROR_SPEC;
 }
 
-const kli_addon *const kli_wrapping_addon = &(const kli_addon){.wrap = refuse_wrapping};
+const kli_addon *const kli_wrapping_addon = &(const kli_addon){.wrap = refuse_wrapping},
+                       *const kli_owning_addon;
 static const kli_addon *const addons[] = {NULL};
 
 kl_status kl_kernel_capture_next(kl_kernel *kernel) {

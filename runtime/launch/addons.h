@@ -27,17 +27,17 @@ typedef struct kli_addon {
     /* In place of kli_compile, which it calls. */
     kl_status (*compile)(kli_arena *arena, const kli_call *call, kli_image *image);
 
-    /* For a variant with automatic tunables: in place of getting its binary and shape, of the
-     * backend's compile, and of its launch. */
+    /* For automatic tunables: in place of getting a binary and a shape, and of compiling. */
     kl_status (*wrap)(kli_call *call);
     kl_status (*compile_wrapped)(kli_arena *arena, const kli_call *call, const kli_backend *backend,
                                  const kli_program *plain, kli_image *image, const char **log);
-    kl_status (*launch)(const kli_request *request, const kli_wrapping *wrapping,
-                        const kli_binary *binary, const kl_shape *shape,
-                        const kli_launch_extras *extras);
+
+    /* May give a source's variables, which are new in this context, owners outside libkl. */
+    kl_status (*own_variables)(struct kli_variables *variables, kli_context *context);
 } kli_addon;
 
-extern const kli_addon *const kli_wrapping_addon;
+extern const kli_addon *const kli_wrapping_addon,
+    *const kli_owning_addon; /* the second may be NULL */
 
 kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame);
 

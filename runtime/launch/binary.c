@@ -94,7 +94,7 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     if (call->kernel->has_parameters)
         KLI_TRY(kli_image_check(&call->kernel->model, &image));
     size_t limit = call->policy->max_binaries;
-    if (limit || kli_call_bakes(call))
+    if (limit || call->kernel->model.baked.count || call->is_fleeting)
         evict(call, limit ? limit : DEFAULT_BAKED_BINARIES, false);
     /* Unloading waits for the device, so it happens only where loading does that anyway. */
     KLI_TRY(kli_context_sweep(binary->context));

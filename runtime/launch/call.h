@@ -5,12 +5,16 @@
 #include "launch/state.h"
 #include "wisdom/records.h"
 
-/* Of a binary that wraps the kernel's body, for its automatic tunables. */
+struct kli_request;
+
+/* Of a binary that an add-on launches, such as one that wraps the kernel's body. */
 typedef struct kli_wrapping {
-    uint64_t code; /* tells it from others of its configuration; 0 if nothing wraps */
+    uint64_t code; /* tells it from others of its configuration; 0 if there is no such add-on */
+    kl_status (*launch)(const struct kli_request *request, const struct kli_wrapping *wrapping,
+                        const kli_binary *binary, const kl_shape *shape,
+                        const kli_launch_extras *extras);
     const kli_variant *variant;
     uint32_t as_written[6]; /* the grid and the block */
-    bool is_fleeting;       /* it bakes in values that no plan is found by */
 } kli_wrapping;
 
 typedef struct kli_call {
@@ -28,6 +32,7 @@ typedef struct kli_call {
     kli_binary *binary; /* NULL for an empty problem */
     kl_shape shape;
     kli_wrapping wrapping;
+    bool is_fleeting; /* no later launch may follow its plan */
 } kli_call;
 
 /* The arguments as the caller typed them, for a kernel that has no table of parameters. */
@@ -57,12 +62,8 @@ static inline kl_status kli_call_begin(kli_call *call, const void *const *args) 
     call->env =
         (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
-    call->unfit = call->wrapping.code = 0;
+    call->unfit = call->wrapping.code = call->is_fleeting = 0;
     return KL_OK;
-}
-
-static inline bool kli_call_bakes(const kli_call *call) {
-    return call->kernel->model.baked.count || (call->wrapping.code && call->wrapping.is_fleeting);
 }
 
 static inline bool kli_policy_gives_block(const kl_policy *policy) {

@@ -25,6 +25,8 @@ typedef enum kli_origin {
     KLI_HIDDEN /* an add-on's own: it is not listed, captured or destroyed */
 } kli_origin;
 
+struct kli_call;
+
 struct kl_kernel {
     size_t slot; /* indexes each thread's memos; reused after a kernel is destroyed */
     kli_model model;
@@ -35,6 +37,7 @@ struct kl_kernel {
     kli_origin origin;
     bool has_parameters; /* else only the compiled function says what it takes */
     kl_function wrapped;
+    kl_status (*use_original)(struct kli_call *call); /* of nvcc's build, for the default */
     const kli_image *given_image; /* by kltune, which compiles in other processes */
     _Atomic(struct kli_state *) states;
     _Atomic(const kli_fields *)

@@ -137,8 +137,7 @@ static inline kl_status follow(const kli_request *r, const plan *p) {
     kli_launch_extras extras = {r->policy->priority, r->policy->programmatic_launch};
     bool is_plain = p->is_plain && !extras.priority && !extras.programmatic;
     if (p->wrapping.code)
-        return kli_wrapping_addon->launch(r, &p->wrapping, p->binary, &p->shape,
-                                          is_plain ? NULL : &extras);
+        return p->wrapping.launch(r, &p->wrapping, p->binary, &p->shape, is_plain ? NULL : &extras);
     return r->ref.backend->launch(&r->ref, p->function, &p->shape, is_plain ? NULL : &extras,
                                   r->stream, r->args + r->kernel->model.first_argument);
 }
@@ -150,8 +149,9 @@ static bool may_stay_for_good(const kli_call *call) {
     const kl_kernel *kernel = call->kernel;
     if (call->policy->max_binaries || kernel->origin == KLI_CREATED)
         return false;
-    return !kli_call_bakes(call) || (call->state->permanent_count < PERMANENT_VALUES &&
-                                     call->state->permanent_count++ < PERMANENT_VALUES);
+    return !(kernel->model.baked.count || call->is_fleeting) ||
+           (call->state->permanent_count < PERMANENT_VALUES &&
+            call->state->permanent_count++ < PERMANENT_VALUES);
 }
 
 static kl_status make_plan(kli_call *call, kl_stream stream, plan *p) {
@@ -210,7 +210,7 @@ __attribute__((noinline, flatten)) static kl_status plan_and_follow(const kli_re
     KLI_TRY(make_plan(&call, r->stream, p));
     memcpy(p->words, k->words, sizeof p->words);
     p->fields = *k->fields;
-    p->generation = call.wrapping.code && call.wrapping.is_fleeting ? 0 : k->generation;
+    p->generation = call.is_fleeting ? 0 : k->generation;
     return watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
 }
 

@@ -26,6 +26,8 @@ static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
     call->variant = variant;
     call->env.config = variant->config;
     call->wrapping.code = 0;
+    if (call->kernel->use_original && kli_equal(variant->text, call->state->default_variant->text))
+        return call->kernel->use_original(call);
     if (variant->automatic && with_shape)
         return kli_wrapping_addon->wrap(call);
     KLI_TRY(kli_binary_get(call));

@@ -108,7 +108,7 @@ static kl_status fill_state(kl_kernel *kernel, kli_state *state) {
         }
         link = &other->next;
     }
-    KLI_TRY(kli_variables_join(kernel, state->context->ref.home_id, &state->variables));
+    KLI_TRY(kli_variables_join(kernel, state->context, &state->variables));
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&kernel->model, config);
     return kli_variant_get(&kernel->model, state, kli_config_hash(&kernel->model, config), config,

@@ -4,11 +4,14 @@
 #include <sys/param.h>
 
 #include "base/log.h"
+#include "launch/addons.h"
 
 static pthread_mutex_t groups_lock = PTHREAD_MUTEX_INITIALIZER;
 static kli_variables *groups;
 
-kl_status kli_variables_join(const kl_kernel *kernel, uint64_t home_id, kli_variables **variables) {
+kl_status kli_variables_join(const kl_kernel *kernel, kli_context *context,
+                             kli_variables **variables) {
+    uint64_t home_id = context->ref.home_id;
     uint64_t group = kernel->variable_group ? kernel->variable_group : (uintptr_t)kernel;
     KLI_HOLD(&groups_lock);
     kli_variables *found = groups;
@@ -19,8 +22,8 @@ kl_status kli_variables_join(const kl_kernel *kernel, uint64_t home_id, kli_vari
         *found = (kli_variables){groups, group, home_id, .lock = PTHREAD_MUTEX_INITIALIZER};
         groups = found;
     }
-    (*variables = found)->users++;
-    return KL_OK;
+    bool is_new = !(*variables = found)->users++;
+    return is_new && kli_owning_addon ? kli_owning_addon->own_variables(found, context) : KL_OK;
 }
 
 void kli_variables_leave(kli_variables *variables) {
@@ -38,8 +41,7 @@ void kli_variables_leave(kli_variables *variables) {
     free(variables);
 }
 
-/* NULL if out of memory. */
-static kli_device_variable *variable_for(kli_variables *variables, uint64_t key) {
+kli_device_variable *kli_variable_for(kli_variables *variables, uint64_t key) {
     kli_device_variable **link = &variables->first;
     while (*link && (*link)->key != key)
         link = &(*link)->next;
@@ -67,17 +69,18 @@ static kl_status aim_pointer(kli_binary *binary, const char *name, kli_place **o
     void *pointer;
     KLI_TRY(backend->find_symbol(binary->module, name, &pointer, &(size_t){0}));
     KLI_TRY(backend->copy_aside(&own, pointer, sizeof own));
-    kli_device_variable *variable = variable_for(binary->variables, own.key);
+    kli_device_variable *variable = kli_variable_for(binary->variables, own.key);
     for (*owner = variable ? variable->places : NULL; *owner; *owner = (*owner)->next)
         if ((*owner)->is_shared && (*owner)->size == own.size)
             return backend->copy_aside(pointer, &(*owner)->address, sizeof own.address);
     binary->flags |= KLI_STAYS_LOADED;
-    return add_place((kli_place){NULL, variable, binary, own.address, own.size, true, 0}, owner);
+    return add_place((kli_place){NULL, variable, binary, own.address, own.size, .is_shared = true},
+                     owner);
 }
 
 static kl_status find_place(kli_binary *binary, const kl_symbol *symbol, const char *lowered,
                             kli_place **place) {
-    kli_place own = {.variable = variable_for(binary->variables, kli_hash_name(symbol->name)),
+    kli_place own = {.variable = kli_variable_for(binary->variables, kli_hash_name(symbol->name)),
                      .binary = binary};
     KLI_EACH (shared, binary->symbols)
         if (*shared && (*shared)->variable == own.variable)
@@ -143,9 +146,10 @@ static kl_status check_is_set(const kl_spec *spec, const kl_symbol *symbol,
     return KL_OK;
 }
 
-KLI_APART kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream) {
+KLI_APART kl_status kli_symbols_before_launch(kli_call *call, kl_stream stream) {
     const kl_spec *spec = &call->kernel->model.spec;
     kli_variables *variables = call->state->variables;
+    KLI_TRY(variables->copy_constants ? variables->copy_constants(call, stream) : KL_OK);
     uint64_t graph = variables->were_set_in_graph ? call->ref.backend->graph_capture(stream) : 0;
     if (call->state->symbols_checked && !graph)
         return KL_OK;
@@ -202,7 +206,7 @@ kl_status kli_symbol_set(const kli_call *call, const kl_symbol *symbol, const vo
     KLI_HOLD(&variables->lock);
     KLI_ENTER(&call->ref);
     kl_stream stream = call->policy->stream;
-    kli_device_variable *variable = variable_for(variables, kli_hash_name(symbol->name));
+    kli_device_variable *variable = kli_variable_for(variables, kli_hash_name(symbol->name));
     KLI_NEED(variable);
     KLI_TRY(remember(variable, values, size, call->ref.backend->graph_capture(stream)));
     if (variable->graph_capture)
@@ -222,7 +226,7 @@ kl_status kli_symbol_get(const kli_call *call, const kl_symbol *symbol, void *va
     KLI_TRY(backend->wait(call->policy->stream));
     KLI_HOLD(&call->state->variables->lock);
     const kli_device_variable *variable =
-        variable_for(call->state->variables, kli_hash_name(symbol->name));
+        kli_variable_for(call->state->variables, kli_hash_name(symbol->name));
     KLI_NEED(variable);
     const kli_place *best = NULL;
     for (const kli_place *place = variable->places; place; place = place->next)

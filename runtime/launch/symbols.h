@@ -17,8 +17,8 @@ typedef struct kli_place {
     kli_binary *binary;
     void *address;
     size_t size;
-    bool is_shared;
-    uint64_t graph_write; /* the last write that a graph was given for it */
+    bool is_shared, is_copied; /* the second: from an owner outside libkl */
+    uint64_t graph_write;      /* the last write that a graph was given for it */
 } kli_place;
 
 typedef struct kli_device_variable {
@@ -41,10 +41,15 @@ typedef struct kli_variables {
     pthread_mutex_t lock; /* of the variables and their places */
     kli_device_variable *first;
     atomic_bool were_set_in_graph;
+    kl_status (*copy_constants)(kli_call *call, kl_stream stream); /* from such owners; or NULL */
 } kli_variables;
 
-kl_status kli_variables_join(const kl_kernel *kernel, uint64_t home_id, kli_variables **variables);
+kl_status kli_variables_join(const kl_kernel *kernel, kli_context *context,
+                             kli_variables **variables);
 void kli_variables_leave(kli_variables *variables);
+
+/* Under their lock. NULL if out of memory. */
+kli_device_variable *kli_variable_for(kli_variables *variables, uint64_t key);
 
 /* For a binary that was just loaded, in the context; and for one that is about to go. */
 kl_status kli_symbols_connect(const kli_call *call, const kli_image *image, kli_binary *binary);
@@ -57,6 +62,6 @@ kl_status kli_symbol_set(const kli_call *call, const kl_symbol *symbol, const vo
 kl_status kli_symbol_get(const kli_call *call, const kl_symbol *symbol, void *values, size_t size,
                          bool *is_known);
 
-kl_status kli_symbols_before_launch(const kli_call *call, kl_stream stream);
+kl_status kli_symbols_before_launch(kli_call *call, kl_stream stream);
 
 #endif

@@ -54,7 +54,7 @@ static kl_status launch_pack(const kl_policy *policy, int *out) {
 }
 
 static kl_status launch_overloaded(const kl_policy *policy, int *out) {
-    return kl_launch_overloaded_with(policy, N, out);
+    return kl_launch_overloaded_with(policy, N, NULL, out, 0);
 }
 
 static kl_status launch_shared(const kl_policy *policy, int *out) {
@@ -212,4 +212,31 @@ Test(automatic, a_kernel_without_tunables_gains_from_its_constants) {
     SAME(read_back(out)[7], remainder_of(7, 1024));
     run_remainders(NULL, 1009, 0);
     CONTAINS(kltune(0, "-n 6 remainders_2048.json"), "skipped");
+}
+
+Test(automatic, pointers_inside_structs_are_captured_with_their_allocations) {
+    float *arena = numbers(N + 10, 1, true);
+    kl_automatic_Grid grid = {N, 4, arena + 3, true};
+    OK(kl_kernel_capture_next(kl_handle_weighted()));
+    OK(kl_launch_weighted(NULL, grid, arena + 10, numbers(N, 0, true)));
+    const json_t *capture = json_file("weighted_1000.json");
+    const json_t *pointer = json_array_get(json_object_get(capture, "pointers"), 0);
+    SAME(json_integer_value(json_object_get(capture, "capture_version")), 2);
+    SAME(json_integer_value(json_object_get(pointer, "offset")), 3 * sizeof(float));
+    SAME(count_files("weighted_*.bin"), 3);
+    CONTAINS(kltune(0, "-n 4 weighted_1000.json"), "1 of 2 gave a wrong result");
+    SAME(in_journals("\"status\": \"fault\""), 0);
+}
+
+Test(automatic, a_launch_that_changes_nothing_gives_way_to_a_later_one) {
+    int *out = numbers(N, 0, false);
+    OK(kl_launch_through_helper(NULL, N, out));
+    OK(kl_configure_capture("through_helper"));
+    for (int i = 0; i < 3; i++)
+        OK(kl_launch_through_helper(NULL, N, out));
+    LACKS(read_file("through_helper_1000.json"), "reference_file");
+    for (int i = 0; i < 2; i++)
+        OK(kl_launch_through_helper(NULL, N, numbers(N, 0, false)));
+    CONTAINS(read_file("through_helper_1000.json"), "reference_file");
+    SAME(count_files("through_helper_*.bin"), 2);
 }

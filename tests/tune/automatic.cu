@@ -36,7 +36,7 @@ __global__ void overloaded(float *out) {
     *out = 0;
 }
 
-__global__ void overloaded(int n, int *out) {
+__global__ void overloaded(int n, const char *, int *out, float) {
     if (blockIdx.x * blockDim.x + threadIdx.x < n)
         atomicAdd(out + threadIdx.x % 7, 1);
 }

@@ -9,7 +9,7 @@ kernels:
     tune: {step: [1, 2]}
     problem_size: grid.nx
   pack: {template: {Numbers: [int, long]}, arg_names: [a, b], grid_size: 3}
-  overloaded: {signature: [int, int *]}
+  overloaded: {signature: [int, const char *, int *, float]}
   through_helper: {}
   through_shared: {}
   through_global: {}

@@ -102,8 +102,7 @@ Test(capturing, aliases_offsets_and_null_pointers_replay) {
     int *whole = (int *)numbers(40, 0, false) + 3;
     OK(kl_kernel_capture_next(kl_handle_aliased()));
     OK(kl_launch_aliased(NULL, whole, whole + 10, NULL, whole, numbers(8, 0, false)));
-    CONTAINS(logged(), "warning: aliased: 'out' has no length in the spec's 'buffers', so the rest "
-                       "of its allocation is captured (32 bytes)");
+    SAME(json_integer_value(json_object_get(argument_of("aliased_1.json", 4), "size")), 32);
     SAME(count_files("aliased_*.bin"), 4);
     kltune(0, "aliased_1.json");
     SAME(in_journals("\"status\": \"ok\""), 4);
@@ -114,7 +113,7 @@ Test(capturing, names_what_cannot_be_replayed) {
     int result;
     OK(kl_kernel_capture_next(kl_handle_indirect()));
     OK(kl_launch_indirect(NULL, (kl_tuned_View){NULL}, numbers(4, 0, false), out));
-    CONTAINS(logged(), "cannot be replayed: 'view' (View), 'table' (int **)");
+    CONTAINS(logged(), "cannot be replayed: 'table' (int **)");
     OK(kl_memcpy(&result, out, sizeof result));
     SAME(result, 1);
     SAME(count_files("indirect*"), 0);

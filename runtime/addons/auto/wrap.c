@@ -64,6 +64,38 @@ static kl_status settle(const kli_call *call, kli_auto_variant *v) {
     return kli_auto_settle(v, constancy);
 }
 
+KLI_COLD static kl_status launch_unrestricted(const kli_request *r, const wrapper *own) {
+    if (own->is_pinned)
+        return KLI_FAIL(KL_ERROR_CONFIG,
+                        "kl_restrict is pinned, and is not allowed in this launch: %s",
+                        kl_last_error());
+    kl_policy policy = *r->policy;
+    policy.stream = r->stream;
+    policy.config = own->plain;
+    return kli_launch(r->kernel, &policy, r->stream, r->args, NULL);
+}
+
+/* kltune, which gives the images, lays its buffers out apart in one allocation. */
+static kl_status launch(const kli_request *r, const kli_wrapping *wrapping,
+                        const kli_binary *binary, const kl_shape *shape,
+                        const kli_launch_extras *extras) {
+    const kli_model *model = &r->kernel->model;
+    const wrapper *own = wrapping->variant->wrapper;
+    size_t added = kli_auto_added_parameters(&own->config, &own->fields);
+    if (added > 1 && !r->kernel->given_image &&
+        kli_prove_apart(r, binary, wrapping->variant->config, &own->fields.pointers) != KL_OK)
+        return launch_unrestricted(r, own);
+    const void *args[1 + KLI_MOST_RESTRICTED + KLI_MAX_PARAMETERS];
+    args[0] = wrapping->as_written;
+    for (size_t i = 1; i < added; i++) {
+        const kli_field *field = &own->fields.pointers.items[i - 1].field;
+        args[i] = (const char *)r->args[field->parameter] + field->offset;
+    }
+    for (size_t i = model->first_argument; i < model->parameter_count; i++)
+        args[added++] = r->args[i];
+    return r->ref.backend->launch(&r->ref, binary->handle, shape, extras, r->stream, args);
+}
+
 static kl_status use_wrapped(kli_call *call) {
     KLI_TRY(call->variant->wrapper ? KL_OK : read_wrapper(call));
     const wrapper *own = call->variant->wrapper;
@@ -74,11 +106,12 @@ static kl_status use_wrapped(kli_call *call) {
     if (!written.grid.x || !written.grid.y || !written.grid.z)
         return KL_OK;
     call->wrapping =
-        (kli_wrapping){.variant = call->variant,
+        (kli_wrapping){.launch = launch,
+                       .variant = call->variant,
                        .as_written = {(uint32_t)written.grid.x, (uint32_t)written.grid.y,
                                       (uint32_t)written.grid.z, (uint32_t)written.block.x,
-                                      (uint32_t)written.block.y, (uint32_t)written.block.z},
-                       .is_fleeting = own->is_pinned && own->config.values[KLI_BAKE]};
+                                      (uint32_t)written.block.y, (uint32_t)written.block.z}};
+    call->is_fleeting |= own->is_pinned && own->config.values[KLI_BAKE];
     kli_auto_variant v;
     KLI_TRY(settle(call, &v));
     call->wrapping.code = v.code;
@@ -132,36 +165,4 @@ static kl_status compile(kli_arena *arena, const kli_call *call, const kli_backe
     return KL_OK;
 }
 
-KLI_COLD static kl_status launch_unrestricted(const kli_request *r, const wrapper *own) {
-    if (own->is_pinned)
-        return KLI_FAIL(KL_ERROR_CONFIG,
-                        "kl_restrict is pinned, and is not allowed in this launch: %s",
-                        kl_last_error());
-    kl_policy policy = *r->policy;
-    policy.stream = r->stream;
-    policy.config = own->plain;
-    return kli_launch(r->kernel, &policy, r->stream, r->args, NULL);
-}
-
-/* kltune, which gives the images, lays its buffers out apart in one allocation. */
-static kl_status launch(const kli_request *r, const kli_wrapping *wrapping,
-                        const kli_binary *binary, const kl_shape *shape,
-                        const kli_launch_extras *extras) {
-    const kli_model *model = &r->kernel->model;
-    const wrapper *own = wrapping->variant->wrapper;
-    size_t added = kli_auto_added_parameters(&own->config, &own->fields);
-    if (added > 1 && !r->kernel->given_image &&
-        kli_prove_apart(r, binary, wrapping->variant->config, &own->fields.pointers) != KL_OK)
-        return launch_unrestricted(r, own);
-    const void *args[1 + KLI_MOST_RESTRICTED + KLI_MAX_PARAMETERS];
-    args[0] = wrapping->as_written;
-    for (size_t i = 1; i < added; i++) {
-        const kli_field *field = &own->fields.pointers.items[i - 1].field;
-        args[i] = (const char *)r->args[field->parameter] + field->offset;
-    }
-    for (size_t i = model->first_argument; i < model->parameter_count; i++)
-        args[added++] = r->args[i];
-    return r->ref.backend->launch(&r->ref, binary->handle, shape, extras, r->stream, args);
-}
-
-const kli_addon kli_auto_addon = {.wrap = wrap, .compile_wrapped = compile, .launch = launch};
+const kli_addon kli_auto_addon = {.wrap = wrap, .compile_wrapped = compile};

@@ -91,6 +91,7 @@ static kl_status check_option(const char *option) {
 static kl_status add_options(kli_arena *arena, const kli_program *program, const char *architecture,
                              kli_strings *command) {
     const char *standard = "c++17";
+    const char *virtual = NULL; /* an older architecture that the code is to see */
     for (size_t i = 0; i < program->options.count; i++) {
         const char *option = program->options.items[i];
         KLI_TRY(check_option(option));
@@ -103,15 +104,18 @@ static kl_status add_options(kli_arena *arena, const kli_program *program, const
             KLI_TRY(check_option(value = program->options.items[++i]));
         if (kli_equal(name, "std"))
             standard = value;
+        else if (is_ours && kli_starts_with(value, "compute_"))
+            virtual = value + strlen("compute_");
         else if (is_ours)
             architecture = value + strcspn(value, "0123456789");
         else if (!kli_is_one_of(name, for_nvrtc_alone))
             KLI_NEED(KLI_PUSH(arena, *command, option));
     }
-    const char *own = kli_format(arena,
-                                 "-std=%s -arch=sm_%s -Xcompiler=-include,defines.h " AS_NVRTC
-                                 " -I. -I" KLI_SOURCES_FOLDER,
-                                 standard, architecture);
+    const char *own =
+        kli_format(arena,
+                   "-std=%s -arch=compute_%s -code=sm_%s -Xcompiler=-include,defines.h " AS_NVRTC
+                   " -I. -I" KLI_SOURCES_FOLDER,
+                   standard, virtual ? virtual : architecture, architecture);
     KLI_NEED(own);
     return kli_split(arena, own, " ", command);
 }

@@ -19,6 +19,8 @@ typedef struct capture {
     kli_arena arena;
     const kli_watched *launch;
     const kli_launch_name *name;
+    kli_attempt *attempt;
+    bool is_idle; /* the launch changed nothing */
     const char *path, *folder;
     kli_temporary drafts; /* holds the data until all of it is written */
     json_t *json;
@@ -150,6 +152,26 @@ static json_t *argument_json(const capture *c, const kli_argument *argument) {
     return add_files(json, region->before, region->after);
 }
 
+/* A reader of version 1 would replay a struct's pointers as they are. */
+static json_t *add_arguments(const capture *c, json_t *json) {
+    json_t *arguments = json_array();
+    json_t *pointers = json_array();
+    for (size_t i = 0; i < c->memory.arguments.count; i++) {
+        const kli_argument *argument = &c->memory.arguments.items[i];
+        json_t *own = argument_json(c, argument);
+        if (i < c->memory.own_count) {
+            arguments = kli_json_append(arguments, own);
+            continue;
+        }
+        own = kli_json_set(own, "argument", json_integer((json_int_t)argument->holder));
+        pointers = kli_json_append(pointers,
+                                   kli_json_set(own, "at", json_integer((json_int_t)argument->at)));
+    }
+    if (c->memory.arguments.count > c->memory.own_count)
+        json = kli_json_set(json, "capture_version", json_integer(KLI_CAPTURE_VERSION));
+    return kli_json_set(kli_json_set(json, "arguments", arguments), "pointers", pointers);
+}
+
 static kl_status record_inputs(capture *c) {
     KLI_TRY(kli_find_memory(&c->arena, c->launch, &c->memory));
     KLI_TRY(describe(c));
@@ -159,23 +181,52 @@ static kl_status record_inputs(capture *c) {
     return store_regions(c);
 }
 
+static bool has_changed_anything(const capture *c) {
+    bool has_changed = false;
+    KLI_EACH (region, c->memory.regions)
+        has_changed |= region->after != region->before;
+    for (size_t i = 0; i < c->launch->call->kernel->model.symbol_count; i++)
+        has_changed |= c->symbols_after[i] != c->symbols_before[i];
+    return has_changed;
+}
+
+/* Notes the files of a capture that a later launch may replace. */
+static kl_status note_idle(capture *c) {
+    kl_kernel *kernel = c->launch->call->kernel;
+    KLI_HOLD(&kernel->lock);
+    KLI_NEED(KLI_PUSH(&kernel->arena, c->attempt->idle_files, kli_strdup(&kernel->arena, c->path)));
+    for (const kli_data_file *file = c->store.files; file; file = file->next)
+        KLI_NEED(KLI_PUSH(&kernel->arena, c->attempt->idle_files,
+                          kli_path_join(&kernel->arena, c->folder, file->name)));
+    return KL_OK;
+}
+
 static kl_status record_outputs(capture *c) {
     KLI_TRY(store_regions(c));
     KLI_TRY(store_symbols(c, &c->symbols_after));
+    c->is_idle = !has_changed_anything(c);
+    if (c->is_idle && c->attempt->idle_files.count)
+        return KL_ERROR_CONFIG;
     c->json = kli_json_set(c->json, "symbols", symbols_json(c));
-    json_t *arguments = json_array();
-    KLI_EACH (argument, c->memory.arguments)
-        arguments = kli_json_append(arguments, argument_json(c, argument));
-    KLI_NEED(c->json = kli_json_set(c->json, "arguments", arguments));
+    KLI_NEED(c->json = add_arguments(c, c->json));
     const char *text = kli_json_dump(&c->arena, c->json);
     KLI_NEED(text);
     KLI_TRY(kli_data_store_move(&c->store, c->folder));
-    return kli_temporary_publish(&c->drafts, c->path, text, link);
+    KLI_EACH (path, c->attempt->idle_files)
+        if (*path)
+            unlink(*path);
+    c->attempt->idle_files.count = 0;
+    KLI_TRY(kli_temporary_publish(&c->drafts, c->path, text, link));
+    if (c->is_idle)
+        note_idle(c);
+    return KL_OK;
 }
 
 static void announce(const capture *c, kl_status status) {
     const char *name = c->launch->call->kernel->model.spec.name;
-    if (status != KL_OK)
+    if (status == KL_ERROR_CONFIG && c->is_idle)
+        kli_log(KL_LOG_DEBUG, "%s: this launch changed nothing either", name);
+    else if (status != KL_OK)
         kli_log(KL_LOG_WARNING, "%s: not captured: %s", name, kl_last_error());
     else
         kli_log(KL_LOG_INFO, "%s: captured in %s", name, c->path);
@@ -215,6 +266,8 @@ static bool set_aside(capture *c) {
 }
 
 static bool is_free(capture *c) {
+    if (c->attempt->idle_files.count)
+        return true;
     kli_occupant found = kli_look_at_capture(c->path, c->launch->call, c->name);
     return found == KLI_NO_CAPTURE || (found == KLI_OTHER_CODE && set_aside(c));
 }
@@ -230,10 +283,11 @@ static const char *choose_path(capture *c, const char *folder, bool with_variant
                : plain;
 }
 
-kl_status kli_capture(const kli_watched *launch, const kli_launch_name *name, bool with_variant) {
+kl_status kli_capture(const kli_watched *launch, const kli_launch_name *name, bool with_variant,
+                      kli_attempt *attempt) {
     const kl_spec *spec = &launch->call->kernel->model.spec;
     const char *folder = kli_setting(KLI_CAPTURE_DIR).text;
-    capture c = {.launch = launch, .name = name, .folder = folder};
+    capture c = {.launch = launch, .name = name, .attempt = attempt, .folder = folder};
     c.store = (kli_data_store){.arena = &c.arena,
                                .backend = launch->call->ref.backend,
                                .stream = launch->stream,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "addons/auto/code/fields.h"
 #include "addons/instruments/instruments.h"
 #include "base/log.h"
 
@@ -39,14 +40,49 @@ static kl_status list_arguments(kli_arena *arena, const kli_watched *launch,
     return KL_OK;
 }
 
+static bool is_handle(kl_type type) {
+    return type == KL_TYPE_POINTER || type == KL_TYPE_HANDLE;
+}
+
+/* Each that is followed becomes zeros in the struct. One that is in no allocation, such as one to
+ * the host's copy of an array, stays as it is. */
+static kl_status follow_members(kli_arena *arena, const kli_call *call, size_t index,
+                                kli_launch_memory *memory) {
+    kl_parameter holder = memory->arguments.items[index].parameter;
+    char *bytes = kli_strndup(arena, memory->arguments.items[index].value, holder.size);
+    KLI_NEED(memory->arguments.items[index].value = bytes);
+    bool has_pointers = false;
+    bool has_handles = false;
+    for (const kl_member *m = call->kernel->model.spec.members; m->name; m++) {
+        if (!is_handle(m->type) || !kli_is_member_of(m, &holder) ||
+            m->offset + sizeof(void *) > holder.size)
+            continue;
+        kli_argument member = {{m->name, m->type, sizeof(void *), .element_type = m->element_type,
+                                .element_size = m->element_size},
+                               .holder = index,
+                               .at = m->offset};
+        memcpy(&member.start, bytes + m->offset, sizeof member.start);
+        has_pointers = true;
+        has_handles |= m->type == KL_TYPE_HANDLE;
+        if (m->type == KL_TYPE_HANDLE || is_handle(m->element_type) ||
+            !kli_holds_address(call->ref.backend, &member.start, sizeof member.start))
+            continue;
+        memset(bytes + m->offset, 0, sizeof member.start);
+        KLI_NEED(KLI_PUSH(arena, memory->arguments, member));
+    }
+    memory->arguments.items[index].is_followed =
+        has_pointers && !has_handles && !kli_holds_address(call->ref.backend, bytes, holder.size);
+    return KL_OK;
+}
+
 static bool can_be_replayed(const kli_call *call, const kli_argument *argument) {
     const kl_parameter *p = &argument->parameter;
     if (argument->start)
-        return p->element_type != KL_TYPE_POINTER && p->element_type != KL_TYPE_HANDLE;
+        return !is_handle(p->element_type);
     /* klgen has looked into the structs of a generated kernel. */
     if (p->type == KL_TYPE_BYTES && call->kernel->origin != KLI_GENERATED)
         return !kli_holds_address(call->ref.backend, argument->value, p->size);
-    return p->type != KL_TYPE_HANDLE;
+    return p->type != KL_TYPE_HANDLE || argument->is_followed;
 }
 
 static kl_status refuse_handles(kli_arena *arena, const kli_call *call,
@@ -61,10 +97,9 @@ static kl_status refuse_handles(kli_arena *arena, const kli_call *call,
     KLI_NEED(!names.failed);
     if (!names.length)
         return KL_OK;
-    return KLI_FAIL(
-        KL_ERROR_UNSUPPORTED,
-        "pointers inside structs or buffers, textures and tensor maps cannot be replayed: %s",
-        names.bytes);
+    return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                    "pointers inside buffers, textures and tensor maps cannot be replayed: %s",
+                    names.bytes);
 }
 
 /* Mapped segments that follow each other count as one allocation here. */
@@ -100,16 +135,21 @@ static kl_status measure(const kli_call *call, const kli_expr *length, kli_argum
                         "'%s' is in no known allocation; give its length in the spec's 'buffers'",
                         p->name);
     argument->size = (size_t)(start + size - argument->start);
-    kli_log(KL_LOG_WARNING,
-            "%s: '%s' has no length in the spec's 'buffers', so the rest of its allocation is "
-            "captured (%zu bytes)",
-            call->kernel->model.spec.name, p->name, argument->size);
+    argument->before = (size_t)(argument->start - start);
+    kli_log(
+        KL_LOG_DEBUG,
+        "%s: '%s' has no length in the spec's 'buffers', so its allocation is captured (%zu bytes)",
+        call->kernel->model.spec.name, p->name, size);
     return KL_OK;
+}
+
+static const char *first_byte(const kli_argument *argument) {
+    return argument->start - argument->before;
 }
 
 /* An empty buffer at the end of another, as in (begin, end), belongs to it. */
 static bool extends(const kli_region *region, const kli_argument *argument) {
-    return argument->start < region->end ||
+    return first_byte(argument) < region->end ||
            (argument->start == region->end && (!argument->size || region->start == region->end));
 }
 
@@ -119,13 +159,13 @@ static kl_status join_regions(kli_arena *arena, kli_launch_memory *memory) {
         kli_argument *lowest = NULL;
         KLI_EACH (argument, memory->arguments)
             if (argument->start && !argument->region &&
-                (!lowest || argument->start < lowest->start))
+                (!lowest || first_byte(argument) < first_byte(lowest)))
                 lowest = argument;
         if (!lowest)
             return KL_OK;
         if (!last || !extends(last, lowest))
             *(last = &memory->regions.items[memory->regions.count++]) =
-                (kli_region){.start = lowest->start, .end = lowest->start};
+                (kli_region){.start = first_byte(lowest), .end = lowest->start};
         if (last->end < lowest->start + lowest->size)
             last->end = lowest->start + lowest->size;
         lowest->region = last;
@@ -135,12 +175,17 @@ static kl_status join_regions(kli_arena *arena, kli_launch_memory *memory) {
 kl_status kli_find_memory(kli_arena *arena, const kli_watched *launch, kli_launch_memory *memory) {
     const kli_model *model = &launch->call->kernel->model;
     KLI_TRY(list_arguments(arena, launch, memory));
+    memory->own_count = memory->arguments.count;
+    for (size_t i = 0; i < memory->own_count; i++)
+        if (memory->arguments.items[i].parameter.type == KL_TYPE_HANDLE)
+            KLI_TRY(follow_members(arena, launch->call, i, memory));
     KLI_TRY(refuse_handles(arena, launch->call, memory));
-    size_t index = model->first_argument;
-    KLI_EACH (argument, memory->arguments) {
-        if (argument->start)
-            KLI_TRY(measure(launch->call, launch->typed ? NULL : model->lengths[index], argument));
-        index++;
+    for (size_t i = 0; i < memory->arguments.count; i++) {
+        bool has_length = !launch->typed && i < memory->own_count;
+        if (memory->arguments.items[i].start)
+            KLI_TRY(measure(launch->call,
+                            has_length ? model->lengths[model->first_argument + i] : NULL,
+                            &memory->arguments.items[i]));
     }
     return join_regions(arena, memory);
 }

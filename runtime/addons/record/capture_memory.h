@@ -16,11 +16,15 @@ typedef struct kli_argument {
     const void *value;
     const char *start; /* this and the rest, of a pointer that is not NULL */
     size_t size;
+    size_t before; /* the bytes of its allocation that precede it, if it has no length */
     kli_region *region;
+    bool is_followed;  /* of a struct: so are all its pointers */
+    size_t holder, at; /* of a pointer inside a struct: which argument has it, and where */
 } kli_argument;
 
 typedef struct kli_launch_memory {
-    KLI_LIST(kli_argument) arguments;
+    KLI_LIST(kli_argument) arguments; /* the kernel's, and then the pointers inside those */
+    size_t own_count;
     KLI_LIST(kli_region) regions;
 } kli_launch_memory;
 

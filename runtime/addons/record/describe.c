@@ -211,7 +211,7 @@ kl_status kli_capture_describe(const kli_model *model, const kli_code *code, con
             lengths = kli_json_set(lengths, model->spec.parameters[i].name,
                                    expression(&w, model->lengths[i]));
 
-    json_t *json = json_pack("{si}", "capture_version", KLI_CAPTURE_VERSION);
+    json_t *json = json_pack("{si}", "capture_version", 1);
     json = kli_json_set(json, "problem_size", kli_json_axes(env->problem));
     json = kli_json_set(json, "environment", kli_json_environment(env->device));
     json = kli_json_set(json, "config", config);

@@ -20,10 +20,12 @@ static json_t *parameters(const kli_model *model, const void *const *args) {
 static json_t *members(const kl_member *m) {
     json_t *list = json_array();
     for (; m->name; m++)
-        list = kli_json_append(list, json_pack("{ss ss sI sI si si}", "name", m->name, "type",
+        list = kli_json_append(list, json_pack("{ss ss sI sI si si ss sI}", "name", m->name, "type",
                                                kli_type_name(m->type), "size", (json_int_t)m->size,
                                                "offset", (json_int_t)m->offset, "first_bit",
-                                               m->first_bit, "bit_count", m->bit_count));
+                                               m->first_bit, "bit_count", m->bit_count,
+                                               "element_type", kli_type_name(m->element_type),
+                                               "element_size", (json_int_t)m->element_size));
     return list;
 }
 

@@ -33,6 +33,8 @@ json_t *kli_json_name(json_t *json, const kli_call *call, const kli_launch_name 
     json = kli_json_set(json, "source_hash", json_string(call->kernel->source_hash));
     json = kli_json_set(json, "fingerprint", json_string(call->kernel->fingerprint));
     json = kli_json_set(json, "match", json_string(kli_match_name(call->match)));
+    if (call->kernel->use_original)
+        json = kli_json_set(json, "intercepted", json_true());
     json = kli_json_set_hash(json, "baked", name->baked);
     return kli_json_set_hash(json, "policy_code", name->policy);
 }

@@ -25,7 +25,8 @@ typedef struct row {
     const char *device_name, *location;
     int64_t problem[3]; /* zeros in the shared row */
     char variant[KLI_VARIANT_TEXT];
-    const char *baked; /* the values, for people */
+    const char *baked;      /* the values, for people */
+    const char *left_alone; /* why only nvcc's kernel can run; or NULL */
     kl_match match;
     kli_varied varied, *varied_at_any_size; /* the kernel's rows share the second */
     bool is_tunable, is_unproven;
@@ -101,13 +102,14 @@ static kl_status log_summary(void) {
         char size[KLI_SIZE_TEXT] = "(others)";
         if (r->problem[0])
             kli_print_size(size, r->problem);
-        kli_text_format(&text, "\n%-24s %-16s %9.0f %11.3f %5.1f%% %8.0f %10.1f %10.0f  %s%s%s%s%s",
-                        r->name, size, (double)r->launches, total_of(r),
-                        total > 0 ? 100 * total_of(r) / total : 0, (double)r->compiles,
-                        1000 * r->compile_seconds, (double)r->cache_hits, kli_match_name(r->match),
-                        r->is_unproven ? ", unproven" : "",
-                        kli_equal(r->location, "host") ? " (on the CPU)" : "",
-                        *r->baked ? "  baked: " : "", r->baked);
+        kli_text_format(
+            &text, "\n%-24s %-16s %9.0f %11.3f %5.1f%% %8.0f %10.1f %10.0f  %s%s%s%s%s%s%s",
+            r->name, size, (double)r->launches, total_of(r),
+            total > 0 ? 100 * total_of(r) / total : 0, (double)r->compiles,
+            1000 * r->compile_seconds, (double)r->cache_hits, kli_match_name(r->match),
+            r->is_unproven ? ", unproven" : "",
+            kli_equal(r->location, "host") ? " (on the CPU)" : "", *r->baked ? "  baked: " : "",
+            r->baked, r->left_alone ? ", left alone: " : "", r->left_alone ? r->left_alone : "");
     }
     KLI_NEED(!text.failed);
     kli_log(KLI_LOG_ALWAYS, "%s", text.bytes);
@@ -124,6 +126,8 @@ static json_t *row_json(const row *r) {
     json = kli_json_set(json, "key", kli_json_text(r->key));
     json = kli_json_set(json, "variant", json_string(r->variant));
     json = kli_json_set(json, "baked", kli_json_text(r->baked));
+    if (r->left_alone)
+        json = kli_json_set(json, "left_alone", kli_json_text(r->left_alone));
     json = kli_json_set(json, "varied", kli_varied_json(&r->varied));
     json = kli_json_set(json, "varied_at_any_size", kli_varied_json(r->varied_at_any_size));
     return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
@@ -186,6 +190,9 @@ static row *add_row(const kli_call *call, const kli_launch_name *name) {
                .is_tunable = kernel->model.tunables.count ||
                              kli_wrapper_entry(&kernel->model.spec, KLI_WRAPPER_FUNCTION),
                .next = state->rows};
+    const char *refusal = kli_wrapper_entry(&kernel->model.spec, KLI_WRAPPER_REFUSAL);
+    if (kernel->use_original && refusal && !r->is_tunable)
+        r->left_alone = kli_strdup(&arena, refusal);
     if (name) {
         memcpy(r->problem, call->problem, sizeof r->problem);
         memcpy(r->variant, name->variant, sizeof r->variant);

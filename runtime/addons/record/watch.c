@@ -13,7 +13,8 @@
 #include "launch/compile.h"
 
 enum {
-    MOST_SIZES = 32
+    MOST_SIZES = 32,
+    LAST_RETRY = 16 /* launches after an idle one; each power of two up to this is tried */
 };
 
 /* Only * is special, since keys hold C++. */
@@ -51,14 +52,27 @@ typedef enum decision {
     NOW
 } decision;
 
-static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip, const char *path) {
+static decision decide_again(const kli_watched *launch, kli_attempt *attempt) {
+    if (attempt->is_busy)
+        return LATER;
+    if (!attempt->idle_files.count || ++attempt->launches > LAST_RETRY)
+        return NEVER;
+    attempt->is_busy = !(attempt->launches & (attempt->launches - 1)) &&
+                       !launch->call->ref.backend->graph_capture(launch->stream);
+    return attempt->is_busy ? NOW : LATER;
+}
+
+static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip, const char *path,
+                       kli_attempt **attempt) {
     kl_kernel *kernel = launch->call->kernel;
     KLI_HOLD(&kernel->lock);
     kli_watch_state *state = kernel->watched;
     const char *name = kernel->model.spec.name;
     if (!state->captures_next) {
-        if (!is_wanted || state->captures.count > MOST_SIZES ||
-            kli_strings_have(&state->captures, path))
+        KLI_EACH (known, state->captures)
+            if (is_wanted && kli_equal((*known)->path, path))
+                return decide_again(launch, *attempt = *known);
+        if (!is_wanted || state->captures.count > MOST_SIZES)
             return NEVER;
         if (state->skipped_launches < skip) {
             state->skipped_launches++;
@@ -74,10 +88,11 @@ static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip,
     }
     bool was_asked = state->captures_next;
     state->captures_next = false;
-    const char *copy = kli_strdup(&kernel->arena, path);
-    if (!copy || !KLI_PUSH(&kernel->arena, state->captures, copy))
+    *attempt = KLI_NEW(&kernel->arena, kli_attempt, 1);
+    if (!*attempt || !((*attempt)->path = kli_strdup(&kernel->arena, path)) ||
+        !KLI_PUSH(&kernel->arena, state->captures, *attempt))
         return NEVER;
-    if (was_asked || state->captures.count <= MOST_SIZES)
+    if (((*attempt)->is_busy = was_asked || state->captures.count <= MOST_SIZES))
         return NOW;
     kli_log(KL_LOG_WARNING,
             "%s: only its first %d problem sizes and baked values are captured; name others as "
@@ -93,7 +108,7 @@ static bool is_tuned(const kli_call *call) {
 }
 
 static decision consider(kli_arena *arena, const kli_watched *launch, kli_launch_name *name,
-                         bool *by_variant) {
+                         bool *by_variant, kli_attempt **attempt) {
     const kli_call *call = launch->call;
     if (call->kernel->origin == KLI_WRAPPED || call->kernel->origin == KLI_HIDDEN)
         return NEVER;
@@ -104,7 +119,7 @@ static decision consider(kli_arena *arena, const kli_watched *launch, kli_launch
         return LATER;
     bool is_wanted = is_named(arena, KLI_CAPTURE, name, by_variant) && !is_tuned(call);
     is_wanted |= is_named(arena, KLI_CAPTURE_FORCE, name, by_variant);
-    return decide(launch, is_wanted, kli_setting(KLI_CAPTURE_SKIP).number, path);
+    return decide(launch, is_wanted, kli_setting(KLI_CAPTURE_SKIP).number, path, attempt);
 }
 
 /* Under the kernel's lock. NULL if out of memory. */
@@ -124,11 +139,16 @@ static kl_status watch(const kli_watched *launch, bool *is_settled) {
     KLI_SCRATCH(arena);
     kli_launch_name name;
     bool by_variant = false;
-    decision capture = consider(&arena, launch, &name, &by_variant);
+    kli_attempt *attempt = NULL;
+    decision capture = consider(&arena, launch, &name, &by_variant, &attempt);
     *is_settled = capture != LATER && !profiles;
-    if (capture == NOW)
-        return kli_capture(launch, &name, by_variant);
-    return profiles ? kli_profile_launch(launch) : launch->run(launch);
+    if (capture != NOW)
+        return profiles ? kli_profile_launch(launch) : launch->run(launch);
+    kl_status status = kli_capture(launch, &name, by_variant, attempt);
+    KLI_HOLD(&launch->call->kernel->lock);
+    attempt->is_busy = false;
+    *is_settled &= !attempt->idle_files.count;
+    return status;
 }
 
 static kl_status compile(kli_arena *arena, const kli_call *call, kli_image *image) {

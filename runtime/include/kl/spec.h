@@ -53,6 +53,8 @@ typedef struct kl_member {
     size_t size; /* as in kl_parameter */
     size_t offset;
     unsigned char first_bit, bit_count; /* of a bit-field, within the byte at `offset` */
+    kl_type element_type;               /* these two of a pointer */
+    size_t element_size;
 } kl_member;
 
 typedef enum kl_macro {

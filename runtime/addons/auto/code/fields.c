@@ -8,7 +8,7 @@ bool kli_is_member_of(const kl_member *member, const kl_parameter *parameter) {
     if (!kli_starts_with(member->name, parameter->name))
         return false;
     const char *rest = member->name + strlen(parameter->name);
-    return *rest == '.' || (*rest == '[' && rest[1] != ']');
+    return (*rest == '.' || *rest == '[') && !strstr(rest, "[]");
 }
 
 /* The members of a union share their bytes, and the first stands for all. */

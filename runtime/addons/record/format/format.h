@@ -9,7 +9,7 @@
 #include "spec/model.h"
 
 enum {
-    KLI_CAPTURE_VERSION = 1,
+    KLI_CAPTURE_VERSION = 2,     /* only of a capture that needs it */
     KLI_CAPTURE_ALIGNMENT = 4096 /* a replayed pointer is the original modulo this */
 };
 

@@ -1,0 +1,27 @@
+# One program, built as nvcc alone builds it and with INTERCEPT.
+cmake_minimum_required(VERSION 3.22)
+project(intercepted C CXX CUDA)
+find_package(klgen REQUIRED)
+set(CMAKE_CUDA_STANDARD 17)
+
+set_source_files_properties(more/steps.cu PROPERTIES COMPILE_DEFINITIONS INCREMENT=7)
+foreach(name plain intercepted)
+  add_library(${name}_steps STATIC more/steps.cu unreadable.cu)
+  add_executable(${name} main.cu)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_link_libraries(${name} PRIVATE ${name}_steps)
+endforeach()
+klgen_add_kernels(intercepted INTERCEPT shared.yaml)
+klgen_add_kernels(intercepted_steps INTERCEPT)
+
+if(FAKE_DRIVER)
+  add_library(fake_cudart SHARED fake_cudart.c)
+  target_include_directories(fake_cudart PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
+                             $<TARGET_PROPERTY:klgen::intercept,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(fake_cudart PRIVATE "${FAKE_DRIVER}/libcuda.so.1")
+  add_executable(faked main.cu)
+  target_compile_options(faked PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_link_libraries(faked PRIVATE intercepted_steps fake_cudart)
+  set_property(TARGET faked PROPERTY CUDA_RUNTIME_LIBRARY None)
+  klgen_add_kernels(faked INTERCEPT)
+endif()
