@@ -14,6 +14,14 @@ endforeach()
 klgen_add_kernels(intercepted INTERCEPT shared.yaml)
 klgen_add_kernels(intercepted_steps INTERCEPT)
 
+add_library(bench_plain SHARED bench_launch.cu)
+target_compile_definitions(bench_plain PRIVATE KERNEL=plain_add LAUNCH=launch_plain)
+add_executable(bench bench.cpp bench_launch.cu)
+target_compile_definitions(bench PRIVATE KERNEL=add LAUNCH=launch_intercepted)
+target_include_directories(bench PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_link_libraries(bench PRIVATE bench_plain)
+klgen_add_kernels(bench INTERCEPT)
+
 if(FAKE_DRIVER)
   add_library(fake_cudart SHARED fake_cudart.c)
   target_include_directories(fake_cudart PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
