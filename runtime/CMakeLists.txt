@@ -18,7 +18,7 @@ endif()
 # What needs no GPU, and both programs use as a library.
 set(rooms)
 _klgen_add_room(base SOURCES arena.c environment.c error.c file.c hash.c lexer.c lock.c log.c
-                             settings.c text.c threads.c unmatched.c)
+                             settings.c text.c unmatched.c)
 _klgen_add_room(spec SEES base
                 SOURCES attributes.c config.c copy.c device.c expr_eval.c expr_parse.c keys.c limits.c
                         model.c names.c tunables.c value.c)
@@ -35,7 +35,8 @@ set(core_rooms ${rooms})
 
 # What the programs and the add-ons share, and the core has no use for.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
-  _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c spelling.c temporary.c tuning_keys.c)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c spelling.c temporary.c threads.c
+                                                          tuning_keys.c)
   _klgen_add_room(addons/nvcc SEES ${libraries} cuda/backend.h addons/common SOURCES nvcc.c)
   target_compile_definitions(kl_addons_nvcc_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
   _klgen_add_room(addons/auto/code SEES ${libraries} addons/nvcc

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "addons/auto/code/variant.h"
+#include "addons/common/threads.h"
 #include "addons/nvcc/nvcc.h"
-#include "base/threads.h"
 #include "compile/nvrtc.h"
 #include "klgen/emit/compile_errors.h"
 #include "klgen/resolve/code.h"

@@ -45,7 +45,25 @@ static kl_status read_file_name(const reader *r, const json_t *entry, const char
         return BAD_FILE("\"%s\" must name a data file", key);
     if (!stays_inside(r->folder, name))
         return BAD_FILE("the data file '%s' is outside the data folder", name);
-    *file = (data_file){path_in(r->folder, name), kli_string_at(entry, checksum_key)};
+    *file = (data_file){path_in(r->folder, name), .checksum = kli_string_at(entry, checksum_key)};
+    return KL_OK;
+}
+
+static kl_status read_chunks(const reader *r, const json_t *list, data_file *file) {
+    kli_hash all = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *checksum = json_string_value(json_array_get(list, i));
+        if (!checksum || checksum[strspn(checksum, "0123456789abcdef")] ||
+            !stays_inside(r->folder, FORMAT(KLI_CHUNK_FILE, checksum)))
+            return BAD_FILE("a chunk must be the checksum of a file in the data folder");
+        PUSH(file->chunks, (data_file){path_in(r->folder, FORMAT(KLI_CHUNK_FILE, checksum)),
+                                       .checksum = checksum});
+        kli_hash_add_string(&all, checksum);
+    }
+    char *checksum = NEW(char, KLI_HASH_TEXT_SIZE);
+    kli_hash_print(all, checksum);
+    file->checksum = checksum;
+    file->path = file->chunks.count ? file->chunks.items->path : NULL;
     return KL_OK;
 }
 
@@ -81,7 +99,12 @@ static kl_status find_region(reader *r, const json_t *entry, size_t *index) {
     region found = {0};
     KLI_TRY(read_count(entry, "misalignment", &found.misalignment));
     found.misalignment %= KLI_CAPTURE_ALIGNMENT;
-    KLI_TRY(read_file_name(r, entry, "file", "xxh128", &found.input));
+    const json_t *chunks = json_object_get(entry, "chunks");
+    KLI_TRY(json_array_size(chunks) ? read_chunks(r, chunks, &found.input)
+                                    : read_file_name(r, entry, "file", "xxh128", &found.input));
+    KLI_TRY(json_array_size(chunks)
+                ? read_chunks(r, json_object_get(entry, "reference_chunks"), &found.reference)
+                : KL_OK);
     KLI_TRY(data_size(&found.input, &found.size));
     if (json_object_get(entry, "reference_file"))
         KLI_TRY(read_file_name(r, entry, "reference_file", "reference_xxh128", &found.reference));

@@ -7,8 +7,9 @@
 #include "spec/limits.h"
 
 typedef struct data_file {
-    const char *path;     /* NULL if there is none */
-    const char *checksum; /* may be NULL */
+    const char *path;              /* NULL if there is none */
+    const char *checksum;          /* may be NULL */
+    LIST(struct data_file) chunks; /* if it is stored so; `path` is then the first's */
 } data_file;
 
 /* Memory that one or more arguments point into. */
@@ -103,6 +104,10 @@ kl_status data_size(const data_file *file, size_t *size);
 /* Hands out the data in order, and fails unless it has this size and its checksum. */
 typedef kl_status (*data_sink)(const void *bytes, size_t offset, size_t size, void *user);
 kl_status read_data(const data_file *file, size_t size, data_sink sink, void *user);
+
+/* The same, but it may leave out what lies before `offset`. */
+kl_status read_data_from(const data_file *file, size_t size, size_t offset, data_sink sink,
+                         void *user);
 
 /* layout.c */
 

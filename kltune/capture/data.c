@@ -64,6 +64,14 @@ static kl_status read_up_to(const data_file *file, size_t most, data_sink sink, 
 }
 
 kl_status data_size(const data_file *file, size_t *size) {
+    *size = 0;
+    EACH (chunk, file->chunks) {
+        size_t own;
+        KLI_TRY(data_size(chunk, &own));
+        *size += own;
+    }
+    if (file->chunks.count)
+        return KL_OK;
     struct stat about;
     if (stat(file->path, &about) != 0)
         return kli_cannot("read", file->path);
@@ -74,9 +82,34 @@ kl_status data_size(const data_file *file, size_t *size) {
                                             : KL_OK;
 }
 
+typedef struct shifted {
+    data_sink sink;
+    void *user;
+    size_t offset;
+} shifted;
+
+static kl_status shift(const void *bytes, size_t offset, size_t size, void *user) {
+    const shifted *s = user;
+    return s->sink(bytes, s->offset + offset, size, s->user);
+}
+
 kl_status read_data(const data_file *file, size_t size, data_sink sink, void *user) {
+    return read_data_from(file, size, 0, sink, user);
+}
+
+kl_status read_data_from(const data_file *file, size_t size, size_t offset, data_sink sink,
+                         void *user) {
     size_t total = 0;
-    KLI_TRY(read_up_to(file, size, sink, user, &total));
+    EACH (chunk, file->chunks) {
+        size_t own;
+        KLI_TRY(data_size(chunk, &own));
+        if (total + own > offset || own > size - total)
+            KLI_TRY(read_up_to(chunk, size - total, sink ? shift : NULL,
+                               &(shifted){sink, user, total}, &own));
+        total += own;
+    }
+    if (!file->chunks.count)
+        KLI_TRY(read_up_to(file, size, sink, user, &total));
     if (total != size)
         return BAD_FILE("%s has %zu bytes, and the capture expects %zu", file->path, total, size);
     return KL_OK;

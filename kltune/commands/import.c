@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "addons/common/threads.h"
 #include "base/file.h"
-#include "base/threads.h"
 #include "commands/commands.h"
 #include "environment.h"
 #include "exchange/results.h"

@@ -89,7 +89,7 @@ sample *take_samples(const capture *c, const argument *a, const layout *element)
     const region *home = &c->regions.items[a->region];
     window w = {.offset = a->offset, .size = MIN(a->size, MOST_BYTES)};
     w.bytes = NEW_IN(&arena, char, w.size);
-    read_data(&home->input, home->size, take_window, &w);
+    read_data_from(&home->input, home->size, w.offset, take_window, &w);
     window last = {.offset = a->offset + (a->size / element->size - 1) * element->size,
                    .size = element->size};
     last.bytes = NEW_IN(&arena, char, last.size);
@@ -99,7 +99,7 @@ sample *take_samples(const capture *c, const argument *a, const layout *element)
             continue;
         samples[i] = sample_of(&arena, &w, &last, element, own);
         if (samples[i].is_sorted && !is_floating(own->type) && !last.filled) {
-            read_data(&home->input, home->size, take_window, &last);
+            read_data_from(&home->input, home->size, last.offset, take_window, &last);
             samples[i] = sample_of(&arena, &w, &last, element, own);
         }
     }

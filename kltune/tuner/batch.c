@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "addons/common/clock.h"
-#include "base/threads.h"
+#include "addons/common/threads.h"
 #include "kl/settings.h"
 #include "tuner/share.h"
 

@@ -6,23 +6,17 @@
 
 #define ABSENT(what)                                                                               \
     KLI_FAIL(KL_ERROR_UNSUPPORTED,                                                                 \
-             what " is an add-on, and this libkl was built with -DKLGEN_ADDONS=OFF")
+             "%s is an add-on, and this libkl was built with -DKLGEN_ADDONS=OFF", what)
 
 #if KLI_ADDONS
 extern const kli_addon kli_auto_addon, kli_host_addon, kli_intercept_addon, kli_record_addon;
 extern const kli_backend kli_nvcc_backend;
-static const kli_addon nvcc_addon = {.compiler = &kli_nvcc_backend};
-static const kli_addon *const addons[] = {&kli_host_addon, &kli_record_addon, &nvcc_addon, NULL};
-const kli_addon *const kli_wrapping_addon = &kli_auto_addon, *const kli_owning_addon =
-                                                                 &kli_intercept_addon;
+void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *user), void *user);
+static const kli_addon compiling = {.compiler = &kli_nvcc_backend,
+                                    .spread = kli_for_each_in_parallel};
+static const kli_addon *const addons[] = {&kli_host_addon,      &kli_record_addon, &kli_auto_addon,
+                                          &kli_intercept_addon, &compiling,        NULL};
 #else
-static kl_status refuse_wrapping(kli_call *call) {
-    (void)call, (void)ABSENT("an automatic tunable");
-    return KL_ERROR_SPEC;
-}
-
-const kli_addon *const kli_wrapping_addon = &(const kli_addon){.wrap = refuse_wrapping},
-                       *const kli_owning_addon;
 static const kli_addon *const addons[] = {NULL};
 
 kl_status kl_kernel_capture_next(kl_kernel *kernel) {
@@ -48,19 +42,13 @@ kl_status kl_shape_for_items(kl_kernel *kernel, const kl_policy *policy, const k
 }
 #endif
 
-kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame) {
+const kli_addon *kli_find_addon(size_t member, const char *what) {
     for (const kli_addon *const *addon = addons; *addon; addon++)
-        if ((*addon)->read_spec)
-            KLI_TRY((*addon)->read_spec(arena, model, blame));
-    return KL_OK;
-}
-
-kl_status kli_find_second_compiler(const kli_backend **compiler) {
-    for (const kli_addon *const *addon = addons; *addon; addon++)
-        if ((*compiler = (*addon)->compiler))
-            return KL_OK;
-    (void)ABSENT("compiling with nvcc");
-    return KL_ERROR_NO_COMPILER;
+        if (memcmp((const char *)*addon + member, &(void *){NULL}, sizeof(void *)) != 0)
+            return *addon;
+    if (what)
+        (void)ABSENT(what);
+    return NULL;
 }
 
 const kl_policy kli_default_policy;
@@ -85,10 +73,7 @@ static unsigned settings_in_brief(void) {
 }
 
 KLI_COLD static kl_status need_watcher(const kli_addon **watcher) {
-    for (const kli_addon *const *addon = addons; (*watcher = *addon); addon++)
-        if ((*addon)->watch)
-            return KL_OK;
-    return ABSENT("capturing and profiling");
+    return (*watcher = KLI_ADDON(watch, "capturing and profiling")) ? KL_OK : KL_ERROR_UNSUPPORTED;
 }
 
 kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher) {
@@ -136,16 +121,12 @@ static kl_location settle_location(kl_location location) {
 }
 
 kl_status kli_find_backend(kl_location location, const kli_backend **backend) {
-    location = settle_location(location);
     *backend = &kli_gpu_backend;
-    if (location == KL_LOCATION_DEVICE)
+    if (settle_location(location) == KL_LOCATION_DEVICE)
         return KL_OK;
-    for (const kli_addon *const *addon = addons; *addon; addon++) {
-        *backend = (*addon)->backend;
-        if ((*addon)->location == location)
-            return KL_OK;
-    }
-    return ABSENT("the host location");
+    const kli_addon *host = KLI_ADDON(backend, "the host location");
+    *backend = host ? host->backend : NULL;
+    return host ? KL_OK : KL_ERROR_UNSUPPORTED;
 }
 
 kl_location kl_policy_location(const kl_policy *policy) {

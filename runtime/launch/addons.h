@@ -15,8 +15,7 @@ typedef struct kli_watched {
 } kli_watched;
 
 typedef struct kli_addon {
-    kl_location location;
-    const kli_backend *backend;
+    const kli_backend *backend;  /* of the host location */
     const kli_backend *compiler; /* for GPUs, in place of NVRTC; it does nothing but compile */
 
     /* Adds to a new kernel's model what only the add-on reads. */
@@ -34,17 +33,17 @@ typedef struct kli_addon {
 
     /* May give a source's variables, which are new in this context, owners outside libkl. */
     kl_status (*own_variables)(struct kli_variables *variables, kli_context *context);
+
+    /* Calls `work` for each index, on all cores. */
+    void (*spread)(size_t count, void (*work)(size_t index, void *user), void *user);
 } kli_addon;
 
-extern const kli_addon *const kli_wrapping_addon,
-    *const kli_owning_addon; /* the second may be NULL */
-
-kl_status kli_addons_read_spec(kli_arena *arena, kli_model *model, kli_blame *blame);
+/* The one that has this member. Without add-ons it is NULL, and `what` goes into the error. */
+#define KLI_ADDON(member, what) kli_find_addon(offsetof(kli_addon, member), what)
+const kli_addon *kli_find_addon(size_t member, const char *what);
 
 /* Settles the default and auto. */
 kl_status kli_find_backend(kl_location location, const kli_backend **backend);
-
-kl_status kli_find_second_compiler(const kli_backend **compiler);
 
 /* Sets `watcher` to NULL if the kernel's launches need none. */
 kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);

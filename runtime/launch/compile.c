@@ -13,8 +13,11 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
     kli_hash compiler;
     KLI_TRY(kli_program_build(arena, model, code, &call->env, &program));
     const kli_backend *backend = call->ref.backend;
-    if (backend->loads_cubins && kli_strings_have(&code->options, KLI_NVCC_OPTION))
-        KLI_TRY(kli_find_second_compiler(&backend));
+    if (backend->loads_cubins && kli_strings_have(&code->options, KLI_NVCC_OPTION)) {
+        if (!KLI_ADDON(compiler, "compiling with nvcc"))
+            return KL_ERROR_NO_COMPILER;
+        backend = KLI_ADDON(compiler, NULL)->compiler;
+    }
     KLI_TRY(backend->identify_compiler(call->env.device, &compiler));
     kli_hash key = kli_cache_key(&program, compiler);
     key.low += call->wrapping.code;
@@ -28,9 +31,10 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
                         call->variant->text,
                         call->kernel->embedded.binary_count ? "neither embedded nor" : "not");
     const char *log;
-    KLI_TRY(call->wrapping.code
-                ? kli_wrapping_addon->compile_wrapped(arena, call, backend, &program, image, &log)
-                : backend->compile(arena, &program, call->env.device, image, &log));
+    KLI_TRY(
+        call->wrapping.code
+            ? KLI_ADDON(wrap, NULL)->compile_wrapped(arena, call, backend, &program, image, &log)
+            : backend->compile(arena, &program, call->env.device, image, &log));
     kli_log(KL_LOG_DEBUG, "%s: compiled {%s} for sm_%d (%s)%s%s", model->spec.name,
             call->variant->text, (int)call->env.device->attributes[KLI_COMPUTE_CAPABILITY],
             call->env.device->name, *log ? "\n" : "", log);

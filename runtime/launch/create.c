@@ -41,8 +41,8 @@ static kl_status finish(kli_arena *arena, const kl_spec *spec, const kl_kernel *
     memcpy(kernel, draft, sizeof *draft);
     kli_model_options options = {0};
     kl_status status = kli_model_build(arena, spec, &options, &kernel->model);
-    if (status == KL_OK)
-        status = kli_addons_read_spec(arena, &kernel->model, &options.blame);
+    if (status == KL_OK && KLI_ADDON(read_spec, NULL))
+        status = KLI_ADDON(read_spec, NULL)->read_spec(arena, &kernel->model, &options.blame);
     if (status != KL_OK && options.blame.text)
         kli_set_error("%s: in '%.200s': %s", spec->name, options.blame.text, kl_last_error());
     KLI_TRY(status);

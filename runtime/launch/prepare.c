@@ -1,7 +1,6 @@
 /* Compiling and loading ahead of a launch. */
 #include <stdlib.h>
 
-#include "base/threads.h"
 #include "launch/addons.h"
 #include "launch/query.h"
 #include "launch/select.h"
@@ -51,7 +50,11 @@ kl_status kl_kernel_prepare_many(const kl_policy *policy, const kl_preparation *
         .items = items, .policy = policy, .lock = PTHREAD_MUTEX_INITIALIZER, .failed = count};
     KLI_TRY(kli_find_context(policy, NULL, &b.ref));
     b.ref.backend->settle(&b.ref);
-    kli_for_each_in_parallel(count, prepare_item, &b);
+    const kli_addon *threads = KLI_ADDON(spread, NULL);
+    for (size_t i = 0; !threads && i < count; i++)
+        prepare_item(i, &b);
+    if (threads)
+        threads->spread(count, prepare_item, &b);
     if (b.status != KL_OK)
         kli_set_error("%s", b.message ? b.message : "out of host memory");
     free(b.message);

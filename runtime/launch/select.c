@@ -29,7 +29,8 @@ static kl_status use(kli_call *call, kli_variant *variant, bool with_shape) {
     if (call->kernel->use_original && kli_equal(variant->text, call->state->default_variant->text))
         return call->kernel->use_original(call);
     if (variant->automatic && with_shape)
-        return kli_wrapping_addon->wrap(call);
+        return KLI_ADDON(wrap, "an automatic tunable") ? KLI_ADDON(wrap, NULL)->wrap(call)
+                                                       : KL_ERROR_SPEC;
     KLI_TRY(kli_binary_get(call));
     return with_shape ? kli_call_shape(call) : KL_OK;
 }

@@ -22,8 +22,8 @@ kl_status kli_variables_join(const kl_kernel *kernel, kli_context *context,
         *found = (kli_variables){groups, group, home_id, .lock = PTHREAD_MUTEX_INITIALIZER};
         groups = found;
     }
-    bool is_new = !(*variables = found)->users++;
-    return is_new && kli_owning_addon ? kli_owning_addon->own_variables(found, context) : KL_OK;
+    const kli_addon *owner = (*variables = found)->users++ ? NULL : KLI_ADDON(own_variables, NULL);
+    return owner ? owner->own_variables(found, context) : KL_OK;
 }
 
 void kli_variables_leave(kli_variables *variables) {

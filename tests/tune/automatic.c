@@ -240,3 +240,18 @@ Test(automatic, a_launch_that_changes_nothing_gives_way_to_a_later_one) {
     CONTAINS(read_file("through_helper_1000.json"), "reference_file");
     SAME(count_files("through_helper_*.bin"), 2);
 }
+
+Test(automatic, launches_in_one_large_allocation_share_its_chunks) {
+    enum {
+        MIB = (1 << 20) / sizeof(int)
+    };
+    int *arena = numbers(64 * (size_t)MIB, 0, false);
+    OK(kl_configure_capture("*"));
+    OK(kl_launch_through_helper(NULL, N, arena + 10 * (size_t)MIB));
+    OK(kl_launch_through_shared(NULL, N, arena + 63 * (size_t)MIB));
+    SAME(count_files("*.bin"), 64 + 2);
+    kltune(0, "-n 1 through_shared_1000.json");
+    SAME(in_journals("\"status\": \"ok\""), 2);
+    shell("echo >> $(ls chunk_* | head -n 1)");
+    CONTAINS(kltune(1, "-n 1 through_helper_1000.json"), "is damaged");
+}

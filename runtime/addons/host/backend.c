@@ -228,4 +228,4 @@ static const kli_backend backend = {
     .instruments = &instruments,
 };
 
-const kli_addon kli_host_addon = {.location = KL_LOCATION_HOST, .backend = &backend};
+const kli_addon kli_host_addon = {.backend = &backend};

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "addons/common/threads.h"
 #include "addons/host/run.h"
 #include "base/lock.h"
 #include "base/log.h"
-#include "base/threads.h"
 
 enum {
     BATCHES_FOR_A_WORKER = 16

@@ -76,7 +76,21 @@ static json_t *add_file(json_t *json, const char *name_key, const char *checksum
                         json_string(file->checksum));
 }
 
+static json_t *chunks_json(const kli_data_file *file) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < file->chunk_count; i++) {
+        char checksum[KLI_HASH_TEXT_SIZE];
+        kli_hash_print(file->hashes[i], checksum);
+        list = kli_json_append(list, json_string(checksum));
+    }
+    return list;
+}
+
 static json_t *add_files(json_t *json, const kli_data_file *before, const kli_data_file *after) {
+    if (!before->name) {
+        json = kli_json_set(json, "chunks", chunks_json(before));
+        return after == before ? json : kli_json_set(json, "reference_chunks", chunks_json(after));
+    }
     json = add_file(json, "file", "xxh128", before);
     return after == before ? json : add_file(json, "reference_file", "reference_xxh128", after);
 }
@@ -126,9 +140,13 @@ static json_t *symbols_json(const capture *c) {
 }
 
 static kl_status store_regions(capture *c) {
-    KLI_EACH (region, c->memory.regions)
-        KLI_TRY(kli_data_store_add(&c->store, region->start, (size_t)(region->end - region->start),
-                                   region->before ? &region->after : &region->before));
+    KLI_EACH (region, c->memory.regions) {
+        size_t size = (size_t)(region->end - region->start);
+        const kli_data_file **file = region->before ? &region->after : &region->before;
+        KLI_TRY(region->is_carved ? kli_data_store_add_chunks(&c->store, c->folder, region->start,
+                                                              size, region->before, file)
+                                  : kli_data_store_add(&c->store, region->start, size, file));
+    }
     return KL_OK;
 }
 
@@ -152,7 +170,7 @@ static json_t *argument_json(const capture *c, const kli_argument *argument) {
     return add_files(json, region->before, region->after);
 }
 
-/* A reader of version 1 would replay a struct's pointers as they are. */
+/* A reader of version 1 knows no chunks, and would replay a struct's pointers as they are. */
 static json_t *add_arguments(const capture *c, json_t *json) {
     json_t *arguments = json_array();
     json_t *pointers = json_array();
@@ -167,7 +185,10 @@ static json_t *add_arguments(const capture *c, json_t *json) {
         pointers = kli_json_append(pointers,
                                    kli_json_set(own, "at", json_integer((json_int_t)argument->at)));
     }
-    if (c->memory.arguments.count > c->memory.own_count)
+    bool is_newer = c->memory.arguments.count > c->memory.own_count;
+    KLI_EACH (region, c->memory.regions)
+        is_newer |= region->is_carved;
+    if (is_newer)
         json = kli_json_set(json, "capture_version", json_integer(KLI_CAPTURE_VERSION));
     return kli_json_set(kli_json_set(json, "arguments", arguments), "pointers", pointers);
 }
@@ -196,8 +217,8 @@ static kl_status note_idle(capture *c) {
     KLI_HOLD(&kernel->lock);
     KLI_NEED(KLI_PUSH(&kernel->arena, c->attempt->idle_files, kli_strdup(&kernel->arena, c->path)));
     for (const kli_data_file *file = c->store.files; file; file = file->next)
-        KLI_NEED(KLI_PUSH(&kernel->arena, c->attempt->idle_files,
-                          kli_path_join(&kernel->arena, c->folder, file->name)));
+        KLI_NEED(file->is_shared || KLI_PUSH(&kernel->arena, c->attempt->idle_files,
+                                             kli_path_join(&kernel->arena, c->folder, file->name)));
     return KL_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "addons/record/format/format.h"
 #include "base/file.h"
 
 /* Small enough to be hashed and written while it is in the processor's cache. */
@@ -18,6 +19,7 @@ typedef struct pass {
     kli_data_store *store;
     const char *memory;
     size_t size, chunks;
+    bool hashes_each; /* chunk by itself */
 } pass;
 
 static size_t chunk_size(const pass *p, size_t chunk) {
@@ -39,10 +41,10 @@ static kl_status request(const pass *p, size_t chunk) {
 /* The next chunk is copied while the caller uses this one. */
 static kl_status receive(const pass *p, size_t chunk, kli_hash *hash) {
     kli_data_store *store = p->store;
-    if (chunk == 0) {
+    if (chunk == 0 || p->hashes_each)
         kli_hasher_reset(store->hasher);
+    if (chunk == 0)
         KLI_TRY(request(p, 0));
-    }
     if (chunk + 1 < p->chunks)
         KLI_TRY(request(p, chunk + 1));
     double unused;
@@ -53,7 +55,7 @@ static kl_status receive(const pass *p, size_t chunk, kli_hash *hash) {
 }
 
 static const kli_data_file *of_size(const kli_data_file *file, size_t size) {
-    while (file && file->size != size)
+    while (file && (file->size != size || file->is_shared))
         file = file->next;
     return file;
 }
@@ -107,14 +109,56 @@ static kl_status write_file(const pass *p) {
     return close(descriptor) != 0 && status == KL_OK ? kli_cannot("write", path) : status;
 }
 
+static kl_status begin_pass(kli_data_store *store, const void *memory, size_t size, pass *p) {
+    *p = (pass){store, memory, size, .chunks = size ? (size - 1) / CHUNK + 1 : 1};
+    if (store->staging)
+        return KL_OK;
+    KLI_NEED(store->hasher = kli_hasher_new(store->arena));
+    return kli_instruments_of(store->backend)->allocate_pinned(&store->staging, 2 * (size_t)CHUNK);
+}
+
+static kl_status write_chunk(const pass *p, const char *destination, size_t chunk, kli_hash hash) {
+    kli_data_store *store = p->store;
+    char checksum[KLI_HASH_TEXT_SIZE];
+    kli_hash_print(hash, checksum);
+    const char *name = kli_format(store->arena, KLI_CHUNK_FILE, checksum);
+    const char *published = name ? kli_path_join(store->arena, destination, name) : NULL;
+    const char *path = name ? kli_path_join(store->arena, store->folder, name) : NULL;
+    kli_data_file *file = KLI_NEW(store->arena, kli_data_file, 1);
+    KLI_NEED(published && path && file);
+    if (kli_is_file(published) || kli_is_file(path))
+        return KL_OK;
+    *file = (kli_data_file){.name = name, .is_shared = true, .next = store->files};
+    store->files = file;
+    return kli_replace_file(path, staged(p, chunk), chunk_size(p, chunk));
+}
+
+kl_status kli_data_store_add_chunks(kli_data_store *store, const char *destination,
+                                    const void *memory, size_t size, const kli_data_file *earlier,
+                                    const kli_data_file **file) {
+    pass p;
+    KLI_TRY(begin_pass(store, memory, size, &p));
+    p.hashes_each = true;
+    kli_data_file *own = KLI_NEW(store->arena, kli_data_file, 1);
+    KLI_NEED(own && (own->hashes = KLI_NEW(store->arena, kli_hash, p.chunks)));
+    own->size = size;
+    own->chunk_count = p.chunks;
+    bool is_same = earlier != NULL;
+    for (size_t chunk = 0; chunk < p.chunks; chunk++) {
+        KLI_TRY(receive(&p, chunk, &own->hashes[chunk]));
+        if (earlier && kli_hash_equal(earlier->hashes[chunk], own->hashes[chunk]))
+            continue;
+        is_same = false;
+        KLI_TRY(write_chunk(&p, destination, chunk, own->hashes[chunk]));
+    }
+    *file = is_same ? earlier : own;
+    return KL_OK;
+}
+
 kl_status kli_data_store_add(kli_data_store *store, const void *memory, size_t size,
                              const kli_data_file **file) {
-    if (!store->staging) {
-        KLI_NEED(store->hasher = kli_hasher_new(store->arena));
-        KLI_TRY(kli_instruments_of(store->backend)
-                    ->allocate_pinned(&store->staging, 2 * (size_t)CHUNK));
-    }
-    pass p = {store, memory, size, size ? (size - 1) / CHUNK + 1 : 1};
+    pass p;
+    KLI_TRY(begin_pass(store, memory, size, &p));
     KLI_TRY(find_equal(&p, file));
     if (*file)
         return KL_OK;
@@ -149,7 +193,8 @@ void kli_data_store_close(kli_data_store *store) {
 void kli_data_store_remove_files(const kli_data_store *store) {
     for (const kli_data_file *file = store->files; file; file = file->next) {
         char path[PATH_MAX];
-        if (snprintf(path, sizeof path, "%s/%s", store->folder, file->name) < (int)sizeof path)
+        if (!file->is_shared &&
+            snprintf(path, sizeof path, "%s/%s", store->folder, file->name) < (int)sizeof path)
             unlink(path);
     }
 }

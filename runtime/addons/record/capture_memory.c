@@ -6,6 +6,10 @@
 #include "addons/instruments/instruments.h"
 #include "base/log.h"
 
+enum {
+    LARGE_ALLOCATION = 64 << 20
+};
+
 bool kli_holds_address(const kli_backend *backend, const void *bytes, size_t size) {
     for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
         uint64_t word;
@@ -153,7 +157,7 @@ static bool extends(const kli_region *region, const kli_argument *argument) {
            (argument->start == region->end && (!argument->size || region->start == region->end));
 }
 
-static kl_status join_regions(kli_arena *arena, kli_launch_memory *memory) {
+static kl_status join_regions(kli_arena *arena, bool is_intercepted, kli_launch_memory *memory) {
     KLI_NEED(memory->regions.items = KLI_NEW(arena, kli_region, memory->arguments.count));
     for (kli_region *last = NULL;;) {
         kli_argument *lowest = NULL;
@@ -168,6 +172,8 @@ static kl_status join_regions(kli_arena *arena, kli_launch_memory *memory) {
                 (kli_region){.start = first_byte(lowest), .end = lowest->start};
         if (last->end < lowest->start + lowest->size)
             last->end = lowest->start + lowest->size;
+        last->is_carved |=
+            (lowest->before || is_intercepted) && lowest->before + lowest->size >= LARGE_ALLOCATION;
         lowest->region = last;
     }
 }
@@ -187,5 +193,5 @@ kl_status kli_find_memory(kli_arena *arena, const kli_watched *launch, kli_launc
                             has_length ? model->lengths[model->first_argument + i] : NULL,
                             &memory->arguments.items[i]));
     }
-    return join_regions(arena, memory);
+    return join_regions(arena, launch->call->kernel->use_original != NULL, memory);
 }

@@ -8,6 +8,7 @@
 /* Buffers that overlap share one region, so that they overlap in a replay too. */
 typedef struct kli_region {
     const char *start, *end;
+    bool is_carved; /* a large allocation, of which the launch may use only a part */
     const kli_data_file *before, *after;
 } kli_region;
 

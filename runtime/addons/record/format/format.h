@@ -8,6 +8,8 @@
 #include "spec/keys.h"
 #include "spec/model.h"
 
+#define KLI_CHUNK_FILE "chunk_%s.bin" /* with its checksum */
+
 enum {
     KLI_CAPTURE_VERSION = 2,     /* only of a capture that needs it */
     KLI_CAPTURE_ALIGNMENT = 4096 /* a replayed pointer is the original modulo this */

@@ -1,4 +1,4 @@
-#include "base/threads.h"
+#include "addons/common/threads.h"
 
 #include <pthread.h>
 #include <sched.h>
