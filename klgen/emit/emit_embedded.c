@@ -94,7 +94,7 @@ static const char *config_row(const kli_model *model, const kli_value *config) {
         PUSH(indexes, FORMAT("%zu", index));
         config++;
     }
-    return joined(&indexes, ", ");
+    return indexes.count ? joined(&indexes, ", ") : "0";
 }
 
 static kli_strings record_rows(const kernel *k, kli_strings *configs) {

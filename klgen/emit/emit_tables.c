@@ -44,13 +44,6 @@ static const char *strings(tables *t, const char *key, const char *const *list) 
     return add_list(t, "char *const", key, &rows);
 }
 
-static const char *definitions(tables *t, const char *key, const kl_definition *list) {
-    kli_strings rows = {0};
-    for (; list->name; list++)
-        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name), c_literal(list->value)));
-    return add_list(t, "kl_definition", key, &rows);
-}
-
 static const char *shared_text(tables *t, const char *text) {
     table *texts = t->texts;
     if (!*text)
@@ -69,6 +62,15 @@ static const char *shared_text(tables *t, const char *text) {
     }
     kli_text_add(&t->lists, ";\n");
     return name;
+}
+
+static const char *definitions(tables *t, const char *key, const kl_definition *list) {
+    kli_strings rows = {0};
+    for (; list->name; list++)
+        PUSH(rows, FORMAT("{%s, %s}", c_literal(list->name),
+                          list->value && strchr(list->value, '\n') ? shared_text(t, list->value)
+                                                                   : c_literal(list->value)));
+    return add_list(t, "kl_definition", key, &rows);
 }
 
 static const char *sources(tables *t, const kl_source *list) {

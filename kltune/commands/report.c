@@ -30,6 +30,9 @@ static void add_journal(journal_set *set, const char *path) {
 
 static size_t add_folder(journal_set *set, const char *folder) {
     kli_strings paths = list_files(&heap, folder, "", JOURNAL_SUFFIX);
+    kli_strings more = list_files(&heap, path_in(folder, AUTOMATIC_FOLDER), "", JOURNAL_SUFFIX);
+    EACH (path, more)
+        PUSH(paths, *path);
     EACH (path, paths)
         add_journal(set, *path);
     return paths.count;

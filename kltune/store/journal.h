@@ -6,6 +6,7 @@
 
 #include "json.h"
 
+#define AUTOMATIC_FOLDER "automatic" /* within that, for the automatic tunables */
 #define JOURNAL_SUFFIX ".journal"
 #define JOURNAL_FOLDER "kltune-journals"
 

@@ -73,6 +73,7 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     own.evaluations = MIN(options->evaluations - result->evaluations,
                           MIN(EVALUATIONS_PER_JOB * MAX(options->jobs, 2), MOST_EVALUATIONS));
     own.shard = (shard){0, 1};
+    own.journals = path_in(options->journals, AUTOMATIC_FOLDER);
     own.no_pch = true;
     own.renews = false;
     tune_result found;

@@ -5,6 +5,7 @@
 #include "addons/common/clock.h"
 #include "base/file.h"
 #include "folder.h"
+#include "spec/config.h"
 #include "tuner/fingerprint.h"
 #include "tuner/tuner.h"
 
@@ -188,6 +189,8 @@ static const char *setup_of(const tuner *t, const char *code_hash) {
         if (a->bytes && a->size <= sizeof(int64_t) && !is_floating(a->element_type))
             kli_hash_add(&hash, a->bytes, a->size);
     }
+    if (c->variants)
+        kli_hash_add_number(&hash, kli_config_hash(c->model, c->config).low);
     if (c->baked || c->policy_code)
         kli_hash_add_number(&hash, c->baked + 3 * c->policy_code);
     kli_hash_add(&hash, &c->policy.block_size, sizeof(kl_dim3));

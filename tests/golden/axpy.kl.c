@@ -49,10 +49,10 @@ static const kl_parameter kl_parameters_of_axpy_f32[] = {
 };
 
 static const kl_member kl_members_of_axpy_f32[] = {
-    {"range.begin", KL_TYPE_INT32, 4, 0, 0, 0},
-    {"range.end", KL_TYPE_INT32, 4, 4, 0, 0},
-    {"limits.x", KL_TYPE_FLOAT, 4, 0, 0, 0},
-    {"limits.y", KL_TYPE_FLOAT, 4, 4, 0, 0},
+    {"range.begin", KL_TYPE_INT32, 4, 0, 0, 0, KL_TYPE_BYTES, 0},
+    {"range.end", KL_TYPE_INT32, 4, 4, 0, 0, KL_TYPE_BYTES, 0},
+    {"limits.x", KL_TYPE_FLOAT, 4, 0, 0, 0, KL_TYPE_BYTES, 0},
+    {"limits.y", KL_TYPE_FLOAT, 4, 4, 0, 0, KL_TYPE_BYTES, 0},
     {NULL},
 };
 
@@ -89,6 +89,23 @@ static const char *const kl_restrictions_of_axpy_f32[] = {
     NULL,
 };
 
+static const char kl_text_2[] =
+    "153 326  __global__ void axpy(Range range, Sign sign, T a, const T *x, T *y, float2 limits) {} template <typename T, int ITEMS>\n"
+    "__global__ void __KL_BOUNDS __kl_wrapper(__KL_PARAMETERS, Range range, Sign sign, T a, const T *x, T *y, float2 limits) { static_assert(__kl_copies<decltype(range), decltype(sign), decltype(a), decltype(x), decltype(y), decltype(limits)>::__are_plain, \"a parameter is a reference, or is not trivially copyable\"); __kl_run([](__KL_INDICES, decltype(range) range, decltype(sign) sign, decltype(a) a, decltype(x) x, decltype(y) y, decltype(limits) limits) __attribute__((always_inline)) {\n"
+    "    for (int item = 0; item < ITEMS; item++) {\n"
+    "        int i = FIRST + (blockIdx.x * ITEMS + item) * blockDim.x + threadIdx.x;\n"
+    "        if (i < range.end)\n"
+    "            y[i] = min(limits.y, (int)sign * a * x[i] + y[i] + offsets[i % 2]);\n"
+    "    }\n"
+    "}, __KL_ARGUMENTS, range, sign, a, x, y, limits); ";
+
+static const kl_definition kl_wrapper_of_axpy_f32[] = {
+    {"<allows>", "kl_bake kl_min_blocks kl_restrict kl_block_x kl_block_y kl_block_z kl_axes kl_items"},
+    {"<function>", "__kl_wrapper"},
+    {"embedded:axpy.cu", kl_text_2},
+    {NULL},
+};
+
 static const kl_spec kl_spec_of_axpy_f32 = {
     sizeof(kl_spec),
     /* name */ "axpy_f32",
@@ -120,6 +137,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
     /* scratch */ NULL,
     /* sorted */ NULL,
     /* indices */ NULL,
+    /* wrapper */ kl_wrapper_of_axpy_f32,
 };
 
 static kl_stub kl_stubs[] = {

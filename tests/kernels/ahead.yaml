@@ -34,3 +34,4 @@ kernels:
     template: {VALUE: 1}
     grid_size: 1
     block_size: 1
+  ahead_wrapped: {function: fill, defines: {ITEMS: 1}, problem_size: n, block_size: 128}

@@ -36,6 +36,16 @@ Test(embedded, needs_neither_compiler_nor_cache) {
     SAME(warnings(), 0);
 }
 
+Test(embedded, has_the_variant_that_a_condition_bakes) {
+    kl_configure_strict(true);
+    OK(kl_launch_ahead_wrapped(NULL, 1024, NULL));
+    LAUNCHED(8, 32);
+    CONTAINS(LAST.function->name, "__kl_wrapper");
+    OK(kl_launch_ahead_wrapped(NULL, 1023, NULL));
+    LAUNCHED(8, 128);
+    SAME(nvrtc_searches(), 0);
+}
+
 Test(embedded, names_its_record) {
     kl_selection found = selection(1 << 20);
     SAME(found.match, KL_MATCH_EXACT);

@@ -98,7 +98,7 @@ const char *kltune(int status, const char *arguments) {
 }
 
 size_t in_journals(const char *words) {
-    return occurrences(shell("cat kltune-journals/*").output, words);
+    return occurrences(shell("cat kltune-journals/* kltune-journals/automatic/*").output, words);
 }
 
 size_t count_files(const char *pattern) {

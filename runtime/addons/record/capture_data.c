@@ -72,14 +72,18 @@ static kl_status find_equal(const pass *p, const kli_data_file **equal) {
     return KL_OK;
 }
 
+/* Writing past this limit would end the program with a signal. */
+static kl_status check_size(size_t size, const char *path) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+        return KL_OK;
+    errno = EFBIG;
+    return kli_cannot("write", path);
+}
+
 static kl_status write_chunks(const pass *p, int descriptor, const char *path,
                               kli_data_file *file) {
-    /* Writing past this limit would end the program with a signal. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && p->size > limit.rlim_cur) {
-        errno = EFBIG;
-        return kli_cannot("write", path);
-    }
+    KLI_TRY(check_size(p->size, path));
     for (size_t chunk = 0; chunk < p->chunks; chunk++) {
         KLI_TRY(receive(p, chunk, &file->hashes[chunk]));
         if (!kli_write_all(descriptor, staged(p, chunk), chunk_size(p, chunk)))
@@ -128,6 +132,7 @@ static kl_status write_chunk(const pass *p, const char *destination, size_t chun
     KLI_NEED(published && path && file);
     if (kli_is_file(published) || kli_is_file(path))
         return KL_OK;
+    KLI_TRY(check_size(CHUNK, path));
     *file = (kli_data_file){.name = name, .is_shared = true, .next = store->files};
     store->files = file;
     return kli_replace_file(path, staged(p, chunk), chunk_size(p, chunk));
