@@ -6,7 +6,8 @@
 #include "diagnostics.h"
 
 enum {
-    LARGEST_FILE = 16 << 20
+    LARGEST_FILE = 16 << 20,
+    DEEPEST_FILE = 8 /* of options, within another */
 };
 
 static const char switches[] = "use_fast_math extra-device-vectorization restrict G device-debug";
@@ -48,7 +49,44 @@ static bool takes_value(const char *name) {
            kli_is_one_of(name,
                          "D define-macro U undefine-macro I include-path isystem system-include "
                          "include pre-include std nvcc ccbin compiler-bindir Xcompiler "
-                         "compiler-options Xcudafe Xlinker Xnvlink Xclang");
+                         "optf options-file compiler-options Xcudafe Xlinker Xnvlink Xclang");
+}
+
+/* As a shell would cut it, with no expansions. */
+static kli_strings words_of(const char *text) {
+    kli_strings words = {0};
+    while (*(text = kli_skip_space(text))) {
+        kli_text word = TEXT;
+        for (char quote = 0; *text && (quote || !strchr(" \t\r\n", *text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = (char)(quote ? 0 : *text);
+            else
+                kli_text_append(&word, text += *text == '\\' && text[1] && strchr("\"\\ ", text[1]),
+                                1);
+        }
+        PUSH(words, string_of(&word));
+    }
+    return words;
+}
+
+static void take_options_files(settings *s, const char *paths) {
+    static int depth;
+    kli_strings each = {0};
+    require((place){0}, kli_split(&heap, paths, ",", &each));
+    if (++depth > DEEPEST_FILE)
+        FATAL((place){.file = paths}, "files of options include each other");
+    EACH (path, each) {
+        char *text;
+        require((place){0}, kli_read_text(&heap, *path, LARGEST_FILE, &text));
+        kli_strings words = words_of(text);
+        take_build_flags(s, &words);
+    }
+    depth--;
+}
+
+void take_variable_flags(settings *s, const char *variable) {
+    kli_strings words = words_of(getenv(variable) ? getenv(variable) : "");
+    take_build_flags(s, &words);
 }
 
 void take_build_flags(settings *s, const kli_strings *words) {
@@ -66,13 +104,18 @@ void take_build_flags(settings *s, const kli_strings *words) {
         if (!*value && takes_value(name) && i + 1 < words->count &&
             (!is_letter || *words->items[i + 1] != '-'))
             value = words->items[++i];
+        if (kli_is_one_of(name, "optf options-file"))
+            take_options_files(s, value);
         kli_strings passed = {0};
         /* The host's preprocessor reads device code too. */
         if (kli_is_one_of(name, "Xcompiler compiler-options"))
             require((place){0}, kli_split(&heap, value, ", ", &passed));
-        EACH (each, passed)
+        EACH (each, passed) {
             if (kli_starts_with(*each, "-D") || kli_starts_with(*each, "-U"))
                 take_flag(s, copy_of(*each + 1, 1), *each + 2);
+            else if (kli_is_one_of(*each, "-include -imacros") && each[1])
+                take_flag(s, "include", each[1]);
+        }
         kli_strings values = {0};
         /* To nvcc, -DA=1,B=2 is two macros. */
         if (kli_is_one_of(name, "D define-macro U undefine-macro") && !strpbrk(value, "\"'({\\"))

@@ -11,4 +11,7 @@ void read_build_flags(const char *path, settings *s);
 /* The same for the words of a command line. */
 void take_build_flags(settings *s, const kli_strings *words);
 
+/* And for those of an environment variable that nvcc reads. */
+void take_variable_flags(settings *s, const char *variable);
+
 #endif

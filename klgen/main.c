@@ -114,13 +114,12 @@ static int run_intercept(kli_strings words) {
     kli_strings files = {0};
     kli_strings flags = {0};
     EACH (word, words) {
-        kli_strings *list =
-            **word != '-' && (has_extension(*word, ".cu") || is_spec_file(*word) || !flags.count)
-                ? &files
-                : &flags;
+        bool is_file = **word != '-' && (has_extension(*word, ".cu") || is_spec_file(*word));
+        kli_strings *list = is_file ? &files : &flags;
         PUSH(*list, *word);
     }
     take_build_flags(&given, &flags);
+    take_variable_flags(&given, "NVCC_APPEND_FLAGS");
     given.intercepts = given.shares_variables = true;
     return intercept_command(settings_for(files));
 }
@@ -212,5 +211,7 @@ static const command klgen = {
 };
 
 int main(int argc, char **argv) {
+    if (argc > 1 && kli_equal(argv[1], intercept.name))
+        take_variable_flags(&given, "NVCC_PREPEND_FLAGS");
     return run_command_line(&klgen, argc, argv);
 }

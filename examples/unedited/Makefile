@@ -1,4 +1,5 @@
 NVCCFLAGS ?= -O2 -arch=sm_90
 
-%.intercept.c: %.cu ; klgen intercept $< -- $(NVCCFLAGS)
-app: main.cu main.intercept.c ; nvcc $(NVCCFLAGS) $^ -o $@ $$(pkg-config --cflags --libs klgen-intercept)
+app: main.cu
+	klgen intercept $^ -- $(NVCCFLAGS)
+	nvcc $(NVCCFLAGS) $^ *.intercept.c -o $@ $$(pkg-config --cflags --libs klgen-intercept)

@@ -4,7 +4,9 @@
 #include "klgen/commands/commands.h"
 #include "klgen/emit/compile_errors.h"
 #include "klgen/emit/wisdom.h"
+#include "klgen/emit/wrapped.h"
 #include "klgen/resolve/entries.h"
+#include "klgen/spec/build.h"
 #include "klgen/spec/unit.h"
 #include "spec/config.h"
 
@@ -94,6 +96,26 @@ static void add_config(check *c, const kli_value *config, const char *architectu
     PUSH(c->jobs, job);
 }
 
+static kl_status add_variant(check *c, const kli_record *record, const kli_device *device,
+                             const char *architecture) {
+    const kernel *k = c->kernel;
+    const void *const *args;
+    kli_auto_variant variant;
+    if (example_for(k, &k->model.baked, &args))
+        return KL_OK;
+    KLI_TRY(settle_variant(k, record, device, args, &variant));
+    kli_program program = build_program(k, &k->model, record->config, args);
+    KLI_TRY(wrap_program(&variant, device, &program));
+    program.options.capacity = 0;
+    PUSH(program.options, WITH_FIGURES);
+    architecture = compiled_architecture(k, architecture);
+    PUSH(c->labels, FORMAT("%s:%d, sm_%s, with {%s}", record->file, record->line, architecture,
+                           record->automatic));
+    PUSH(c->jobs, compile_job_for(k, program, architecture,
+                                  kli_auto_added_parameters(&variant.config, variant.fields)));
+    return KL_OK;
+}
+
 static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
                        const kli_record *record) {
     const kernel *k = c->kernel;
@@ -120,9 +142,13 @@ static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
                k->name);
     EACH (architecture, s->architectures) {
         device = typical_device("", (int)strtol(*architecture, NULL, 10));
-        if (kli_config_check(&k->model, record->config, &device) == KL_OK)
-            add_config(c, record->config, *architecture,
-                       FORMAT("%s:%d", record->file, record->line));
+        if (kli_config_check(&k->model, record->config, &device) != KL_OK)
+            continue;
+        add_config(c, record->config, *architecture, FORMAT("%s:%d", record->file, record->line));
+        if (record->automatic && add_variant(c, record, &device, *architecture) != KL_OK) {
+            report(at, "error", "invalid record: %s", kl_last_error());
+            c->failed = true;
+        }
     }
 }
 

@@ -62,6 +62,8 @@ static void print_json(const kli_model *model, const kli_value *config, kl_match
         must(json_pack("{so ss so? so?}", "config", values, "match", kli_match_name(match), "file",
                        record ? json_string(record->file) : NULL, "line",
                        record ? json_integer(record->line) : NULL));
+    if (record && record->automatic)
+        json_object_set_new(answer, "automatic", json_string(record->automatic));
     if (record && record->condition)
         json_object_set_new(answer, "requires", json_string(record->condition));
     json_dumpf(answer, stdout, 0);
@@ -78,8 +80,10 @@ static void print_words(const kernel *k, const kli_value *config, kl_match match
         [KL_MATCH_CAPABILITY] = "no record of this device, so one of the same compute capability",
         [KL_MATCH_OTHER] = "no record of this compute capability, so one of the nearest",
     };
-    printf("config: %s\nmatch:  %s (%s)\n", kli_config_text(&heap, &k->model, config),
-           kli_match_name(match), reasons[match]);
+    const char *own = kli_config_text(&heap, &k->model, config);
+    const char *automatic = rank->candidate ? rank->candidate->record->automatic : NULL;
+    printf("config: %s%s%s\nmatch:  %s (%s)\n", own, *own && automatic ? ", " : "",
+           automatic ? automatic : "", kli_match_name(match), reasons[match]);
     if (rank->candidate) {
         const kli_record *record = rank->candidate->record;
         printf("record: %s:%d: %s, size %" PRId64 "x%" PRId64 "x%" PRId64 ", %g ms%s\n",

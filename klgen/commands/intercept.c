@@ -76,11 +76,22 @@ static void add_defaults(unit *u) {
     node_put(u->spec, new_scalar("defaults", u->spec->at), defaults);
 }
 
-/* Other files may have such a kernel of the same name, and a launcher has the plain one. */
+static bool has_anonymous_namespace(const outline *o) {
+    EACH (f, o->files)
+        EACH (t, (*f)->tokens)
+            if (token_is(t, "{") && t > (*f)->tokens.items && token_is(t - 1, "namespace"))
+                return true;
+    return false;
+}
+
+/* Where another file's kernel or a launcher may have the same name, its code tells them apart. */
 static void name_wisdom(kernel *k) {
-    bool has_launcher = node_get(k->unit->additions, k->model.spec.function) != NULL;
+    const char *function = k->model.spec.function;
+    bool may_clash = k->is_local || strstr(function, "::") ||
+                     node_get(k->unit->additions, function) ||
+                     (k->model.template_args.count && has_anonymous_namespace(k->unit->outline));
     k->model.spec.tuning_key = k->spec.tuning_key =
-        k->is_local || has_launcher ? FORMAT("%s.%s", stem_of(k->unit->path), k->name) : k->name;
+        may_clash ? FORMAT("%s.%.6s", k->name, k->source_hash) : k->name;
 }
 
 static void write_files(const unit *u, const char *refusal) {

@@ -1,5 +1,6 @@
 #include "klgen/emit/emit_intercept.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/file.h"
@@ -19,14 +20,46 @@ static const char *variable_names(const unit *u, const kernel *k) {
     return c_literal(joined(&names, " "));
 }
 
+/* Macros that nvcc or the host's compiler define by the build's flags. */
+static bool depends_on_flags(const char *name) {
+    static const char *const patterns[] = {"__CUDA_ARCH_?*_",
+                                           "__CUDA_ARCH_FEAT_*",
+                                           "__CUDACC_RDC__",
+                                           "__CUDACC_EWP__",
+                                           "__CUDACC_DEBUG__",
+                                           "__CUDACC_RELAXED_CONSTEXPR__",
+                                           "__CUDACC_EXTENDED_LAMBDA__",
+                                           "CUDA_API_PER_THREAD_DEFAULT_STREAM",
+                                           "_OPENMP",
+                                           "_OPENACC",
+                                           "_REENTRANT",
+                                           "__OPTIMIZE*",
+                                           "__NO_INLINE__",
+                                           "__FAST_MATH__",
+                                           "__FINITE_MATH_ONLY__",
+                                           "__AVX*__",
+                                           "__SS*E[34]*__",
+                                           "__FMA*__",
+                                           "__F16C__",
+                                           "__BMI*__",
+                                           "__POPCNT__",
+                                           "__ARM_FEATURE_*",
+                                           "__PI[CE]__",
+                                           "__pi[ce]__",
+                                           "__EXCEPTIONS",
+                                           "__cpp_exceptions",
+                                           "__GXX_RTTI",
+                                           "__cpp_rtti",
+                                           "__SANITIZE_*",
+                                           "__CHAR_UNSIGNED__",
+                                           "__STRICT_ANSI__"};
+    for (size_t i = 0; i < KLI_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 static const char *refusal_of(const kernel *k) {
-    static const char *const untold[] = {"__CUDA_ARCH_LIST__",
-                                         "__CUDA_ARCH_SPECIFIC__",
-                                         "__CUDA_ARCH_FAMILY_SPECIFIC__",
-                                         "__CUDA_ARCH_FEAT_SM90_ALL",
-                                         "__CUDA_ARCH_FEAT_SM100_ALL",
-                                         "__CUDA_ARCH_FEAT_SM120_ALL",
-                                         "__CUDACC_RDC__"};
     const compile_job *job = k->embedding->original;
     if (!job || job->status != KL_OK)
         return FORMAT("klgen cannot compile it: %s",
@@ -36,9 +69,10 @@ static const char *refusal_of(const kernel *k) {
     EACH (v, k->unit->outline->variables)
         if (v->is_static && is_reached(k, v))
             return FORMAT("nvcc's copy of the static '%s' cannot be reached", v->name);
-    for (size_t i = 0; i < KLI_COUNT(untold); i++)
-        if (reach_marks(k->reach, untold[i]))
-            return FORMAT("it tests %s, which nvcc's build does not tell", untold[i]);
+    EACH (w, k->reach->words)
+        if (depends_on_flags((*w)->text))
+            return FORMAT("it tests %s, which depends on flags that a variant does not get",
+                          (*w)->text);
     return NULL;
 }
 

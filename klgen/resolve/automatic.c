@@ -78,7 +78,7 @@ static const char *find_refusal(kernel *k, const declaration *d) {
     if (reach_marks(k->reach, "__grid_constant__"))
         return "it has a __grid_constant__ parameter, which must not be copied";
     if (reach_marks(k->reach, "__func__") || reach_marks(k->reach, "__FUNCTION__") ||
-        reach_marks(k->reach, "__PRETTY_FUNCTION__"))
+        reach_marks(k->reach, "__builtin_FUNCTION") || reach_marks(k->reach, "__PRETTY_FUNCTION__"))
         return "it may read its own name";
     kli_strings names = parameter_names(d->item, d->cursor, &k->wrapping);
     return wrap_body(d->item, &names, &k->wrapping);

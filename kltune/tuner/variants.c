@@ -164,7 +164,7 @@ typedef struct surveying {
 
 typedef struct answer {
     char failure[512], against_remapping[256], against_restrict[256];
-    uint64_t opaque;
+    kli_auto_rules rules; /* whose texts are those above */
 } answer;
 
 /* In another process, since NVRTC may start the driver. */
@@ -181,7 +181,7 @@ static void survey_apart(int socket, void *user) {
             sizeof a.against_remapping - 1);
     strncat(a.against_restrict, rules.against_restrict ? rules.against_restrict : "",
             sizeof a.against_restrict - 1);
-    a.opaque = rules.opaque;
+    a.rules = rules;
     send_bytes(socket, &a, sizeof a);
 }
 
@@ -200,8 +200,9 @@ kl_status survey_variants(const subject *s, const kli_device *device) {
     const char *end = child_stop(&compiler);
     if (!has_answer || *a->failure)
         return KLI_FAIL(KL_ERROR_UNSUPPORTED, "%s", has_answer ? a->failure : end);
-    v->rules = (kli_auto_rules){*a->against_remapping ? a->against_remapping : NULL,
-                                *a->against_restrict ? a->against_restrict : NULL, a->opaque};
+    v->rules = a->rules;
+    v->rules.against_remapping = *a->against_remapping ? a->against_remapping : NULL;
+    v->rules.against_restrict = *a->against_restrict ? a->against_restrict : NULL;
     v->is_surveyed = true;
     return find_bindings(s, &plain);
 }

@@ -2,7 +2,11 @@
  * parameters hide threadIdx and its kin, and libkl has defined the macros and writes __kl_run. */
 #pragma once
 #define __KL_INLINE __device__ __forceinline__
+#ifdef __KL_BUILT_INS
+#define __KL_INDICES uint3, uint3, dim3, dim3
+#else
 #define __KL_INDICES const uint3 threadIdx, const uint3 blockIdx, const dim3 blockDim, const dim3 gridDim
+#endif
 
 /* The launch as it was written. */
 struct __kl_shape {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstring>
 #include <fstream>
 #include <vector>
 
@@ -18,6 +19,12 @@ enum {
 
 static cudaStream_t stream;
 static float *buffers[3];
+
+static int variants;
+
+static void count_variants(kl_log_level, const char *message, void *) {
+    variants += strstr(message, "compiled {kl_") || strstr(message, "} is in the cache");
+}
 
 static double time_of(decltype(launch_plain) launch) {
     auto start = std::chrono::steady_clock::now();
@@ -43,6 +50,8 @@ static void measure(const char *label, const char *tunable) {
 }
 
 int main() {
+    kl_configure_log(KL_LOG_DEBUG);
+    kl_configure_log_callback(count_variants, nullptr);
     cudaStreamCreate(&stream);
     for (float *&buffer : buffers)
         cudaMalloc(&buffer, 32 * sizeof(float));
@@ -50,5 +59,7 @@ int main() {
     measure("a record", "kl_min_blocks");
     measure("kl_restrict, with three pointers", "kl_restrict");
     remove("add.wisdom");
-    return cudaGetLastError() != cudaSuccess;
+    if (variants != 2)
+        puts("the records were not used, so these figures are void");
+    return variants != 2 || cudaGetLastError() != cudaSuccess;
 }

@@ -1,11 +1,12 @@
 // Built twice: as nvcc alone builds it, in a library with its own runtime, and with INTERCEPT.
-__global__ void KERNEL(int n, const float *a, const float *b, float *c) {
+__global__ void add(int n, const float *a, const float *b, float *c) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         c[i] = a[i] + b[i];
 }
 
-void LAUNCH(int count, cudaStream_t stream, float *const *buffers) {
+__attribute__((visibility("default"))) void LAUNCH(int count, cudaStream_t stream,
+                                                   float *const *buffers) {
     for (int i = 0; i < count; i++)
-        KERNEL<<<1, 32, 0, stream>>>(32, buffers[0], buffers[1], buffers[2]);
+        add<<<1, 32, 0, stream>>>(32, buffers[0], buffers[1], buffers[2]);
 }

@@ -65,6 +65,10 @@ static kl_status launch_by_occupancy(const kl_policy *policy, int *out) {
     return kl_launch_by_occupancy_with(policy, COUNT, out);
 }
 
+static kl_status launch_with_lambda(const kl_policy *policy, int *out) {
+    return kl_launch_with_lambda_with(policy, N, out);
+}
+
 #define ALL "kl_bake=1, kl_restrict=1, kl_min_blocks=2, kl_block_x=96, kl_items=3"
 
 Test(automatic, seeded_choices_give_the_same_threads) {
@@ -83,6 +87,7 @@ Test(automatic, every_kind_of_kernel_is_wrapped) {
     keeps_result(launch_overloaded, "", ALL);
     keeps_result(launch_by_nvcc, "", ALL);
     keeps_result(launch_shared, "", "kl_bake=1, kl_restrict=1, kl_min_blocks=1");
+    keeps_result(launch_with_lambda, "", "kl_bake=1, kl_restrict=1");
     keeps_result(launch_by_occupancy, "", "kl_bake=1");
 }
 
@@ -109,6 +114,8 @@ Test(automatic, threads_that_could_notice_are_not_remapped) {
     refuses(kl_launch_takes_tickets_with, "kl_items=2", "and uses its result");
     refuses(kl_launch_adds_floats_with, "kl_items=2", "add.f32");
     refuses(kl_launch_prints_with, "kl_items=2", "calls vprintf");
+    refuses(kl_launch_counts_in_block_with, "kl_block_x=32", ".cta");
+    refuses(kl_launch_with_lambda_with, "kl_block_x=32", "without capturing");
 }
 
 Test(automatic, threads_that_could_see_each_others_writes_are_not_restricted) {

@@ -111,3 +111,13 @@ __global__ void remainders(int n, unsigned modulus, int step, unsigned *out) {
         value = (value * 5 + round) % modulus;
     out[i] = value;
 }
+
+__global__ void counts_in_block(int n, int *out) {
+    atomicAdd_block(out + blockIdx.x, n);
+}
+
+__global__ void with_lambda(int n, int *out) {
+    auto index = [] { return blockIdx.x * blockDim.x + threadIdx.x; };
+    if (index() < n)
+        out[index()] = n;
+}

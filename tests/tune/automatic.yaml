@@ -19,6 +19,8 @@ kernels:
   prints: {}
   follows: {}
   mean: {}
+  counts_in_block: {}
+  with_lambda: {}
   remainders: {buffers: {out: n}}
   sized_at_launch: {function: indices, problem_size: ~, block_size: ~}
   by_occupancy: {function: through_helper, block_size: auto}

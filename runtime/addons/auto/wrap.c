@@ -135,7 +135,10 @@ static kl_status use_wrapped(kli_call *call) {
         return KLI_FAIL(
             KL_ERROR_SHAPE,
             "a kernel with __cluster_dims__ needs the spec's cluster_size to be wrapped");
-    return kli_shape_finish(&shaper, &call->shape);
+    kl_status status = kli_shape_finish(&shaper, &call->shape);
+    return status == KL_OK
+               ? KL_OK
+               : KLI_FAIL(status, "with {%s}, %s", call->variant->automatic, kl_last_error());
 }
 
 static kl_status wrap(kli_call *call) {

@@ -13,7 +13,11 @@ typedef struct match {
 } match;
 
 static match find_entry(const kli_host_function *function, const char *name) {
-    match found = {.refusal = "klgen has not read its file, or has read it twice"};
+    match found = {.refusal =
+                       "its file is not among the target's own sources, or is among those of two"};
+    if (kli_starts_with(function->name, "__nv_static_"))
+        return (match){
+            .refusal = "separable compilation does not tell which file a static kernel is from"};
     size_t position = 0;
     for (const kl_intercepted_file *file; (file = kli_next_file(function->module, &position));) {
         found.refusal = file->refusal;

@@ -68,8 +68,13 @@ static kl_status follow_members(kli_arena *arena, const kli_call *call, size_t i
         memcpy(&member.start, bytes + m->offset, sizeof member.start);
         has_pointers = true;
         has_handles |= m->type == KL_TYPE_HANDLE;
-        if (m->type == KL_TYPE_HANDLE || is_handle(m->element_type) ||
-            !kli_holds_address(call->ref.backend, &member.start, sizeof member.start))
+        bool is_known = kli_holds_address(call->ref.backend, &member.start, sizeof member.start);
+        if (m->type == KL_TYPE_POINTER && member.start && !is_known)
+            kli_log(KL_LOG_INFO,
+                    "%s: '%s' points into no known allocation, so kltune cannot replay a kernel "
+                    "that follows it",
+                    call->kernel->model.spec.name, m->name);
+        if (m->type == KL_TYPE_HANDLE || is_handle(m->element_type) || !is_known)
             continue;
         memset(bytes + m->offset, 0, sizeof member.start);
         KLI_NEED(KLI_PUSH(arena, memory->arguments, member));

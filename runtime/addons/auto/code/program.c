@@ -9,6 +9,9 @@
 
 #define PRELUDE "#include <kl_prelude.h>\n"
 
+#define SURVEY "#define __KL_SURVEY\n"
+#define BUILT_INS "#define __KL_BUILT_INS\n"
+
 static kl_status edit_source(kli_arena *arena, const char *edit, kl_source *file) {
     char *rest;
     size_t offset = strtoul(edit, &rest, 10);
@@ -174,11 +177,23 @@ kl_status kli_auto_survey(kli_arena *arena, const kli_auto_variant *variant,
     kli_program program;
     const char *ptx;
     const char *entry;
-    KLI_TRY(write_program(arena, &bare, "#define __KL_SURVEY\n", plain, &program));
-    kl_status status = compile_to_ptx(arena, &program, architecture, &ptx, &entry);
+    kl_status status = KL_ERROR_COMPILE;
+    int tries = 0;
+    while (status == KL_ERROR_COMPILE && tries < 2) {
+        KLI_TRY(write_program(arena, &bare, tries++ ? SURVEY BUILT_INS : SURVEY, plain, &program));
+        status = compile_to_ptx(arena, &program, architecture, &ptx, &entry);
+    }
     if (status != KL_OK)
         return KLI_FAIL(status, "its body cannot be wrapped: %s", kl_last_error());
-    return kli_read_rules(arena, ptx, entry, variant, rules);
+    KLI_TRY(kli_read_rules(arena, ptx, entry, variant, rules));
+    if ((rules->keeps_built_ins = tries > 1))
+        rules->against_remapping = "a lambda or a local class reads the indices without capturing "
+                                   "them, or a local has the name of one";
+    for (const kl_source *file = plain->sources; file->name; file++)
+        if (kli_equal(device->location, "host") && strstr(file->text, "__KLGEN_HOST__"))
+            rules->against_remapping =
+                "the kernel has code for the CPU, which its PTX does not show";
+    return KL_OK;
 }
 
 kl_status kli_auto_program(kli_arena *arena, const kli_auto_variant *variant,
@@ -193,7 +208,7 @@ kl_status kli_auto_program(kli_arena *arena, const kli_auto_variant *variant,
                         rules->against_restrict);
     kli_auto_variant allowed = *variant;
     allowed.baked &= ~rules->opaque;
-    return write_program(arena, &allowed, "", plain, wrapped);
+    return write_program(arena, &allowed, rules->keeps_built_ins ? BUILT_INS : "", plain, wrapped);
 }
 
 void kli_auto_hide_parameters(size_t added, kli_image *image) {

@@ -142,7 +142,8 @@ static const char *against_remapping(kli_arena *arena, const kli_instruction *i)
                               "blockDim and gridDim",
                               (*operand)->text);
     if (is_plain(i) ||
-        (is_blind_atomic(i) && !kli_instruction_has(i, FLOATS " acquire release acq_rel async")))
+        (is_blind_atomic(i) &&
+         !kli_instruction_has(i, FLOATS " acquire release acq_rel async cta cluster exch cas")))
         return "";
     return kli_format(arena, "the kernel has %s%s", i->code,
                       is(i, "atom") && !is_blind_atomic(i) ? ", and uses its result" : "");
@@ -165,7 +166,8 @@ static const char *against_restrict(kli_arena *arena, const survey *s) {
             continue;
         uint64_t origins = i->address->origins;
         if (!origins || (origins & LOADED) || kli_instruction_has(i, "bulk"))
-            return "the kernel uses a pointer that it has loaded from memory, or made of a number";
+            return "the kernel adds to an address, or makes one of, 64 bits that it has loaded "
+                   "from memory or was given as a number";
         read |= is(i, "st") || is_blind_atomic(i) || kli_instruction_has(i, "store") ? 0 : origins;
         written |= is(i, "ld ldu prefetch cp") || kli_instruction_has(i, "load") ? 0 : origins;
     }
@@ -213,6 +215,6 @@ kl_status kli_read_rules(kli_arena *arena, const char *ptx, const char *entry,
     const char *restricting = against_restrict(arena, &s);
     KLI_NEED(remapping && restricting);
     *rules = (kli_auto_rules){*remapping ? remapping : NULL, *restricting ? restricting : NULL,
-                              find_opaque(&s)};
+                              .opaque = find_opaque(&s)};
     return KL_OK;
 }

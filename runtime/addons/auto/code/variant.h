@@ -43,7 +43,8 @@ void kli_auto_meet_condition(const kli_expr *condition, void *const *args, int64
 /* What the code of one configuration of the spec allows. */
 typedef struct kli_auto_rules {
     const char *against_remapping, *against_restrict; /* NULL if nothing is */
-    uint64_t opaque; /* as `baked`: what would have floating-point arithmetic folded */
+    uint64_t opaque;      /* as `baked`: what would have floating-point arithmetic folded */
+    bool keeps_built_ins; /* the body does not compile with parameters that hide threadIdx */
 } kli_auto_rules;
 
 /* Compiles the body to PTX, with the indices as parameters, and reads that. */

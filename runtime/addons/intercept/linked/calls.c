@@ -4,10 +4,13 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names */
 
+/* Each library calls its own. Were they hidden, one without a runtime could not be linked with. */
+#define WRAPPER __attribute__((visibility("protected")))
+
 /* Weak, since each release of CUDA lacks some. A program calls only those that its own has. */
 #define WRAP(result, name, ...)                                                                    \
     __attribute__((weak, visibility("default"))) result __real_##name(__VA_ARGS__);                \
-    result __wrap_##name(__VA_ARGS__);                                                             \
+    WRAPPER result __wrap_##name(__VA_ARGS__);                                                     \
     result __wrap_##name(__VA_ARGS__)
 
 int cudaFuncGetAttributes(kl_cudart_attributes *attributes, const void *function);
@@ -98,7 +101,7 @@ WRAP(int, cudaMemcpyToSymbolAsync_ptsz, WRITE, kl_stream stream) {
                  symbol, kl_per_thread_stream(stream), true);
 }
 
-int __wrap_cudaGetSymbolAddress(void **address, const void *symbol);
+WRAPPER int __wrap_cudaGetSymbolAddress(void **address, const void *symbol);
 int __wrap_cudaGetSymbolAddress(void **address, const void *symbol) {
     kl_intercept_escape(symbol);
     return __real_cudaGetSymbolAddress(address, symbol);

@@ -10,7 +10,8 @@ const bool kl_intercept_edits_graphs = true;
 /* Each takes up to three words. */
 #define PASS_ON(name)                                                                              \
     __attribute__((weak, visibility("default"))) int __real_##name(void *, void *, void *);        \
-    int __wrap_##name(void *first, void *second, void *third);                                     \
+    __attribute__((visibility("protected"))) int __wrap_##name(void *first, void *second,          \
+                                                               void *third);                       \
     int __wrap_##name(void *first, void *second, void *third) {                                    \
         return __real_##name(first, second, third);                                                \
     }
