@@ -113,7 +113,7 @@ void take_build_flags(settings *s, const kli_strings *words) {
         EACH (each, passed) {
             if (kli_starts_with(*each, "-D") || kli_starts_with(*each, "-U"))
                 take_flag(s, copy_of(*each + 1, 1), *each + 2);
-            else if (kli_is_one_of(*each, "-include -imacros") && each[1])
+            else if (kli_is_one_of(*each, "-include -imacros") && each != &LAST(passed))
                 take_flag(s, "include", each[1]);
         }
         kli_strings values = {0};

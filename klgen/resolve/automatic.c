@@ -73,7 +73,7 @@ static const char *find_refusal(kernel *k, const declaration *d) {
             return "it has several definitions, as specialisations or in the branches of an #if";
         definition = *i;
     }
-    if (definition != d->item)
+    if (!definition || definition != d->item)
         return "a macro or an #if makes a part of its head";
     if (reach_marks(k->reach, "__grid_constant__"))
         return "it has a __grid_constant__ parameter, which must not be copied";
@@ -112,9 +112,10 @@ const kl_definition *wrapper_entries(const kernel *k, const kl_source *plain,
     }
     const char *function = k->model.spec.function;
     PUSH(entries, (kl_definition){KLI_WRAPPER_ALLOWS, k->automatic});
-    PUSH(entries, (kl_definition){KLI_WRAPPER_FUNCTION,
-                                  FORMAT("%.*s" WRAPPER_NAME,
-                                         (int)(unqualified(function) - function), function)});
+    PUSH(entries,
+         (kl_definition){KLI_WRAPPER_FUNCTION,
+                         FORMAT("%.*s" WRAPPER_NAME "%s", (int)(unqualified(function) - function),
+                                function, function + strcspn(function, "<"))});
     for (; plain->name; plain++, wrapped++)
         if (!kli_equal(plain->text, wrapped->text))
             PUSH(entries, (kl_definition){plain->name, difference(plain->text, wrapped->text)});

@@ -22,6 +22,15 @@ static const char *empty_twin(const item *i) {
     return FORMAT("%s {} ", string_of(&text));
 }
 
+/* In `decltype(pack)... pack`, nvcc and NVRTC give every parameter the type of the first. */
+static const char *rename_pack(const item *i, const char *name, edits *changes) {
+    const char *renamed = FORMAT("__kl_pack_%s", name);
+    for (size_t at = i->open + 1; at < i->close; at++)
+        if (token_is(&i->file->tokens.items[at], name))
+            replace(i, at, renamed, changes);
+    return renamed;
+}
+
 const char *wrap_body(const item *i, const kli_strings *names, edits *changes) {
     const token *t = i->file->tokens.items;
     if (i->kind != ITEM_FUNCTION || !i->open || !i->body || i->tied.count ||
@@ -36,9 +45,11 @@ const char *wrap_body(const item *i, const kli_strings *names, edits *changes) {
         const char *bare = copy_of(*name, strcspn(*name, "."));
         if (!*bare)
             return "one of its parameters has no name";
-        PUSH(types, FORMAT("decltype(%s)%s", bare, *name + strlen(bare)));
+        const char *dots = *name + strlen(bare);
+        const char *outer = *dots ? rename_pack(i, bare, changes) : bare;
+        PUSH(types, FORMAT("decltype(%s)%s", outer, dots));
         kli_text_format(&parameters, ", %s %s", LAST(types), bare);
-        kli_text_format(&arguments, ", %s", *name);
+        kli_text_format(&arguments, ", %s%s", outer, dots);
     }
     replace(i, i->first,
             FORMAT("%s%s", empty_twin(i),

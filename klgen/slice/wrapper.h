@@ -8,6 +8,6 @@
 
 /* `names` are those of the definition's parameters, with "..." after a pack's. Returns NULL, or why
  * it cannot be done. */
-const char *wrap_body(const item *definition, const kli_strings *names, edits *changes);
+const char *wrap_body(const item *i, const kli_strings *names, edits *changes);
 
 #endif

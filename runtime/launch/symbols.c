@@ -96,14 +96,14 @@ kl_status kli_symbols_connect(const kli_call *call, const kli_image *image, kli_
     KLI_HOLD(&binary->variables->lock);
     for (const kl_symbol *symbol = symbols; symbol->name; symbol++)
         KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->symbols, NULL));
-    KLI_EACH (name, image->lowered_names) {
+    const char *const *lowered = image->lowered_names.items + 1;
+    for (size_t i = 0; i + 1 < image->lowered_names.count; i++) {
         kli_place *owner;
-        if (!call->kernel->variable_group || !strstr(*name, KLI_POINTER))
+        if (!call->kernel->variable_group || !strstr(lowered[i], KLI_POINTER))
             continue;
-        KLI_TRY(aim_pointer(binary, *name, &owner));
+        KLI_TRY(aim_pointer(binary, lowered[i], &owner));
         KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->symbols, owner));
     }
-    const char *const *lowered = image->lowered_names.items + 1;
     for (size_t i = 0; i < binary->symbols.count && symbols[i].name; i++)
         if (symbols[i].use != KL_SYMBOL_UNUSED)
             KLI_TRY(find_place(binary, &symbols[i], *lowered++, &binary->symbols.items[i]));

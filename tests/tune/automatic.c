@@ -50,7 +50,11 @@ static kl_status launch_weighted(const kl_policy *policy, int *out) {
 }
 
 static kl_status launch_pack(const kl_policy *policy, int *out) {
-    return kl_launch_pack_with(policy, N, out, -5, 70);
+    return kl_launch_pack_with(policy, N, out, 5, 70000);
+}
+
+static kl_status launch_by_default(const kl_policy *policy, int *out) {
+    return kl_launch_by_default_with(policy, N, out);
 }
 
 static kl_status launch_overloaded(const kl_policy *policy, int *out) {
@@ -84,6 +88,7 @@ Test(automatic, seeded_choices_give_the_same_threads) {
 Test(automatic, every_kind_of_kernel_is_wrapped) {
     keeps_result(launch_weighted, "step=2", "step=2, " ALL);
     keeps_result(launch_pack, "", ALL);
+    keeps_result(launch_by_default, "", ALL);
     keeps_result(launch_overloaded, "", ALL);
     keeps_result(launch_by_nvcc, "", ALL);
     keeps_result(launch_shared, "", "kl_bake=1, kl_restrict=1, kl_min_blocks=1");

@@ -32,6 +32,12 @@ __global__ void pack(int n, int *out, Numbers... numbers) {
         out[i] = (i + ... + numbers);
 }
 
+template <int FACTOR = 3>
+__global__ void by_default(int n, int *out) {
+    if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n)
+        out[i] = i * FACTOR;
+}
+
 __global__ void overloaded(float *out) {
     *out = 0;
 }

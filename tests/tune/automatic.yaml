@@ -8,7 +8,8 @@ kernels:
     template: {T: float, STEP: step}
     tune: {step: [1, 2]}
     problem_size: grid.nx
-  pack: {template: {Numbers: [int, long]}, arg_names: [a, b], grid_size: 3}
+  pack: {template: {Numbers: [char, long]}, arg_names: [a, b], grid_size: 3}
+  by_default: {}
   overloaded: {signature: [int, const char *, int *, float]}
   through_helper: {}
   through_shared: {}

@@ -52,6 +52,6 @@ kli_symbol *kli_find_symbol(const void *host);
 const kl_intercepted_file *kli_next_file(const kli_fat_binary *module, size_t *position);
 
 /* NULL if no file has that group of variables. Fails if several have. */
-kl_status kli_module_of_group(uint64_t group, kli_fat_binary **module);
+kl_status kli_module_of_group(uint64_t group, kli_fat_binary **found);
 
 #endif

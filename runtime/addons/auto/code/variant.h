@@ -35,7 +35,7 @@ typedef struct kli_constancy {
 kl_status kli_auto_settle(kli_auto_variant *variant, kli_constancy constancy);
 
 /* Sets `as_written` from the spec's expressions, with 1 for what has no value. */
-void kli_auto_guess_shape(kli_auto_variant *variant, const kli_env *env);
+void kli_auto_guess_shape(kli_auto_variant *variant, const kli_env *given);
 
 /* Stores the constants that the condition equates values with. */
 void kli_auto_meet_condition(const kli_expr *condition, void *const *args, int64_t problem[3]);

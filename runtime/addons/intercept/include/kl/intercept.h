@@ -37,7 +37,7 @@ typedef struct kl_cudart_attributes {
     size_t shared_memory, constant_memory, local_memory;
     int max_threads, registers, ptx_version, binary_version, cache_mode;
     int max_dynamic_shared_memory, carveout, needs_cluster, cluster[3];
-    int rest[64];
+    int rest[65]; /* leaves no padding */
 } kl_cudart_attributes;
 
 /* One copy of the CUDA runtime. Each library may have its own. */
