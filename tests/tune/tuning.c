@@ -253,7 +253,7 @@ Test(tuning, a_damaged_capture_is_named) {
     static const char *const cases[][3] = {
         {"\"kernel\"", "kernel", ": not JSON"},
         {"\"kernel\"", "\"other\"", "this is not a capture"},
-        {"\"capture_version\": 1", "\"capture_version\": 2", "needs a newer kltune"},
+        {"\"capture_version\": 1", "\"capture_version\": 3", "needs a newer kltune"},
         {"\"file\": \"update_", "\"file\": \"x/../../update_", "is outside the data folder"},
         {"\"file\": \"update_", "\"file\": \"/update_", "is outside the data folder"},
         {"\"file\": \"update_", "\"file\": \"link\", \"x\": \"", "is outside the data folder"},
