@@ -8,7 +8,8 @@ set_source_files_properties(more/steps.cu PROPERTIES COMPILE_DEFINITIONS INCREME
 foreach(name plain intercepted)
   add_library(${name}_steps STATIC more/steps.cu unreadable.cu)
   add_executable(${name} main.cu)
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  # Meant for every source, so the generated ones must not go to another compiler.
+  target_compile_options(${name} PRIVATE --extended-lambda)
   target_link_libraries(${name} PRIVATE ${name}_steps)
 endforeach()
 klgen_add_kernels(intercepted INTERCEPT shared.yaml)
