@@ -13,10 +13,12 @@
 #include "klgen/commands/depfile.h"
 #include "klgen/emit/embed.h"
 #include "klgen/emit/emit_intercept.h"
+#include "klgen/resolve/code.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/entry.h"
 #include "klgen/spec/unit.h"
 #include "output.h"
+#include "spec/config.h"
 
 enum {
     LARGEST_LOG = 64 << 20
@@ -94,6 +96,23 @@ static void name_wisdom(kernel *k) {
         may_clash ? FORMAT("%s.%.6s", k->name, k->source_hash) : k->name;
 }
 
+/* Under NVRTC, types such as std::array are libcu++'s, which shows in a kernel's lowered name. */
+static void ask_nvcc_for_names(const unit *u) {
+    EACH (each, u->kernels) {
+        const compile_job *job = (*each)->embedding->original;
+        if (!job || job->status != KL_OK || !job->toolkit ||
+            !strstr(job->image.lowered_names.items[0], "4cuda3std"))
+            continue;
+        kernel *twin = memcpy(NEW(kernel, 1), *each, sizeof *twin);
+        twin->code.options.capacity = 0;
+        hand_to_nvcc(twin, twin->at, "only it knows its lowered name");
+        kli_value config[KLI_MAX_TUNABLES];
+        kli_config_default(&twin->model, config);
+        (*each)->embedding->original = compile_example(twin, config, job->architecture, NULL);
+    }
+    run_compile_jobs();
+}
+
 static void write_files(const unit *u, const char *refusal) {
     const settings *s = u->settings;
     const char *path = path_in(s->output, FORMAT("%s.intercept.c", stem_of(u->path)));
@@ -113,6 +132,7 @@ static void take_source(const settings *s, const char *path, node *additions) {
     EACH (k, u->kernels)
         name_wisdom(*k);
     embed(s, &(units){&u, 1, 0});
+    ask_nvcc_for_names(u);
     write_files(u, "it is a library's, or an instance that klgen did not find");
 }
 

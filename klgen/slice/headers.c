@@ -206,6 +206,14 @@ kli_strings implied_headers(const reach *r) {
     return headers;
 }
 
+bool uses_std_tuple(const reach *r) {
+    bool is_included = false;
+    EACH (f, r->o->files)
+        EACH (d, (*f)->directives)
+            is_included |= included_header(*d) && kli_equal(included_header(*d), "tuple");
+    return is_included && uses_name(r, "tuple");
+}
+
 kli_strings leading_headers(const reach *r) {
     kli_strings headers = {0};
     const file *source = r->o->files.items[0];

@@ -63,6 +63,8 @@ bool is_missing_host_header(const outline *o, const directive *include);
  */
 kli_strings implied_headers(const reach *r);
 
+bool uses_std_tuple(const reach *r);
+
 /* Toolkit headers that the source includes before all else, and that can so precede our macros. */
 kli_strings leading_headers(const reach *r);
 

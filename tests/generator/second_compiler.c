@@ -76,6 +76,31 @@ Test(second_compiler, a_type_follows_the_host_compilers_macros) {
              "k.cu:1:1: note: nvcc compiles 'k', since NVRTC would not have nvcc's '__GNUC__'");
 }
 
+Test(second_compiler, a_struct_with_a_complex_has_the_hosts_layout) {
+    cr_assert(!gets_nvcc(
+        "#include <complex>\nstruct S { float a; std::complex<float> z; };\n"
+        "__global__ void k(S *s, std::complex<double> *w) {\n"
+        "static_assert(sizeof(S) == 12 && alignof(std::complex<double>) == 8, \"\");\n"
+        "constexpr std::complex<float> p = std::complex<float>(1, 2) + 3.f - "
+        "std::complex<float>(0, 7);\n"
+        "static_assert(p.real() == 4 && std::imag(-p) == 5 && std::conj(p) != p, \"\");\n"
+        "s->z *= std::pow(s->z, 2.f) / std::polar(s->a, 1.f) + tanh(s->z) * std::pow(2.f, s->z);\n"
+        "*w += s->z; *w /= std::abs(*w) + std::sqrt(2.) + std::norm(std::pow(*w, *w)); w[1] = 1; }",
+        NULL));
+    CONTAINS(read_file("k.kl.h"), "KL_ASSERT_OFFSET(kl_k_S, z, 4)");
+}
+
+Test(second_compiler, a_tuple_that_the_host_fills_has_the_hosts_layout) {
+    cr_assert(gets_nvcc("#include <tuple>\nstruct S { std::tuple<char, int, char> t; char c; };\n"
+                        "__global__ void k(const S *s, int *x) { *x = std::get<0>(s->t); }",
+                        NULL));
+    cr_assert(!strstr(read_file("k.kl.h"), "cuda_std"));
+    cr_assert(
+        !gets_nvcc("#include <tuple>\n__device__ std::tuple<int, int> f() { return {1, 2}; }\n"
+                   "__global__ void k(int *x) { std::tie(x[0], x[1]) = f(); }",
+                   NULL));
+}
+
 Test(second_compiler, a_test_that_a_tunable_can_reach_counts) {
     cr_assert(gets_nvcc("__global__ void k(int *x) {\n#if FAST && defined(__SSE2__) + "
                         "defined(__ARM_NEON)\n*x = 1;\n#endif\n}",

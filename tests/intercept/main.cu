@@ -1,5 +1,6 @@
 // Prints a checksum after each launch, which must not depend on who runs the kernels.
 #include <cstdio>
+#include <type_traits>
 #include <vector>
 
 #if __has_include("shared.kl.h")
@@ -50,6 +51,11 @@ __global__ void scale(int n, int *x) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         x[i] = (x[i] * factors[i % 2] + deep::bias) % 1000;
+}
+
+template <bool ADDS>
+__global__ void tagged(int *x, std::integral_constant<bool, ADDS>) {
+    *x += ADDS;
 }
 
 __global__ void count_calls() {
@@ -165,6 +171,8 @@ int main() {
     apply<<<BLOCKS, 128>>>(N, Add{5}, x);
     apply<<<BLOCKS, 128>>>(N, [] __device__(int value) { return value / 2; }, x);
     show("a functor and a lambda");
+    tagged<<<1, 1>>>(x, std::true_type());
+    show("a type of the standard library");
     with_static<<<1, 1>>>(x);
     with_static<<<1, 1>>>(x);
     unreadable_step(x);
