@@ -69,10 +69,10 @@ static const char *refusal_of(const kernel *k) {
     EACH (v, k->unit->outline->variables)
         if (v->is_static && is_reached(k, v))
             return FORMAT("nvcc's copy of the static '%s' cannot be reached", v->name);
-    EACH (w, k->reach->words)
-        if (depends_on_flags((*w)->text))
+    for (size_t i = 0; i < k->reach->deciding_words; i++)
+        if (depends_on_flags(k->reach->words.items[i]->text))
             return FORMAT("it tests %s, which depends on flags that a variant does not get",
-                          (*w)->text);
+                          k->reach->words.items[i]->text);
     return NULL;
 }
 

@@ -314,6 +314,7 @@ void reach_close(reach *r) {
     follow_all(r);
     r->deciding =
         memcpy(NEW(bool, r->o->directive_count), r->seen_directives, r->o->directive_count);
+    r->deciding_words = r->words.count;
     /* All directives stay in the text, and need what they test. */
     EACH (f, r->o->files)
         EACH (d, (*f)->directives)

@@ -17,6 +17,7 @@ typedef struct reach {
     bool *kept_items, *seen_directives;
     bool *deciding; /* of the directives: those that the code depends on, and not only has */
     LIST(word *) words;
+    size_t deciding_words; /* likewise: the first so many */
     LIST(const item *) items;
     size_t words_done, items_done;
 } reach;
