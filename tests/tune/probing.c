@@ -1,4 +1,5 @@
 /* What the probes make of kernels that are right on the captured launch. */
+#include <sched.h>
 #include <stdlib.h>
 
 #include "fixture.h"
@@ -95,9 +96,13 @@ Test(probing, strides_follow_the_sizes) {
     kl_probed_Grid grid = {32, 32, 16, 2, 36, 36 * 36};
     size_t cells = (size_t)grid.plane * 20;
     setenv("KERNEL_LAUNCHER_LOG", "debug", 1);
+    /* Threads that collide can earn a condition by chance, unless they run one at a time. */
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    SAME(sched_setaffinity(0, sizeof one, &one), 0);
     const char *output =
         TUNED(kl_launch_pitched(NULL, grid, numbers(cells, 0, true), numbers(cells, 1, true)));
-    /* On a GPU, threads that collide can do so alike each time, which then earns a condition. */
     if (kl_policy_location(NULL) == KL_LOCATION_HOST)
         has_only_record("pitched.wisdom", "2, ");
     CONTAINS(read_file("pitched.wisdom"), "\"config\": [2, ");
