@@ -134,7 +134,8 @@ static original *find_original(kli_host_function *function, const kli_context_re
     memcpy(found, &made, sizeof made);
     found->options[0] = *found->architecture ? found->architecture : NULL;
     found->next = function->originals;
-    return function->originals = found;
+    function->originals = found;
+    return found;
 }
 
 static bool has_driver(void) {
