@@ -5,8 +5,9 @@ find_package(klgen REQUIRED)
 set(CMAKE_CUDA_STANDARD 17)
 
 set_source_files_properties(more/steps.cu PROPERTIES COMPILE_DEFINITIONS INCREMENT=7)
+file(CONFIGURE OUTPUT in_build_folder.c CONTENT "int in_build_folder;\n")
 foreach(name plain intercepted)
-  add_library(${name}_steps STATIC more/steps.cu unreadable.cu)
+  add_library(${name}_steps STATIC more/steps.cu unreadable.cu in_build_folder.c)
   add_executable(${name} main.cu)
   # Meant for every source, so the generated ones must not go to another compiler.
   target_compile_options(${name} PRIVATE --extended-lambda)
