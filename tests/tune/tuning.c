@@ -110,6 +110,8 @@ Test(tuning, a_capture_that_changed_nothing_is_verified_with_other_data) {
     OK(kl_kernel_capture_next(kl_handle_flawed()));
     OK(kl_launch_flawed(NULL, N, numbers(N, 8, false), numbers(N, 7, false)));
     edit_file("flawed_1000.json", "MODE == HANGS &&", "false &&");
+    /* Only the leader is probed, so noise must not put a sound one ahead. */
+    edit_file("flawed_1000.json", "? 2000 : MODE == FAST ? 100", "? 20000 : MODE == FAST ? 5000");
     kltune(0, "flawed_1000.json");
     CONTAINS(shell("grep -F '[4]' kltune-journals/*").output, "\"status\": \"wrong\"");
     LACKS(read_file("flawed.wisdom"), "\"config\": [4]");
