@@ -17,7 +17,7 @@ typedef struct reach {
     bool *kept_items, *seen_directives;
     bool *deciding; /* of the directives: those that the code depends on, and not only has */
     LIST(word *) words;
-    size_t deciding_words; /* likewise: the first so many */
+    size_t deciding_words; /* how many of the first words the code depends on */
     LIST(const item *) items;
     size_t words_done, items_done;
 } reach;
@@ -64,7 +64,9 @@ bool is_missing_host_header(const outline *o, const directive *include);
  */
 kli_strings implied_headers(const reach *r);
 
-bool uses_std_tuple(const reach *r);
+/* Whether the host may fill a std::tuple: the signature has one, or the code casts memory to one.
+ */
+bool shares_std_tuple(const reach *signature, const reach *code);
 
 /* Toolkit headers that the source includes before all else, and that can so precede our macros. */
 kli_strings leading_headers(const reach *r);

@@ -101,6 +101,15 @@ Test(second_compiler, a_tuple_that_the_host_fills_has_the_hosts_layout) {
                    NULL));
 }
 
+GOES(a_cast_to_a_tuple, "#include <tuple>\n__global__ void k(void *p, int *x) { *x = "
+                        "std::get<0>(*(std::tuple<int, float> *)p); }")
+GOES(a_cast_to_a_struct_with_a_tuple,
+     "#include <tuple>\nstruct S { std::tuple<int, float> t; };\n__global__ void k(void *p, int "
+     "*x) { *x = std::get<0>(((S *)p)->t); }")
+GOES(a_cast_to_an_alias_of_a_tuple,
+     "#include <tuple>\n__global__ void k(void *p, int *x) { using T = std::tuple<int, float>; *x "
+     "= std::get<0>(*static_cast<T *>(p)); }")
+
 Test(second_compiler, a_test_that_a_tunable_can_reach_counts) {
     cr_assert(gets_nvcc("__global__ void k(int *x) {\n#if FAST && defined(__SSE2__) + "
                         "defined(__ARM_NEON)\n*x = 1;\n#endif\n}",
