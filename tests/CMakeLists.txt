@@ -28,7 +28,7 @@ klgen_add_kernels(ahead_kernels kernels/ahead.yaml WISDOM kernels/wisdom ARCHITE
 add_library(meaning_kernels OBJECT)
 klgen_add_kernels(meaning_kernels tune/meaning.yaml)
 add_library(argument_kernels OBJECT)
-klgen_add_kernels(argument_kernels kernels/arguments.yaml kernels/libraries.cu)
+klgen_add_kernels(argument_kernels kernels/arguments.yaml kernels/libraries.cu kernels/standard.cu)
 target_link_libraries(argument_kernels PUBLIC klgen_cuda)
 # GCC remarks on passing over-aligned structs, whose ABI changed in its version 4.6.
 target_compile_options(argument_kernels PUBLIC -Wno-psabi)

@@ -158,7 +158,6 @@ static parse *read_in_view(const signature_query *query, const kli_program *prog
 parse *read_instance(const signature_query *query, const kli_program *program, signature *s) {
     const kernel *k = query->k;
     bool is_one_of_many = k->is_optional && k->unit->kernels.count > MOST_OWN_PARSES;
-    parse *p =
-        is_one_of_many || k->shares_tuple ? NULL : read_in_view(query, program, VIEW_SIGNATURES, s);
+    parse *p = is_one_of_many ? NULL : read_in_view(query, program, VIEW_SIGNATURES, s);
     return p ? p : read_in_view(query, program, VIEW_WHOLE, s);
 }

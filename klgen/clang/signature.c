@@ -47,7 +47,6 @@ parse *read_signature(kernel *k, const reach *code, const kli_strings *texts) {
                              .code = code,
                              .reach = reach_signature(k, code, texts, false),
                              .with_unused = reach_signature(k, code, texts, true)};
-    k->shares_tuple = k->compiler != WITH_NVRTC && shares_std_tuple(query.with_unused, code);
     stand_in unknown = {.kernel = k};
     kli_value config[KLI_MAX_TUNABLES];
     build_model(k, &unknown, &query.model);

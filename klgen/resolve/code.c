@@ -224,10 +224,6 @@ void settle_code(kernel *k) {
     k->host_refusal = found.is_from_header ? found.macro : NULL;
     const char *reason =
         found.macro ? FORMAT("NVRTC would not have nvcc's '%s' for this test", found.macro) : NULL;
-    if (!reason && k->shares_tuple) {
-        found.at = k->at;
-        reason = "NVRTC's std::tuple would not have the host's layout";
-    }
     if (reason && k->compiler == EITHER_COMPILER) {
         hand_to_nvcc(k, found.at, reason);
         return;

@@ -206,38 +206,6 @@ kli_strings implied_headers(const reach *r) {
     return headers;
 }
 
-/* In a function, a tuple that is neither pointed to nor given another name is only a value. */
-static bool may_store_tuple(const item *i) {
-    const token *t = i->file->tokens.items;
-    bool is_alias = false;
-    for (size_t at = i->first; at < i->last; at++) {
-        is_alias = kli_is_one_of(t[at].word->text, "using typedef") ||
-                   (is_alias && !token_is(&t[at], ";"));
-        if (!token_is(&t[at], "tuple"))
-            continue;
-        if (i->kind != ITEM_FUNCTION || is_alias)
-            return true;
-        for (size_t after = at; after < i->last && !kli_is_one_of(t[after].word->text, "( ; { =");
-             after++)
-            if (token_is(&t[after], "*") || token_is(&t[after], "&"))
-                return true;
-    }
-    return false;
-}
-
-bool shares_std_tuple(const reach *signature, const reach *code) {
-    bool is_included = false;
-    EACH (f, code->o->files)
-        EACH (d, (*f)->directives)
-            is_included |= included_header(*d) && kli_equal(included_header(*d), "tuple");
-    if (!is_included)
-        return false;
-    EACH (i, code->items)
-        if (may_store_tuple(*i))
-            return true;
-    return uses_name(signature, "tuple");
-}
-
 kli_strings leading_headers(const reach *r) {
     kli_strings headers = {0};
     const file *source = r->o->files.items[0];

@@ -64,10 +64,6 @@ bool is_missing_host_header(const outline *o, const directive *include);
  */
 kli_strings implied_headers(const reach *r);
 
-/* Whether the host may fill a std::tuple: the signature has one, or the code casts memory to one.
- */
-bool shares_std_tuple(const reach *signature, const reach *code);
-
 /* Toolkit headers that the source includes before all else, and that can so precede our macros. */
 kli_strings leading_headers(const reach *r);
 

@@ -69,7 +69,6 @@ typedef struct kernel {
     kli_strings own_headers;     /* the entry's, without those that NVRTC needs added */
     const kl_source *as_written; /* what nvcc compiles */
     const char *host_refusal;    /* a macro that the CPU location would get wrong, or NULL */
-    bool shares_tuple;           /* with the host: NVRTC's std::tuple has another layout */
     struct embedding *embedding;
 } kernel;
 

@@ -90,25 +90,34 @@ Test(second_compiler, a_struct_with_a_complex_has_the_hosts_layout) {
     CONTAINS(read_file("k.kl.h"), "KL_ASSERT_OFFSET(kl_k_S, z, 4)");
 }
 
-Test(second_compiler, a_tuple_that_the_host_fills_has_the_hosts_layout) {
-    cr_assert(gets_nvcc("#include <tuple>\nstruct S { std::tuple<char, int, char> t; char c; };\n"
-                        "__global__ void k(const S *s, int *x) { *x = std::get<0>(s->t); }",
-                        NULL));
-    cr_assert(!strstr(read_file("k.kl.h"), "cuda_std"));
-    cr_assert(
-        !gets_nvcc("#include <tuple>\n__device__ std::tuple<int, int> f() { return {1, 2}; }\n"
-                   "__global__ void k(int *x) { std::tie(x[0], x[1]) = f(); }",
-                   NULL));
+/* The host's compiler, with its own <tuple>, checks the same assertions. */
+Test(second_compiler, a_tuple_has_the_hosts_layout_and_behaviour) {
+    write_file(
+        "tuples.h",
+        "#include <tuple>\n#include <utility>\nusing std::get;\nusing std::tuple;\nstruct None "
+        "{};\n"
+        "constexpr tuple<char, int, short> t(1, 2, 3);\n"
+        "static_assert(sizeof t == 12 && sizeof(tuple<char, char, double>) == 16);\n"
+        "static_assert(sizeof(tuple<char, tuple<char, int>, char>) == 16);\n"
+        "static_assert(sizeof(tuple<None, int>) == 4 && sizeof(tuple<int, tuple<>>) == 4);\n"
+        "static_assert(get<2>(t) == 3 && get<int>(t) == 2 && get<0>(tuple<int>()) == 0);\n"
+        "static_assert(t == std::make_tuple(1, 2, 3) && t < tuple<int, int, int>{1, 3, 0});\n"
+        "static_assert(tuple<long, long, double>(t) == t && tuple<int, int>(std::make_pair(1, 2)) "
+        "== tuple(1, 2));\n"
+        "static_assert(get<3>(std::tuple_cat(t, std::make_tuple(4.5), t)) == 4.5);\n"
+        "static_assert(std::apply([](int a, int b, int c) { return a + b * c; }, t) == 7);\n"
+        "static_assert(std::tuple_size_v<decltype(t)> == 3 && get<1>(std::forward_as_tuple(1, 5)) "
+        "== 5);\n"
+        "static_assert(sizeof(std::tuple_element_t<2, decltype(t)>) == 2);\n");
+    succeeds(shell("c++ -std=c++17 -fsyntax-only -x c++ tuples.h"));
+    cr_assert(!gets_nvcc("#include \"tuples.h\"\nstruct S { tuple<char, int, char> t; char c; };\n"
+                         "__device__ tuple<int, int, int> f() { return {1, 2, 3}; }\n"
+                         "__global__ void k(S *s, int *x) {\n"
+                         "std::tie(x[0], std::ignore, x[1]) = f(); s[1].t = s->t = t;\n"
+                         "auto &[a, b, c] = s->t; auto [d, e] = std::tie(a, b); d = e = c; }",
+                         NULL));
+    CONTAINS(read_file("k.kl.h"), "KL_ASSERT_OFFSET(kl_k_S, c, 12)");
 }
-
-GOES(a_cast_to_a_tuple, "#include <tuple>\n__global__ void k(void *p, int *x) { *x = "
-                        "std::get<0>(*(std::tuple<int, float> *)p); }")
-GOES(a_cast_to_a_struct_with_a_tuple,
-     "#include <tuple>\nstruct S { std::tuple<int, float> t; };\n__global__ void k(void *p, int "
-     "*x) { *x = std::get<0>(((S *)p)->t); }")
-GOES(a_cast_to_an_alias_of_a_tuple,
-     "#include <tuple>\n__global__ void k(void *p, int *x) { using T = std::tuple<int, float>; *x "
-     "= std::get<0>(*static_cast<T *>(p)); }")
 
 Test(second_compiler, a_test_that_a_tunable_can_reach_counts) {
     cr_assert(gets_nvcc("__global__ void k(int *x) {\n#if FAST && defined(__SSE2__) + "

@@ -48,6 +48,12 @@ Test(arguments, vectors_and_halves_from_c_and_from_nvcc) {
     RECEIVED(1, 2, 3, 4, 5, 6, 1, 2, 3, 4);
 }
 
+Test(arguments, complex_numbers_and_tuples_have_the_hosts_layout) {
+    skip_in_green_context("per-thread default stream");
+    OK(native_change_standard(on_device(NULL, 64), fresh()));
+    RECEIVED(-14, 48, -6, -39, 7, 605, 5);
+}
+
 Test(arguments, structs_and_unions) {
     struct Particle particle = {1, {0, 0, 2}, LIQUID};
     kl_arguments_physics_Derived_double_2 derived = {.origin = 3, .mark = 4, .steps = {0, 6}};

@@ -25,6 +25,9 @@ void native_launch(kl_stream stream, unsigned grid, unsigned block, int n, int *
 /* Calls stubs from nvcc, with CUDA's own types and per-thread default streams. */
 kl_status native_launch_vectors(double *out, const void *halves);
 
+/* Has a kernel change a struct with the host's own std::complex and std::tuple, and lists it. */
+kl_status native_change_standard(void *memory, double *out);
+
 #ifdef __cplusplus
 }
 #endif
