@@ -29,14 +29,24 @@ static void take_flags_file(const char *path) {
     read_build_flags(path, &given);
 }
 
-static void take_architecture(const char *text) {
+static const char *read_architecture(const char *flag_name, const char *text) {
     const char *number = kli_starts_with(text, "sm_") ? text + 3 : text;
     size_t digits = strspn(number, "0123456789");
     if (digits < 2 || digits > 3 || (number[digits] && !kli_is_one_of(number + digits, "a f")))
-        WRONG_CALL("--arch takes an architecture such as 80 or 90a, not '%s'", text);
-    if (!kli_strings_have(&given.architectures, number))
-        PUSH(given.architectures, number);
+        WRONG_CALL("%s takes an architecture such as 80 or 90a, not '%s'", flag_name, text);
+    return number;
+}
+
+static void take_architecture(const char *text) {
+    must(kli_intern(&heap, &given.architectures, read_architecture("--arch", text)));
     given.embeds_binaries = true;
+}
+
+/* Without its letter, since libkl and kltune would compile the kernel without. */
+static void take_build_architecture(const char *text) {
+    const char *number = read_architecture("--build-arch", text);
+    must(kli_intern(&heap, &given.build_architectures,
+                    copy_of(number, strspn(number, "0123456789"))));
 }
 
 static void take_capability(const char *text) {
@@ -64,6 +74,9 @@ static const flag options[] = {
     {"arch", 0, "N", FLAG_CALL, NULL, .take = take_architecture,
      .only_for = "klgen intercept list init check",
      .help = "an architecture such as 80 or 90a; may be repeated"},
+    {"build-arch", 0, "N", FLAG_CALL, NULL, .take = take_build_architecture,
+     .only_for = "klgen intercept",
+     .help = "without --arch, embed what compiles for exactly this one; may be repeated"},
     {"wisdom", 0, "DIR", FLAG_TEXTS, &given.wisdom, .only_for = "klgen intercept check explain",
      .help = "a folder of wisdom; may be repeated"},
     {"json", 0, NULL, FLAG_SWITCH, &given.json, .only_for = "list explain", .help = "print JSON"},

@@ -8,6 +8,7 @@ typedef struct settings {
     kli_strings options;                      /* for the compiler, with -I and -D */
     kli_strings inherited, inherited_headers; /* from the build; all that a user says here wins */
     kli_strings architectures;                /* at least one: "90", "90a" */
+    kli_strings build_architectures;          /* of the build: embedded where that works */
     kli_strings wisdom;
     const char *output, *depfile;
     bool json, no_check;

@@ -2,7 +2,7 @@ add_subdirectory(search)
 
 # All but main, for the tests to link with too.
 add_library(kltune_parts OBJECT
-  child.c environment.c folder.c json.c outcome.c statistics.c
+  child.c environment.c folder.c json.c outcome.c program.c statistics.c
   capture/capture.c capture/data.c capture/launcher.c capture/layout.c capture/spec.c
   commands/export.c commands/import.c commands/report.c commands/run.c commands/simulate.c
   commands/tune.c commands/wisdom.c

@@ -1,4 +1,6 @@
 add_compile_definitions(_GNU_SOURCE)
+# The tests count compiles, also on a machine with a GPU.
+set(KLGEN_EMBED OFF)
 if(KLGEN_SANITIZE MATCHES thread)
   add_library(klgen_criterion STATIC thread_runner/main.c)
   target_include_directories(klgen_criterion PUBLIC thread_runner)
@@ -49,8 +51,16 @@ add_criterion_test(launch_tests
   LIBRARIES basic_kernels fake_cuda)
 set_property(SOURCE launch/lifetimes.c PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")
 include(host/Host.cmake)
-add_criterion_test(embedded_tests SOURCES launch/embedded.c launch/prepare.c launch/toolkits.c
+add_criterion_test(embedded_tests SOURCES launch/background.c launch/embedded.c launch/prepare.c launch/toolkits.c
                    LIBRARIES basic_kernels ahead_kernels fake_cuda)
+set(KLGEN_EMBED ON)
+klgen_add_kernels(embedded_tests kernels/unasked.yaml)
+set(KLGEN_EMBED OFF)
+set_property(TARGET embedded_tests PROPERTY CUDA_ARCHITECTURES 80-real 90a 35 999)
+add_library(plugin MODULE launch/plugin.c)
+klgen_add_kernels(plugin kernels/ahead.yaml)
+target_compile_definitions(embedded_tests PRIVATE "PLUGIN=\"$<TARGET_FILE:plugin>\"")
+add_dependencies(embedded_tests plugin)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(tune/Tune.cmake)

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <glob.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -57,8 +58,22 @@ void enter_scratch(void) {
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         unsetenv(text_of("KERNEL_LAUNCHER_%s", settings[i]));
     setenv("XDG_CACHE_HOME", scratch, 1);
+    /* Most tests count compiles, and link kernels that they never launch. */
+    setenv("KERNEL_LAUNCHER_BACKGROUND", "off", 1);
     kl_configure_log(KL_LOG_DEBUG);
     kl_configure_log_callback(record_log, NULL);
+}
+
+void enter_scratch_with_background(void) {
+    enter_scratch();
+    unsetenv("KERNEL_LAUNCHER_BACKGROUND");
+}
+
+size_t cache_entries(void) {
+    glob_t found;
+    size_t count = glob("klgen/*.klbin", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
@@ -117,4 +132,10 @@ uint64_t random_below(uint64_t bound) {
     state ^= state >> 7;
     state ^= state << 17;
     return state % bound;
+}
+
+bool keep_waiting(int round, const char *condition) {
+    cr_assert(round < 12000, "waited in vain for %s", condition);
+    usleep(5000);
+    return true;
 }

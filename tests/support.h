@@ -32,7 +32,14 @@
 /* Moves to an empty folder, with a space in its name, that also holds the cache; and records the
  * log. */
 void enter_scratch(void);
+void enter_scratch_with_background(void);
 void leave_scratch(void);
+size_t cache_entries(void);
+
+/* Runs its statement until the condition holds, which must be within a minute. */
+#define UNTIL(condition)                                                                           \
+    for (int round_ = 0; !(condition) && keep_waiting(round_, #condition); round_++)
+bool keep_waiting(int round, const char *condition);
 
 /* The strings below last until the test ends. */
 __attribute__((format(printf, 1, 2))) const char *text_of(const char *format, ...);
@@ -61,5 +68,12 @@ uint64_t random_below(uint64_t bound);
     ", \"environment\": {\"device_name\": \"" device "\", \"compute_capability\": " #capability    \
     "}}\n"
 #define RECORD(config, size, time) RECORD_ON("Fake GPU", 90, config, size, time)
+
+/* A variant of the kernel `ahead_wrapped`, with blocks of 64 threads, that is not embedded. */
+#define VARIANT_WISDOM(device)                                                                     \
+    "{\"version\": \"1.0\", \"key\": \"ahead_wrapped\", \"tunable_parameters\": []}\n"             \
+    "#if {\"requires\": \"n == 512\", \"tunable_parameters\": [\"kl_bake\", \"kl_block_x\"], "     \
+    "\"config\": [1, 64], \"problem_size\": [512], \"time\": 1, "                                  \
+    "\"environment\": {\"device_name\": \"" device "\"}}\n"
 
 #endif

@@ -1,7 +1,8 @@
 # klgen_add_kernels(<target> <spec or source>...
 #                   [INCLUDE_DIRECTORIES <dir>...] [DEFINES <NAME[=VALUE]>...]
 #                   [OPTIONS <compiler option>...] [WISDOM <dir>...]
-#                   [ARCHITECTURES <80 90a ...>] [NO_CHECK] [NO_TARGET_FLAGS] [INTERCEPT])
+#                   [ARCHITECTURES <80 90a ...>] [NO_EMBED] [NO_CHECK] [NO_TARGET_FLAGS]
+#                   [INTERCEPT])
 #
 # Generates each file's stubs into the target, puts their headers on its include path, and links
 # it with libkl. KLGEN_EXECUTABLE, if set, is the klgen that runs. With INTERCEPT, libkl also takes
@@ -10,6 +11,7 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
 
+include("${CMAKE_CURRENT_LIST_DIR}/KlgenArchitectures.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/KlgenIntercept.cmake")
 
 # The depfile names the wisdom that was read. This writes a list of the files there are, which changes
@@ -174,7 +176,7 @@ function(_klgen_choose_language target stub)
 endfunction()
 
 function(klgen_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CHECK;NO_TARGET_FLAGS;INTERCEPT" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_EMBED;NO_CHECK;NO_TARGET_FLAGS;INTERCEPT" "" "INCLUDE_DIRECTORIES;DEFINES;OPTIONS;WISDOM;ARCHITECTURES")
   if(NOT TARGET ${target} OR NOT (arg_UNPARSED_ARGUMENTS OR arg_INTERCEPT))
     message(FATAL_ERROR "klgen_add_kernels takes a target, then at least one .yaml or .cu file, or INTERCEPT")
   endif()
@@ -197,6 +199,10 @@ function(klgen_add_kernels target)
   _klgen_prefixed(options "--option=" "${arg_OPTIONS}")
   _klgen_prefixed(architectures "--arch=" "${arg_ARCHITECTURES}")
   list(APPEND flags "${defines}" "${options}" "${architectures}")
+  if(KLGEN_EMBED AND NOT arg_NO_EMBED)
+    _klgen_build_architectures(build_architectures ${target})
+    list(APPEND flags "${build_architectures}")
+  endif()
   set(wisdom)
   foreach(folder IN LISTS arg_WISDOM)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)

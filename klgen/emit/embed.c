@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "compile/toolkit.h"
+#include "compile/nvrtc.h"
 #include "klgen/emit/compile_errors.h"
 #include "klgen/emit/wisdom.h"
 #include "klgen/emit/wrapped.h"
@@ -20,6 +20,7 @@ typedef struct target {
     kli_device device;
     table *seen;
     bool is_ptx, is_optional;
+    bool is_unasked; /* by --arch, so that it must only save time, and change nothing else */
 } target;
 
 static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
@@ -67,19 +68,23 @@ static void warn_left_out(const kernel *k, const planned_binary *binary, const c
 
 static void plan_code(const target *t, const kli_record *record, bool wraps) {
     const kernel *k = t->kernel;
+    if (t->is_unasked && !record && k->unit->settings->intercepts)
+        return;
     kli_value defaults[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, defaults);
     const kli_value *config = record ? record->config : defaults;
     planned_binary binary = {.architecture = t->architecture,
                              .record = record,
                              .is_ptx = t->is_ptx,
-                             .is_optional = t->is_optional};
+                             .is_optional = t->is_optional,
+                             .is_unasked = t->is_unasked};
     kli_auto_variant variant = {0};
     if (describe(t, config, &binary) != KL_OK ||
         (wraps && settle_variant(k, record, &t->device, t->args, &variant) != KL_OK)) {
-        if (!record)
+        if (record)
+            warn_left_out(k, &binary, kl_last_error());
+        else if (!t->is_unasked)
             FATAL(k->at, "%s", kl_last_error());
-        warn_left_out(k, &binary, kl_last_error());
         return;
     }
     binary.baked.low += variant.code;
@@ -133,6 +138,8 @@ static void plan_device(target t, const char *name, int capability) {
 static bool serves_best(const target *t, int capability) {
     const kernel *k = t->kernel;
     const char *architecture = t->architecture;
+    if (t->is_unasked)
+        return capability == (int)strtol(architecture, NULL, 10);
     if (t->is_ptx)
         return t->is_optional ==
                (capability < (int)strtol(k->unit->settings->architectures.items[0], NULL, 10));
@@ -207,6 +214,25 @@ static void plan_kernel(const kernel *k) {
     }
 }
 
+static bool has_compiler_for(const kernel *k, const char *architecture) {
+    const kli_toolkit *toolkit;
+    return k->compiler == WITH_NVCC ||
+           (kli_toolkit_find(KLI_FOR_CUBINS, architecture, KLI_ANY_CUDA, &toolkit) == KL_OK &&
+            kli_nvrtc_check(toolkit, architecture) == KL_OK);
+}
+
+static void plan_for_build(const kernel *k) {
+    table seen = {0};
+    target t = {.kernel = k, .seen = &seen, .is_optional = true, .is_unasked = true};
+    if (example_for(k, &k->model.baked, &t.args))
+        return;
+    EACH (architecture, k->unit->settings->build_architectures) {
+        t.architecture = compiled_architecture(k, *architecture);
+        if (has_compiler_for(k, t.architecture))
+            plan_architecture(t);
+    }
+}
+
 static const kli_image *image_of(const planned_binary *binary) {
     kli_image *image = memcpy(NEW(kli_image, 1), &binary->job->image, sizeof *image);
     if (binary->is_ptx) {
@@ -223,7 +249,9 @@ static bool take_images(const kernel *k) {
         const compile_job *job = binary->job;
         if (job->status != KL_OK && binary->is_optional)
             continue;
-        if (job->status != KL_OK && binary->record) {
+        if (binary->is_unasked) {
+            binary->image = is_cubin(&job->image) ? image_of(binary) : NULL;
+        } else if (job->status != KL_OK && binary->record) {
             warn_left_out(k, binary, job->message);
         } else if (!binary->record && k->unit->settings->intercepts) {
             k->embedding->original = k->embedding->original ? k->embedding->original : job;
@@ -253,6 +281,8 @@ void embed(const settings *s, const units *all) {
             (*k)->embedding->wisdom = usable_wisdom(s, *k);
             if (compiles(s) || (*k)->compiler == WITH_NVCC)
                 plan_kernel(*k);
+            if (compiles(s) && !s->embeds_binaries)
+                plan_for_build(*k);
         }
     }
     run_compile_jobs();

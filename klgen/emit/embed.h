@@ -11,7 +11,7 @@ typedef struct planned_binary {
     const kli_record *record; /* the first that asks for it; NULL for the default */
     const compile_job *job;
     size_t order;
-    bool is_ptx, is_optional;
+    bool is_ptx, is_optional, is_unasked;
     const kli_image *image; /* once compiled; NULL if that failed */
 } planned_binary;
 

@@ -47,18 +47,20 @@ static const char *shared_image(const kli_image *image, table *images, kli_text 
 }
 
 static const char *binary_row(const planned_binary *binary, const char *image) {
-    int major = (int)strtol(binary->architecture, NULL, 10) / 10;
+    int capability = (int)strtol(binary->architecture, NULL, 10);
+    int major = capability / 10;
     unsigned minors = 0;
     for (int minor = 0; minor < 10; minor++)
         minors |= architecture_fit(binary->architecture, 10 * major + minor) ? 1U << minor : 0;
-    return FORMAT(
-        "/* sm_%s */ {%d, 0x%x, %s, %d, 0x%" PRIx64 "U, 0x%" PRIx64 "U, %s, %s, %zu}",
-        binary->architecture, major, minors,
-        binary->is_ptx && kli_is_digit(binary->architecture[strlen(binary->architecture) - 1])
-            ? "true"
-            : "false",
-        binary->job->cuda_major, binary->code.low, binary->baked.low,
-        c_literal(joined(&binary->image->lowered_names, " ")), image, binary->image->size);
+    return FORMAT("/* sm_%s */ {%d, 0x%x, %s, %d, %d, 0x%" PRIx64 "U, 0x%" PRIx64 "U, %s, %s, %zu}",
+                  binary->architecture, major, minors,
+                  binary->is_ptx &&
+                          kli_is_digit(binary->architecture[strlen(binary->architecture) - 1])
+                      ? "true"
+                      : "false",
+                  binary->is_unasked ? capability : 0, binary->job->cuda_major, binary->code.low,
+                  binary->baked.low, c_literal(joined(&binary->image->lowered_names, " ")), image,
+                  binary->image->size);
 }
 
 static int fit_on_its_own(const char *architecture) {
@@ -70,6 +72,7 @@ static int compare_binaries(const void *first, const void *second) {
     const planned_binary *a = first;
     const planned_binary *b = second;
     int order = fit_on_its_own(b->architecture) - fit_on_its_own(a->architecture);
+    order = order ? order : a->is_ptx - b->is_ptx;
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 

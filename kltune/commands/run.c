@@ -1,19 +1,18 @@
 /* kltune run: profiles a program, captures the launches that matter, and tunes them. */
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "addons/common/temporary.h"
+#include "addons/record/format/format.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "commands/commands.h"
 #include "environment.h"
 #include "folder.h"
+#include "program.h"
 #include "replay/turn.h"
 #include "tuner/batch.h"
 #include "tuner/launcher.h"
@@ -26,6 +25,11 @@ enum {
 
 #define LEAST_SHARE 0.01
 #define SPREAD_SHARE 0.1 /* of its kernel's time, that no size has */
+
+/* Seconds. */
+#define QUIET_TIME 1.0    /* after which no other rank's profile is expected */
+#define WORTH_ENDING 2.0  /* that a run must have left */
+#define LONGEST_WAIT 60.0 /* for a capture, beyond twice the time of the profile */
 
 /* One kernel at one size with one set of baked values, over all processes of the program. */
 typedef struct profiled {
@@ -45,7 +49,16 @@ typedef struct job {
     off_t input_position;
     LIST(profiled *) cases;
     double total;
+    program_run profiling;
+    size_t progress;    /* of the present run: the files that it has left for us, */
+    double progress_at; /* and when the last came */
 } job;
+
+static struct {
+    const char *captures;
+    double profile_time;
+    bool finishes;
+} given;
 
 static void prepare_environment(const job *j) {
     for (kli_variable patterns = KLI_CAPTURE; patterns <= KLI_CAPTURE_FORCE; patterns++)
@@ -55,26 +68,25 @@ static void prepare_environment(const job *j) {
     setenv("KERNEL_LAUNCHER_WISDOM",
            FORMAT("%s:%s", absolute_path(j->options.output), wisdom ? wisdom : ""), 1);
     setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
+    setenv("KERNEL_LAUNCHER_CAPTURE_MARKS", j->folder, 1);
+    setenv("KERNEL_LAUNCHER_PROFILE_SECONDS", FORMAT("%.0f", ceil(given.profile_time)), 1);
 }
 
 static kl_status run_with(const job *j, const char *purpose, const char *variable,
-                          const char *value) {
+                          const char *value, program_run *run) {
     printf("Running %s to %s\n", j->program[0], purpose);
     fflush(stdout);
     lseek(STDIN_FILENO, j->input_position, SEEK_SET);
     setenv(variable, value, 1);
-    pid_t pid;
-    errno = posix_spawnp(&pid, j->program[0], NULL, NULL, j->program, environ);
-    if (errno)
-        return kli_cannot("run", j->program[0]);
-    int status = await_process(pid);
+    run->words = j->program;
+    kl_status status = run_program(run);
     unsetenv(variable);
-    if (WIFSIGNALED(status))
-        return BAD_FILE("%s ended: %s", j->program[0], strsignal(WTERMSIG(status)));
-    if (status != 0)
-        return BAD_FILE("%s ended with status %d, so nothing is tuned", j->program[0],
-                        WEXITSTATUS(status));
-    return is_interrupted() ? INTERRUPTED() : KL_OK;
+    if (is_interrupted())
+        return INTERRUPTED();
+    if (run->was_ended)
+        printf("Ended %s after %.1f s, so the files that it writes may be incomplete\n",
+               j->program[0], run->seconds);
+    return status;
 }
 
 static void warn(const char *news, void *unused) {
@@ -85,13 +97,13 @@ static void warn(const char *news, void *unused) {
 
 /* The program most likely uses the device that it is tuned on. Ranks of one program take no turn,
  * since they would wait for each other. */
-static kl_status run_in_turn(const job *j, const char *purpose, const char *name,
-                             const char *value) {
+static kl_status run_in_turn(const job *j, const char *purpose, const char *name, const char *value,
+                             program_run *run) {
     kli_device device;
     turn on_device = {.device = &device, .listen = warn};
     if (find_rank().count == 1 && find_first_device(&j->options, place_alone(), &device) == KL_OK)
         turn_take(&on_device);
-    kl_status status = is_interrupted() ? INTERRUPTED() : run_with(j, purpose, name, value);
+    kl_status status = is_interrupted() ? INTERRUPTED() : run_with(j, purpose, name, value, run);
     turn_close(&on_device);
     return status;
 }
@@ -289,9 +301,71 @@ static void print_table(const job *j) {
     }
 }
 
+/* The profile has what the program ran, and the finals how much faster the winner is. */
+static void print_gain(const job *j) {
+    double saved = 0;
+    bool has_wisdom = false;
+    EACH (c, j->cases) {
+        const tune_result *r = (*c)->item ? &(*c)->item->result : NULL;
+        bool has_record = r && !r->why_not && r->time > 0;
+        has_wisdom |= has_record || ((*c)->is_tuned && !(*c)->is_pinned);
+        if (has_record && r->captured_time > 0)
+            saved += (*c)->time * (1 - r->time / r->captured_time);
+    }
+    if (!has_wisdom) {
+        puts("\nNo kernel got wisdom, so the program runs as before.");
+        return;
+    }
+    kli_strings words = {0};
+    for (char **word = j->program; *word; word++)
+        PUSH(words, shell_word(*word));
+    printf("\nAll these kernels together: %s before, and about %s with the wisdom: %.2fx. To use "
+           "it:\n    KERNEL_LAUNCHER_WISDOM=%s %s\n",
+           duration_text(j->total), duration_text(j->total - saved), j->total / (j->total - saved),
+           shell_word(j->options.output), joined(&words, " "));
+}
+
+static size_t count_files(const char *folder, const char *prefix, const char *suffix) {
+    KLI_SCRATCH(arena);
+    return list_files(&arena, folder, prefix, suffix).count;
+}
+
+/* The seconds since that count last changed. */
+static double note_progress(job *j, size_t count, double seconds) {
+    if (count != j->progress)
+        j->progress_at = seconds;
+    j->progress = count;
+    return seconds - j->progress_at;
+}
+
+static bool has_profile(double seconds, void *user) {
+    job *j = user;
+    if (given.finishes || !(given.profile_time > 0))
+        return false;
+    size_t count = count_files(j->folder, KLI_PARTIAL_PROFILE, ".json");
+    return note_progress(j, count, seconds) > QUIET_TIME && count;
+}
+
+static bool has_captures(double seconds, void *user) {
+    job *j = user;
+    const program_run *first = &j->profiling;
+    if (given.finishes || (!first->was_ended && seconds + WORTH_ENDING > first->seconds))
+        return false;
+    size_t wanted = 0;
+    EACH (c, j->cases)
+        wanted += !(*c)->verdict;
+    size_t count = count_files(j->folder, "", KLI_CAPTURE_MARK);
+    double waited = note_progress(j, count, seconds);
+    return !count_files(j->captures, "", ".json.lock") &&
+           (count >= wanted || waited > 2 * first->seconds + LONGEST_WAIT);
+}
+
 static kl_status run_job(job *j, bool *is_good) {
     prepare_environment(j);
-    KLI_TRY(run_in_turn(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder));
+    j->profiling = (program_run){.has_done_enough = has_profile, .user = j};
+    KLI_TRY(run_in_turn(j, "see where its time goes", "KERNEL_LAUNCHER_PROFILE", j->folder,
+                        &j->profiling));
+    j->progress_at = 0;
     KLI_TRY(read_profiles(j));
     const char *patterns = choose_cases(j);
     EACH (c, j->cases)
@@ -300,17 +374,20 @@ static kl_status run_job(job *j, bool *is_good) {
                             capture_path(j, *c));
     if (*patterns)
         KLI_TRY(run_in_turn(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE",
-                            patterns));
+                            patterns, &(program_run){.has_done_enough = has_captures, .user = j}));
     *is_good = tune_cases(j);
     print_table(j);
+    print_gain(j);
     return KL_OK;
 }
 
-static const char *kept_captures;
-
 static const flag own_flags[] = {
-    {"captures", 0, "DIR", FLAG_TEXT, &kept_captures,
+    {"captures", 0, "DIR", FLAG_TEXT, &given.captures,
      .help = "keep the captures there (default: they are deleted)"},
+    {"profile-time", 0, "TIME", FLAG_DURATION, &given.profile_time,
+     .help = "end the first run this long after its first launch (default: let it finish)"},
+    {"finish", 0, NULL, FLAG_SWITCH, &given.finishes,
+     .help = "never end the program, so that its output files are whole"},
     {0},
 };
 
@@ -334,12 +411,12 @@ static int tune_program(kli_strings program) {
     /* The program inherits the lock, since it may outlive a kill of this process. */
     fcntl(folder.lock, F_SETFD, 0);
     j.folder = folder.path;
-    j.captures = kept_captures ? absolute_path(kept_captures) : j.folder;
+    j.captures = given.captures ? absolute_path(given.captures) : j.folder;
     bool is_good = false;
     if (run_job(&j, &is_good) != KL_OK)
         report((place){0}, "error", "%s", kl_last_error());
     kli_temporary_remove(&folder);
-    if (kept_captures)
+    if (given.captures)
         kli_temporary_sweep(j.captures);
     return is_good ? 0 : 1;
 }
@@ -349,7 +426,8 @@ const command run_command = {
     .arguments = "[OPTION]... -- PROGRAM [ARGUMENT]...",
     .summary = "Find, capture and tune the kernels that take a program's time.",
     .details = "It runs the program twice: to see which kernels and sizes take its time, and to "
-               "capture those. Then it tunes them, sharing the time by their weight.",
+               "capture those. The second run is ended once it has done that. Then it tunes them, "
+               "sharing the time by their weight.",
     .flags = {tune_flags, own_flags},
     .run = tune_program,
     .runs_program = true,

@@ -8,9 +8,14 @@
 #include "flags.h"
 #include "search/recording.h"
 
+enum {
+    USUAL_EVALUATIONS = 100
+};
+
 typedef struct plan {
     const char *strategy;
     size_t evaluations, seeds, jobs;
+    bool stops_itself;
 } plan;
 
 typedef struct tally {
@@ -31,6 +36,7 @@ static tally run_once(const recording *r, const plan *p, uint64_t seed, point *f
     size_t proposed = 0;
     for (size_t done = 0;; done++) {
         while (proposed < least(p->evaluations, done + p->jobs) &&
+               !(p->stops_itself && search_has_settled(s, USUAL_PATIENCE)) &&
                search_propose(s, &flying[proposed % p->jobs]))
             proposed++;
         if (done == proposed)
@@ -56,6 +62,10 @@ static double mean_cpu_ms(tally t) {
     return t.cpu_ms / (double)(t.suggestions ? t.suggestions : 1);
 }
 
+static double mean_evaluations(tally t) {
+    return (double)t.suggestions / (double)t.runs;
+}
+
 static tally run_seeds(const recording *r, const plan *p) {
     point *flying = NEW(point, least(p->jobs, r->row_count + 1));
     tally sum = {0};
@@ -65,25 +75,29 @@ static tally run_seeds(const recording *r, const plan *p) {
 }
 
 static void print_row(tally t, const char *name) {
-    printf("%10.4f  %19.3f  %s\n", mean_fraction(t), mean_cpu_ms(t), name);
+    printf("%10.4f  %11.0f  %19.3f  %s\n", mean_fraction(t), mean_evaluations(t), mean_cpu_ms(t),
+           name);
 }
 
 static void print_json(const plan *p, tally t) {
     json_t *object = must(json_pack(
-        "{sf sf ss sI sI sI}", "mean_fraction_of_optimum", mean_fraction(t),
-        "cpu_ms_per_suggestion", mean_cpu_ms(t), "strategy", p->strategy, "evaluations",
-        (json_int_t)p->evaluations, "seeds", (json_int_t)p->seeds, "jobs", (json_int_t)p->jobs));
+        "{sf sf sf ss sI sI sI}", "mean_fraction_of_optimum", mean_fraction(t), "mean_evaluations",
+        mean_evaluations(t), "cpu_ms_per_suggestion", mean_cpu_ms(t), "strategy", p->strategy,
+        "evaluations", (json_int_t)least(p->evaluations, INT64_MAX), "seeds", (json_int_t)p->seeds,
+        "jobs", (json_int_t)p->jobs));
     json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
     putchar('\n');
     json_decref(object);
 }
 
-static plan given = {.strategy = "auto", .evaluations = 100, .seeds = 20, .jobs = 1};
+static plan given = {.strategy = "auto", .seeds = 20, .jobs = 1};
 static bool as_json;
 
 static const flag options[] = {
     {"evaluations", 0, "N", FLAG_COUNT, &given.evaluations,
      .help = "configurations that one search may try (default: 100)"},
+    {"until-settled", 0, NULL, FLAG_SWITCH, &given.stops_itself,
+     .help = "stop as kltune does without --time; --evaluations then has no default"},
     {"seeds", 0, "K", FLAG_COUNT, &given.seeds,
      .help = "searches of each space, with seeds 0 to K-1 (default: 20)"},
     {"strategy", 0, "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
@@ -97,15 +111,18 @@ static const flag options[] = {
 static int simulate(kli_strings paths) {
     if (!paths.count)
         WRONG_CALL("simulate needs a recorded space");
+    if (!given.evaluations)
+        given.evaluations = given.stops_itself ? SIZE_MAX : USUAL_EVALUATIONS;
     const recording **spaces = NEW(const recording *, paths.count);
     for (size_t i = 0; i < paths.count; i++)
         spaces[i] = read_recording(paths.items[i]);
     if (!as_json)
-        puts("of optimum  CPU ms a suggestion  space");
+        puts("of optimum  evaluations  CPU ms a suggestion  space");
     tally total = {0};
     for (size_t i = 0; i < paths.count; i++) {
         tally t = run_seeds(spaces[i], &given);
-        if (t.suggestions < t.runs * least(given.evaluations, spaces[i]->row_count))
+        if (!given.stops_itself &&
+            t.suggestions < t.runs * least(given.evaluations, spaces[i]->row_count))
             report((place){.file = paths.items[i]}, "warning",
                    "so few combinations of its values have a row that the search gave up early");
         if (!as_json)

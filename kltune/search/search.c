@@ -7,6 +7,8 @@ enum {
     SMALL_SPACE = 200
 };
 
+#define LEAST_GAIN 0.02
+
 struct search {
     kli_arena arena;
     space space;
@@ -36,7 +38,8 @@ search *search_create(const space *s, const char *strategy, size_t budget, uint6
         sampler_create(&new->history, UINT64_MAX, &(point){0}, chance_next(&new->chance));
     new->strategy = kli_equal(strategy, "auto") ? choose_strategy(new, budget)
                                                 : must(kli_strdup(&new->arena, strategy));
-    if (kli_is_one_of(new->strategy, "bayes block"))
+    /* The time may run out before a small space does, so the model gives its order too. */
+    if (kli_is_one_of(strategy, "auto bayes block"))
         new->model = bayes_create(&new->history, new->everywhere, chance_next(&new->chance));
     return new;
 }
@@ -85,7 +88,7 @@ static bool next_point(search *s, point *p) {
     if (next_start(s, p) || (kli_equal(s->strategy, "block") && next_block(s, p)))
         return true;
     /* A caller that polls pays for neither the model nor the priors. */
-    if (s->is_dry || kli_equal(s->strategy, "exhaustive"))
+    if (s->is_dry || (!s->model && kli_equal(s->strategy, "exhaustive")))
         return sampler_next(s->everywhere, p);
     return (s->model ? bayes_propose(s->model, p) : sampler_by_priors(s->everywhere, p)) ||
            sampler_next(s->everywhere, p);
@@ -100,4 +103,16 @@ bool search_propose(search *s, point *p) {
 
 void search_report(search *s, const point *p, double time) {
     history_report(&s->history, p, isnan(time) ? INFINITY : time);
+}
+
+bool search_has_settled(const search *s, size_t patience) {
+    double to_beat = INFINITY;
+    size_t last_gain = 0;
+    EACH (t, s->history.reported) {
+        if ((*t)->time < to_beat) {
+            to_beat = (*t)->time / (1 + LEAST_GAIN);
+            last_gain = (*t)->number;
+        }
+    }
+    return last_gain && s->history.reported.count >= last_gain + patience;
 }

@@ -49,4 +49,12 @@ bool search_propose(search *s, point *p);
  * it replaces the first. */
 void search_report(search *s, const point *p, double time);
 
+/* Results without a gain of 2%, after which a search of recorded spaces seldom found one. */
+enum {
+    USUAL_PATIENCE = 130
+};
+
+/* Whether the last `patience` results have brought no such gain. */
+bool search_has_settled(const search *s, size_t patience);
+
 #endif

@@ -7,7 +7,8 @@
 
 enum {
     EVALUATIONS_PER_JOB = 10,
-    MOST_EVALUATIONS = 200
+    MOST_EVALUATIONS = 200,
+    LEAST_PATIENCE = 20
 };
 
 #define OWN_SHARE 0.75 /* of the time */
@@ -72,11 +73,13 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     tune_options own = *options;
     own.evaluations = MIN(options->evaluations - result->evaluations,
                           MIN(EVALUATIONS_PER_JOB * MAX(options->jobs, 2), MOST_EVALUATIONS));
+    /* They begin with the most promising, and are few in kind. */
+    own.patience = options->patience ? MAX(options->patience / 3, LEAST_PATIENCE) : 0;
     own.shard = (shard){0, 1};
     own.journals = path_in(options->journals, AUTOMATIC_FOLDER);
     own.no_pch = true;
     own.renews = false;
-    tune_result found;
+    tune_result found = {0};
     bool is_nvccs =
         json_is_true(json_object_get(c->json, "intercepted")) && !wrapped->doubts_reference;
     kl_status status =
@@ -92,5 +95,6 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
         result->time *= found.time / found.default_time;
         result->has_condition = found.has_condition;
     }
+    result->was_cut_short |= found.was_cut_short;
     return status;
 }

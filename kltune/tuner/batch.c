@@ -1,6 +1,7 @@
 #include "tuner/batch.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -14,6 +15,9 @@
 enum {
     MOST_DEVICES = 128
 };
+
+#define HEAVY_SHARE 0.25
+#define LEAST_SECOND_TURN 4.0 /* seconds; the finals and the probes are made again */
 
 /* A launcher may have bound this rank to its share of the cores already. */
 static size_t own_cores(size_t tuners_on_node) {
@@ -41,6 +45,50 @@ static double seconds_for(const batch *items, size_t index, shard own, double se
     return claims > 0 ? (seconds - spent) * items->items[index].weight / claims : seconds;
 }
 
+static bool tune_item(batch_item *item, const tune_options *options, double seconds) {
+    capture *c;
+    tune_result result;
+    kl_status status = read_capture(item->path, options->data_folder, &c);
+    if (status == KL_OK) {
+        check_scratch_names(c, options);
+        status = tune_all(c, options, item->varied, seconds, &result);
+    }
+    if (status == KL_OK)
+        item->result = result;
+    else
+        report((place){0}, "error", "%s", kl_last_error());
+    return status == KL_OK;
+}
+
+/* A gain in a light kernel is worth less search. */
+static size_t patience_for(const batch *items, const batch_item *item) {
+    double total = 0;
+    EACH (other, *items)
+        total += other->weight;
+    return (size_t)ceil(USUAL_PATIENCE * fmin(1, sqrt(item->weight / total / HEAVY_SHARE)));
+}
+
+typedef LIST(batch_item *) item_list;
+
+/* What the searches that settled have left goes to those that had not. Their journals resume. */
+static bool tune_further(item_list unfinished, tune_options options, double deadline) {
+    bool is_good = true;
+    double claims = 0;
+    EACH (item, unfinished)
+        claims += (*item)->weight;
+    options.conflict = "combine";
+    options.shard = (shard){0, 1};
+    size_t patience = options.patience;
+    EACH (item, unfinished) {
+        double seconds = (deadline - kli_seconds()) * (*item)->weight / claims;
+        claims -= (*item)->weight;
+        options.patience = item == &LAST(unfinished) ? patience : USUAL_PATIENCE;
+        if (seconds >= LEAST_SECOND_TURN && !is_interrupted())
+            is_good &= tune_item(*item, &options, seconds);
+    }
+    return is_good;
+}
+
 static bool tune_share(const batch *items, tune_options options, placement where) {
     const shard own = where.shard;
     bool is_good = true;
@@ -48,22 +96,20 @@ static bool tune_share(const batch *items, tune_options options, placement where
     catch_interrupts();
     double start = kli_seconds();
     share work = share_open(items, &options, where);
+    item_list unfinished = {0};
     for (size_t i; share_next(&work, &i, &options.shard);) {
-        capture *c;
-        tune_result result;
-        kl_status status = read_capture(items->items[i].path, options.data_folder, &c);
-        if (status == KL_OK) {
-            check_scratch_names(c, &options);
-            status =
-                tune_all(c, &options, items->items[i].varied,
-                         seconds_for(items, i, own, options.time, kli_seconds() - start), &result);
-            if (status == KL_OK)
-                items->items[i].result = result;
-        }
-        if (status != KL_OK)
-            report((place){0}, "error", "%s", kl_last_error());
-        is_good &= status == KL_OK;
+        batch_item *item = &items->items[i];
+        double spent = kli_seconds() - start;
+        double seconds = seconds_for(items, i, own, options.time, spent);
+        bool others_want_time = unfinished.count || seconds < (1 - 1e-9) * (options.time - spent);
+        tune_options its = options;
+        if (item->weight > 0 && (options.patience || (options.has_time && others_want_time)))
+            its.patience = patience_for(items, item);
+        is_good &= tune_item(item, &its, seconds);
+        if (item->weight > 0 && item->result.was_cut_short && options.shard.count == 1)
+            PUSH(unfinished, item);
     }
+    is_good &= tune_further(unfinished, options, start + options.time);
     return is_good && !is_interrupted();
 }
 

@@ -13,7 +13,7 @@ enum {
 static tune_options given = {.output = ".",
                              .strategy = "auto",
                              .conflict = "ignore",
-                             .time = DEFAULT_SECONDS,
+                             .time = -1,
                              .evaluations = SIZE_MAX,
                              .iterations = DEFAULT_ITERATIONS,
                              .replay.tolerance = {-1, -1},
@@ -23,7 +23,7 @@ const flag tune_flags[] = {
     {"output", 'o', "DIR", FLAG_TEXT, &given.output, .help = "where wisdom goes (default: .)"},
     {"time", 't', "TIME", FLAG_DURATION, &given.time,
      .help = "for each capture, or with run for all kernels together: 90, 1:30 or 2:00:00 "
-             "(default: 10:00)"},
+             "(default: until the search stops gaining, and at most 10:00)"},
     {"evaluations", 'n', "N", FLAG_COUNT, &given.evaluations,
      .help = "stop at N configurations, the journal's included"},
     {"strategy", 's', "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
@@ -60,6 +60,12 @@ const flag tune_flags[] = {
 tune_options given_tune_options(void) {
     if (given.jobs > MOST_JOBS)
         WRONG_CALL("--jobs is past the limit of %d", MOST_JOBS);
+    given.has_time = given.time >= 0;
+    if (!given.has_time)
+        given.time = DEFAULT_SECONDS;
+    if (!given.has_time && given.evaluations == SIZE_MAX &&
+        !kli_equal(given.strategy, "exhaustive"))
+        given.patience = USUAL_PATIENCE;
     if (!given.journals)
         given.journals =
             path_in(has_extension(given.output, ".wisdom") ? folder_of(given.output) : given.output,

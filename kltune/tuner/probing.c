@@ -86,12 +86,12 @@ static bool runs_here(tuner *t, const point *p) {
 static prober *prober_of(tuner *t) {
     prober *p = &t->prober;
     p->compile_seconds = pool_compile_seconds(&t->pool) / (double)t->pool.size;
+    p->seconds = fmax(LEAST_SECONDS, fmin(PROBES_SHARE * (t->deadline - t->start), MOST_SECONDS));
     if (p->subject)
         return p;
     p->subject = &t->subject;
     p->device = &t->device;
     p->runner = (probe_runner){order, run, t};
-    p->seconds = fmax(LEAST_SECONDS, fmin(PROBES_SHARE * (t->deadline - t->start), MOST_SECONDS));
     p->chance = t->options->seed;
     if (!runs_here(t, &t->default_point)) {
         kli_value *config = NEW(kli_value, t->capture->model->tunables.count);

@@ -57,6 +57,8 @@ static double seconds_left(const tuner *t, double now) {
     bool is_exact;
     double most = fmin(search_size(t->search, &is_exact), (double)t->options->evaluations);
     double done = (double)t->measurements.all.count;
+    if (t->options->patience)
+        most = fmin(most, done + (double)t->options->patience);
     double own = done - (double)t->measurements.resumed;
     return fmax(
         0, fmin(t->deadline - now, own > 0 ? (most - done) * (now - t->start) / own : INFINITY));
@@ -93,6 +95,14 @@ void show_progress(tuner *t, bool has_improved) {
         printf("%s: %s\n", t->capture->label, line);
     }
     has_bar = draws;
+    fflush(stdout);
+}
+
+void show_settled(const tuner *t) {
+    clear_progress();
+    printf("%s: the search stops, since the last %zu tried gained nothing beyond the noise%s\n",
+           t->capture->label, t->options->patience,
+           t->options->has_time ? "" : "; --time searches on");
     fflush(stdout);
 }
 

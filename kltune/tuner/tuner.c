@@ -1,5 +1,7 @@
 #include "tuner/tuner.h"
 
+#include <math.h>
+
 #include "addons/common/clock.h"
 #include "base/settings.h"
 #include "diagnostics.h"
@@ -8,6 +10,8 @@
 enum {
     REPEATS = 3
 };
+
+#define LEAST_AFTER_SEARCH 3.0 /* seconds */
 
 bool is_valid_point(const point *p, void *user) {
     const tuner *t = user;
@@ -97,6 +101,18 @@ static bool is_all_measured(const tuner *t) {
     return search_size(t->search, &is_exact) <= (double)t->measurements.all.count && is_exact;
 }
 
+/* The finals and the probes then get the time that suits a search of this length. */
+static void stop_if_settled(tuner *t) {
+    size_t patience = t->options->patience;
+    if (t->has_settled || !patience || !search_has_settled(t->search, patience) ||
+        is_all_measured(t))
+        return;
+    t->has_settled = true;
+    double now = kli_seconds();
+    t->deadline = fmin(t->deadline, now + fmax(LEAST_AFTER_SEARCH, (now - t->start) / 4));
+    show_settled(t);
+}
+
 static kl_status run_search(tuner *t) {
     const point baseline = t->baseline;
     bool has_baseline = is_valid_point(&baseline, t);
@@ -106,7 +122,9 @@ static kl_status run_search(tuner *t) {
         pipeline_submit(t, (candidate){.point = baseline}, false);
     for (;;) {
         double end = kli_seconds() + finals_duration(t) + probes_duration(t);
-        bool is_late = (end > t->deadline || t->needs_no_search) && !t->keeps_order;
+        t->was_cut_short |= end > t->deadline && !t->has_settled && !t->needs_no_search;
+        bool is_late =
+            (t->was_cut_short || t->needs_no_search || t->has_settled) && !t->keeps_order;
         if (is_late)
             pipeline_cancel(t);
         bool has_more = !is_late && propose(t, records_baseline ? &baseline : NULL);
@@ -124,6 +142,8 @@ static kl_status run_search(tuner *t) {
                                                                 : measurements_add(t, &p, &o));
         KLI_TRY(t->keeps_order ? KL_OK : check_default_agrees(t));
         show_progress(t, t->measurements.best != best);
+        if (has_outcome && !t->keeps_order)
+            stop_if_settled(t);
     }
 }
 
@@ -232,6 +252,7 @@ kl_status tune(const capture *c, const tune_options *options, double seconds, tu
     kl_status status = tuner_close(t, result->was_skipped ? KL_OK : search_and_decide(t, result));
     result->is_unsteady = status != KL_OK && t->is_unsteady;
     result->evaluations = t->measurements.all.count;
+    result->was_cut_short = t->was_cut_short;
     if (status != KL_OK && t->blames_wisdom && is_valid_point(&t->default_point, t))
         return tune(doubted(t), options, t->deadline - kli_seconds(), result);
     if (status == KL_OK)

@@ -74,7 +74,8 @@ typedef struct tuner {
     LIST(json_t *) earlier_records; /* for this device and size, as they were at the start */
     LIST(point) earlier_points;     /* those records' configurations */
     LIST(point) unproven_points;    /* of those that need only probes, to be written anew */
-    bool needs_no_search;           /* since one of them has passed */
+    bool has_settled, was_cut_short;
+    bool needs_no_search; /* since one of them has passed */
     worker worker;
     pool pool;
     LIST(candidate) waiting;
@@ -98,6 +99,7 @@ typedef struct tuner {
 
 typedef struct tune_result {
     bool was_skipped;
+    bool was_cut_short;  /* by its time, while it was still gaining */
     const char *why_not; /* no record was written; or NULL */
     const char *config;
     const kli_value *values; /* of that */
@@ -230,6 +232,7 @@ void add_figures(json_t *json, const champion *c, double default_time);
 /* progress.c */
 void show_start(const tuner *t);
 void show_progress(tuner *t, bool has_improved);
+void show_settled(const tuner *t);
 void show_failures(const tuner *t);
 void show_rejection(tuner *t, const point *p, const finding *f);
 void show_finding(const tuner *t, const point *p, const finding *f);

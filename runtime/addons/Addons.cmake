@@ -16,3 +16,7 @@ _klgen_add_room(addons/auto SEES ${libraries} cuda/backend.h launch addons/instr
 _klgen_add_room(addons/intercept SEES ${libraries} cuda/backend.h launch addons/auto/code
                 SOURCES launch.c names.c registry.c resolve.c variables.c)
 target_include_directories(kl_addons_intercept_room PRIVATE addons/intercept/include)
+
+_klgen_add_room(addons/background SEES ${libraries} cuda/backend.h launch addons/common addons/instruments
+                     addons/auto
+                SOURCES background.c foresee.c jobs.c order.c)

@@ -16,6 +16,7 @@ typedef enum kli_variable {
     KLI_GPU_NAME,
     KLI_PINS,
     KLI_STRICT,
+    KLI_BACKGROUND,
     KLI_LOCATION,
     KLI_HOST_BUILD,
     KLI_CAPTURE,
@@ -23,6 +24,8 @@ typedef enum kli_variable {
     KLI_CAPTURE_DIR,
     KLI_CAPTURE_SKIP,
     KLI_PROFILE,
+    KLI_PROFILE_SECONDS,
+    KLI_CAPTURE_MARKS, /* for kltune run: where to note that a capture is final */
     KLI_SETTING_COUNT,
     KLI_LOG = KLI_SETTING_COUNT,
     /* The system's that have a default */

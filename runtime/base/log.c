@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/environment.h"
@@ -48,4 +49,9 @@ void kl_configure_log_callback(kl_log_callback callback, void *user) {
     KLI_HOLD(&lock);
     log_callback = callback;
     log_user = user;
+}
+
+kl_log_level kli_first_notice(void) {
+    static atomic_bool was_given;
+    return atomic_exchange(&was_given, true) ? KL_LOG_DEBUG : KL_LOG_INFO;
 }

@@ -33,6 +33,9 @@ typedef struct kli_image {
     kli_strings lowered_names; /* of the program's names, then of its KLI_POINTER variables */
     KLI_LIST(uint32_t) parameter_sizes;
     bool is_fresh; /* compiled for this call, not found */
+    bool is_embedded;
+    void *module; /* if it is loaded already; and then: */
+    struct CUfunc_st *function;
 } kli_image;
 
 /* Fails if the compiled function does not take what the spec's table says. */

@@ -61,7 +61,12 @@
     X(FuncGetParamInfo, 12040, CUfunction, size_t, size_t *, size_t *)                             \
     X(CtxGetDevResource, 12040, CUcontext, void *, int)                                            \
     X(CtxFromGreenCtx, 12040, CUcontext *, void *)                                                 \
-    X(StreamGetCtx_v2, 12050, CUstream, CUcontext *, void **)
+    X(StreamGetCtx_v2, 12050, CUstream, CUcontext *, void **)                                      \
+    X(CtxRecordEvent, 12050, CUcontext, CUevent)                                                   \
+    X(StreamQuery, 12050, CUstream)                                                                \
+    X(StreamBeginCapture_v2, 12050, CUstream, CUstreamCaptureMode)                                 \
+    X(StreamEndCapture, 12050, CUstream, CUgraph *)                                                \
+    X(GraphDestroy, 12050, CUgraph)
 
 #define KLI_DRIVER_MEMBER(name, version, ...) CUresult (*name)(__VA_ARGS__);
 

@@ -9,13 +9,19 @@
              "%s is an add-on, and this libkl was built with -DKLGEN_ADDONS=OFF", what)
 
 #if KLI_ADDONS
-extern const kli_addon kli_auto_addon, kli_host_addon, kli_intercept_addon, kli_record_addon;
+extern const kli_addon kli_auto_addon, kli_background_addon, kli_host_addon, kli_intercept_addon,
+    kli_record_addon;
 extern const kli_backend kli_nvcc_backend;
 void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *user), void *user);
 static const kli_addon compiling = {.compiler = &kli_nvcc_backend,
                                     .spread = kli_for_each_in_parallel};
-static const kli_addon *const addons[] = {&kli_host_addon,      &kli_record_addon, &kli_auto_addon,
-                                          &kli_intercept_addon, &compiling,        NULL};
+static const kli_addon *const addons[] = {&kli_host_addon,
+                                          &kli_record_addon,
+                                          &kli_auto_addon,
+                                          &kli_intercept_addon,
+                                          &kli_background_addon,
+                                          &compiling,
+                                          NULL};
 #else
 static const kli_addon *const addons[] = {NULL};
 
@@ -52,6 +58,7 @@ const kli_addon *kli_find_addon(size_t member, const char *what) {
 }
 
 const kl_policy kli_default_policy;
+atomic_bool kli_awaits_idle;
 
 enum {
     LOCATION_BITS = 0x7f,
@@ -106,7 +113,7 @@ KLI_COLD static kl_location automatic_location(void) {
         bool has_gpu = kli_gpu_backend.count_devices(&(int){0}) == KL_OK;
         if (atomic_exchange(&chosen, has_gpu ? KL_LOCATION_DEVICE : KL_LOCATION_HOST) ==
             KL_LOCATION_DEFAULT)
-            kli_log(KL_LOG_INFO, "location auto: running on the %s%s",
+            kli_log(kli_first_notice(), "location auto: running on the %s%s",
                     has_gpu ? "device" : "host: ", has_gpu ? "" : kl_last_error());
     }
     return chosen;

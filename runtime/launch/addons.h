@@ -34,6 +34,15 @@ typedef struct kli_addon {
     /* May give a source's variables, which are new in this context, owners outside libkl. */
     kl_status (*own_variables)(struct kli_variables *variables, kli_context *context);
 
+    /* For compiling in the background. The first stands for kli_binary_make, which it calls. The
+     * next two give KLI_NOT_READY if the code was ordered, and if it was not. */
+    kl_status (*make_binary)(kli_call *call);
+    kl_status (*order)(const kli_call *call, const kli_backend *backend, const kli_program *program,
+                       kli_hash key);
+    kl_status (*collect)(kli_arena *arena, const kli_call *call, kli_hash key, kli_image *image,
+                         const char **log);
+    kl_status (*use_idle_moment)(kli_call *call, kl_stream stream); /* while kli_awaits_idle */
+
     /* Calls `work` for each index, on all cores. */
     void (*spread)(size_t count, void (*work)(size_t index, void *user), void *user);
 } kli_addon;
@@ -49,6 +58,7 @@ kl_status kli_find_backend(kl_location location, const kli_backend **backend);
 kl_status kli_find_watcher(const kl_kernel *kernel, const kli_addon **watcher);
 
 extern const kl_policy kli_default_policy;
+extern atomic_bool kli_awaits_idle;
 
 static inline int kli_policy_device(const kl_policy *policy) {
     return policy && (policy->has_device || policy->device) ? policy->device : KLI_ANY_DEVICE;

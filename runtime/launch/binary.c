@@ -85,6 +85,21 @@ static kl_status take_wrapped(const kli_call *call, kli_binary *binary) {
     return KL_OK;
 }
 
+static kl_status compile_and_load(const kli_call *call, kli_binary *binary);
+
+static kl_status compile_instead(const kli_call *call, kl_status refusal, kli_binary *binary) {
+    KLI_SCRATCH(arena);
+    const char *cause = kli_strdup(&arena, kl_last_error());
+    KLI_NEED(cause);
+    kli_call again = *call;
+    again.was_refused = true;
+    kl_status status = compile_and_load(&again, binary);
+    return status == KL_ERROR_NO_COMPILER || status == KL_ERROR_STRICT
+               ? KLI_FAIL(refusal, "its embedded code is refused (%s), and %s", cause,
+                          kl_last_error())
+               : status;
+}
+
 static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     KLI_SCRATCH(arena);
     kli_image image;
@@ -97,9 +112,15 @@ static kl_status compile_and_load(const kli_call *call, kli_binary *binary) {
     if (limit || call->kernel->model.baked.count || call->is_fleeting)
         evict(call, limit ? limit : DEFAULT_BAKED_BINARIES, false);
     /* Unloading waits for the device, so it happens only where loading does that anyway. */
-    KLI_TRY(kli_context_sweep(binary->context));
+    KLI_TRY(image.module ? KL_OK : kli_context_sweep(binary->context));
     KLI_ENTER(&call->ref);
-    KLI_TRY(call->ref.backend->load(&image, &binary->module, &binary->handle));
+    binary->module = image.module;
+    binary->handle = image.function;
+    kl_status status =
+        image.module ? KL_OK : call->ref.backend->load(&image, &binary->module, &binary->handle);
+    if (status != KL_OK && image.is_embedded)
+        return compile_instead(call, status, binary);
+    KLI_TRY(status);
     KLI_EACH (size, image.parameter_sizes)
         KLI_NEED(KLI_PUSH(&binary->retired.arena, binary->parameter_sizes, *size));
     return kli_symbols_connect(call, &image, binary);
@@ -132,7 +153,8 @@ static bool find_ready(kli_call *call, kli_hash key) {
            (binary->failure || binary->settings_version == call->kernel->settings_version);
 }
 
-KLI_COLD static kl_status make_ready(kli_call *call, kli_hash key) {
+KLI_COLD kl_status kli_binary_make(kli_call *call) {
+    kli_hash key = call->binary_key;
     KLI_HOLD(&call->kernel->lock);
     if (find_ready(call, key))
         return KL_OK;
@@ -174,8 +196,11 @@ kl_status kli_binary_get(kli_call *call) {
     key.high += kli_include_version + call->wrapping.code;
     KLI_TRY(kli_hash_values(&call->kernel->model.baked, &call->env, &key));
     kli_hash_policy_code(call->policy, &key);
-    if (!KLI_LIKELY(find_ready(call, key)))
-        KLI_TRY(make_ready(call, key));
+    if (!KLI_LIKELY(find_ready(call, key))) {
+        const kli_addon *background = KLI_ADDON(make_binary, NULL);
+        call->binary_key = key;
+        KLI_TRY((background ? background->make_binary : kli_binary_make)(call));
+    }
     if (!call->binary->flags)
         kli_binary_touch(call->state, call->binary);
     return call->binary->failure

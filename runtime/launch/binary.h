@@ -7,6 +7,9 @@
 /* Sets the call's binary, loading it if needed. */
 kl_status kli_binary_get(kli_call *call);
 
+/* Its slow part, for the call's `binary_key`. */
+kl_status kli_binary_make(kli_call *call);
+
 /* Under the kernel's lock, on a thread that is in the binary's context. */
 kl_status kli_binary_apply_settings(kl_kernel *kernel, kli_binary *binary);
 

@@ -17,6 +17,15 @@ typedef struct kli_wrapping {
     uint32_t as_written[6]; /* the grid and the block */
 } kli_wrapping;
 
+/* What becomes of code that is neither embedded nor in the cache. */
+typedef enum kli_on_miss {
+    KLI_COMPILE,
+    KLI_GIVE_UP, /* this and the next give KLI_NOT_READY, which never leaves libkl */
+    KLI_ORDER    /* from the background */
+} kli_on_miss;
+
+#define KLI_NOT_READY ((kl_status)15)
+
 typedef struct kli_call {
     kl_kernel *kernel;
     const kl_policy *policy; /* never NULL */
@@ -32,7 +41,12 @@ typedef struct kli_call {
     kli_binary *binary; /* NULL for an empty problem */
     kl_shape shape;
     kli_wrapping wrapping;
-    bool is_fleeting; /* no later launch may follow its plan */
+    kli_hash binary_key;
+    kli_on_miss on_miss;
+    bool is_fleeting;    /* its code may never be needed again */
+    bool is_provisional; /* after either, no later launch may follow its plan */
+    bool is_launch;
+    bool was_refused; /* its embedded binary, by the driver */
 } kli_call;
 
 /* The arguments as the caller typed them, for a kernel that has no table of parameters. */
@@ -62,7 +76,9 @@ static inline kl_status kli_call_begin(kli_call *call, const void *const *args) 
     call->env =
         (kli_env){.device = &call->state->context->device, .args = args, .problem = call->problem};
     call->binary = NULL;
-    call->unfit = call->wrapping.code = call->is_fleeting = 0;
+    call->unfit = call->wrapping.code = 0;
+    call->on_miss = KLI_COMPILE;
+    call->is_fleeting = call->is_provisional = call->is_launch = call->was_refused = false;
     return KL_OK;
 }
 

@@ -8,11 +8,23 @@
 #include "launch/embedded.h"
 #include "spec/config.h"
 
-static kl_status rank(const kli_device *device, kli_wisdom *wisdom, kli_ranked *ranked) {
-    KLI_TRY(kli_ranking_build(wisdom, device, &ranked->ranking));
-    KLI_NEED(ranked->variants =
-                 kli_alloc(wisdom->arena, ranked->ranking.count, sizeof *ranked->variants));
+static kl_status add_variants(kli_arena *arena, kli_ranked *ranked) {
+    KLI_NEED(ranked->variants = kli_alloc(arena, ranked->ranking.count, sizeof *ranked->variants));
     return KL_OK;
+}
+
+kl_status kli_rank_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom, kli_device *device,
+                          kli_ranking *ranking) {
+    kli_strings folders = {0};
+    KLI_TRY(kli_wisdom_folders(wisdom->arena, &folders));
+    KLI_EACH (folder, folders)
+        KLI_TRY(kli_wisdom_read(wisdom, *folder));
+    if (kli_equal(wisdom->key, kernel->model.spec.tuning_key))
+        KLI_TRY(kli_embedded_wisdom(kernel, wisdom));
+    const char *name = kli_setting(KLI_GPU_NAME).text;
+    if (name)
+        *stpncpy(device->name, name, sizeof device->name - 1) = '\0';
+    return kli_ranking_build(wisdom, device, ranking);
 }
 
 /* `config` is that of the first pin that matches, or NULL. A kernel without tunables of its own
@@ -80,26 +92,19 @@ static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *k
     if (pin || !kli_is_tunable(model))
         return pin ? kli_variant_pin(kernel, state, pin, &choices->pinned) : KL_OK;
 
-    kli_strings folders = {0};
-    KLI_TRY(kli_wisdom_folders(arena, &folders));
-    KLI_EACH (folder, folders)
-        KLI_TRY(kli_wisdom_read(&choices->wisdom, *folder));
-    if (kli_equal(key, model->spec.tuning_key))
-        KLI_TRY(kli_embedded_wisdom(kernel, &choices->wisdom));
     choices->device = state->context->device;
-    const char *name = kli_setting(KLI_GPU_NAME).text;
-    if (name)
-        *stpncpy(choices->device.name, name, sizeof choices->device.name - 1) = '\0';
-    KLI_TRY(rank(&choices->device, &choices->wisdom, &choices->all));
+    KLI_TRY(kli_rank_wisdom(kernel, &choices->wisdom, &choices->device, &choices->all.ranking));
+    KLI_TRY(add_variants(arena, &choices->all));
     KLI_TRY(add_fields(kernel, &choices->all.ranking));
 
-    kl_log_level level = state->choices || !model->tunables.count ? KL_LOG_DEBUG : KL_LOG_INFO;
+    bool is_news = !state->choices && model->tunables.count;
     if (!choices->all.ranking.count && !choices->all.ranking.of_other_code)
-        kli_log(level, "%s: no wisdom for '%s'; using the default configuration", model->spec.name,
-                key);
+        kli_log(is_news ? kli_first_notice() : KL_LOG_DEBUG,
+                "%s: no wisdom for '%s'; using the default configuration", model->spec.name, key);
     if (choices->all.ranking.count && choices->all.ranking.device_match != KL_MATCH_SIZE)
-        kli_log(level, "%s: no wisdom for %s; using that of %s", model->spec.name,
-                choices->device.name, choices->all.ranking.candidates[0].record->device_name);
+        kli_log(is_news ? kli_first_notice() : KL_LOG_DEBUG,
+                "%s: no wisdom for %s; using that of %s", model->spec.name, choices->device.name,
+                choices->all.ranking.candidates[0].record->device_name);
     return tell_of_other_code(kernel, choices);
 }
 
@@ -171,6 +176,7 @@ KLI_COLD kl_status kli_choices_rank_embedded(kl_kernel *kernel, kli_choices *cho
     KLI_EACH (record, choices->wisdom.records)
         if (record->config && kli_is_embedded(kernel, &choices->device, record->config))
             KLI_NEED(KLI_PUSH(kept.arena, kept.records, *record));
-    KLI_TRY(rank(&choices->device, &kept, &choices->embedded));
+    KLI_TRY(kli_ranking_build(&kept, &choices->device, &choices->embedded.ranking));
+    KLI_TRY(add_variants(kept.arena, &choices->embedded));
     return add_fields(kernel, &choices->embedded.ranking);
 }

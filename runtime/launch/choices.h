@@ -21,6 +21,10 @@ typedef struct kli_choices {
     kli_variant *pinned; /* by KERNEL_LAUNCHER_CONFIG */
 } kli_choices;
 
+/* Reads the folders and the stub. Gives the device the name that its wisdom goes under. */
+kl_status kli_rank_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom, kli_device *device,
+                          kli_ranking *ranking);
+
 /* The call's tuning key, which may lie in `scratch`. */
 kl_status kli_call_key(const kli_call *call, kli_scratch *scratch, const char **key);
 

@@ -18,7 +18,8 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
 }
 
 /* klgen has put the best first. Without arguments, it may bake in any values. */
-static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env, uint64_t wrapping) {
+static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env, uint64_t wrapping,
+                                  bool can_compile) {
     kli_hash code = {0};
     kli_hash baked = {0};
     if (kli_hash_values(&kernel->model.unbaked, env, &code) != KL_OK ||
@@ -29,6 +30,9 @@ static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env, u
         int64_t major = env->device->attributes[KLI_COMPUTE_CAPABILITY_MAJOR];
         bool has_minor =
             binary->minors >> env->device->attributes[KLI_COMPUTE_CAPABILITY_MINOR] & 1;
+        if (can_compile && binary->meant_for &&
+            binary->meant_for != env->device->attributes[KLI_COMPUTE_CAPABILITY])
+            continue;
         if ((binary->major == major ? has_minor : binary->is_ptx && binary->major < major) &&
             binary->cuda_major <= env->device->driver_version / 1000 && binary->code == code.low &&
             (!env->args || binary->baked == baked.low + wrapping))
@@ -39,7 +43,7 @@ static const kl_stub_binary *find(const kl_kernel *kernel, const kli_env *env, u
 
 bool kli_is_embedded(const kl_kernel *kernel, const kli_device *device, const kli_value *config) {
     return kli_config_check(&kernel->model, config, device) == KL_OK &&
-           find(kernel, &(kli_env){.config = config, .device = device}, 0);
+           find(kernel, &(kli_env){.config = config, .device = device}, 0, false);
 }
 
 bool kli_embedded_applies(const kli_call *call) {
@@ -47,10 +51,13 @@ bool kli_embedded_applies(const kli_call *call) {
            !kli_policy_changes_code(call->policy);
 }
 
-kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *image) {
+kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, bool can_compile,
+                             kli_image *image) {
     const kli_model *model = &call->kernel->model;
     const kl_stub_binary *binary =
-        kli_embedded_applies(call) ? find(call->kernel, &call->env, call->wrapping.code) : NULL;
+        kli_embedded_applies(call) && !call->was_refused
+            ? find(call->kernel, &call->env, call->wrapping.code, can_compile)
+            : NULL;
     *image = (kli_image){0};
     if (!binary)
         return KL_OK;
@@ -58,6 +65,7 @@ kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *
     /* klgen has compared these with the compiled function. */
     for (size_t i = model->first_argument; i < model->parameter_count; i++)
         KLI_NEED(KLI_PUSH(arena, image->parameter_sizes, (uint32_t)model->spec.parameters[i].size));
+    image->is_embedded = true;
     image->bytes = binary->image;
     image->size = binary->image_size;
     return KL_OK;

@@ -11,7 +11,8 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom);
 bool kli_embedded_applies(const kli_call *call);
 
 /* The image's bytes are NULL if the stub has none for the call's variant and baked values. */
-kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, kli_image *image);
+kl_status kli_embedded_image(kli_arena *arena, const kli_call *call, bool can_compile,
+                             kli_image *image);
 
 /* Whether the configuration's code is embedded for the device, whatever it bakes in. */
 bool kli_is_embedded(const kl_kernel *kernel, const kli_device *device, const kli_value *config);

@@ -48,6 +48,7 @@ struct kl_kernel {
     kli_retired *retired; /* states and choices */
     kli_strings strings;  /* handed out to callers, each stored once */
     kli_attribute_value attributes[KLI_ATTRIBUTE_COUNT];
+    bool was_foreseen;       /* by the background add-on, under the lock of the stubs */
     bool has_met_other_code; /* in its wisdom */
     _Atomic uint64_t settings_version;
     _Atomic(void *) watched; /* the watching add-on's, in the arena; once set, it sees launches */

@@ -205,12 +205,15 @@ __attribute__((noinline, flatten)) static kl_status plan_and_follow(const kli_re
 
     p->generation = 0;
     KLI_TRY(kli_call_begin(&call, r->args));
+    call.is_launch = true;
+    if (kli_awaits_idle)
+        KLI_TRY(KLI_ADDON(use_idle_moment, NULL)->use_idle_moment(&call, r->stream));
     const kli_addon *watcher;
     KLI_TRY(kli_find_watcher(r->kernel, &watcher));
     KLI_TRY(make_plan(&call, r->stream, p));
     memcpy(p->words, k->words, sizeof p->words);
     p->fields = *k->fields;
-    p->generation = call.is_fleeting ? 0 : k->generation;
+    p->generation = call.is_fleeting || call.is_provisional ? 0 : k->generation;
     return watcher && p->function ? follow_watched(r, &call, watcher, p) : follow(r, p);
 }
 

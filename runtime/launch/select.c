@@ -102,6 +102,13 @@ static bool holds_here(kli_call *call, const kli_candidate *candidate) {
     return holds;
 }
 
+/* The record's configuration without its automatic tunables, which gives the same bits. */
+KLI_COLD static kl_status use_as_written(kli_call *call, bool with_shape) {
+    kli_variant *plain;
+    KLI_TRY(find_variant(call, &(kli_record){.config = call->record->config}, &plain));
+    return use(call, plain, with_shape);
+}
+
 static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape) {
     kli_rank rank = {.baked = call->kernel->model.baked.count ? kli_call_baked(call) : 0};
     const kli_variant *failed[MOST_FAILURES];
@@ -124,6 +131,14 @@ static kl_status use_wisdom(kli_call *call, kli_ranked *ranked, bool with_shape)
             continue;
         if (status == KL_OK && variant)
             status = use(call, variant, with_shape);
+        /* It may have run as written until now, and results must not change with time. */
+        if (may_fall_back(status) && call->record->automatic &&
+            call->kernel->model.tunables.count) {
+            KLI_TRY(note_fallback(call, variant));
+            status = KLI_NOT_READY;
+        }
+        if (status == KLI_NOT_READY)
+            status = use_as_written(call, with_shape);
         if (KLI_LIKELY(status == KL_OK) || !may_fall_back(status))
             return status;
         failed[failures++] = variant;

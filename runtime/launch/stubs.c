@@ -1,4 +1,6 @@
 /* The stubs that are linked into the process, and the calls that they make. */
+#include "launch/stubs.h"
+
 #include "launch/create.h"
 #include "launch/launch.h"
 #include "launch/query.h"
@@ -91,6 +93,17 @@ kl_status kl_stub_get_symbol(kl_stub *stub, const kl_policy *policy, kl_stream s
     return kl_kernel_get_symbol(stub->kernel, policy ? policy : &(kl_policy){.stream = stream},
                                 stub->spec->symbols[symbol].name, values,
                                 bytes_in(count, element_size));
+}
+
+void kli_visit_stubs(const kl_kernel *from, bool (*visit)(kl_kernel *kernel, void *user),
+                     void *user) {
+    KLI_HOLD(&lock);
+    kl_stub *own = stubs;
+    while (own && own->kernel != from)
+        own = own->next;
+    for (kl_stub *stub = own; own && (stub = stub->next ? stub->next : stubs) != own;)
+        if (make_kernel(stub) == KL_OK && !visit(stub->kernel, user))
+            return;
 }
 
 /* With a name, only the kernels of that name. */

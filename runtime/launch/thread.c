@@ -36,6 +36,11 @@ KLI_COLD kli_thread *kli_thread_create(void) {
     return kli_this_thread = threads = thread;
 }
 
+bool kli_is_only_thread(void) {
+    KLI_HOLD(&lock);
+    return threads == kli_this_thread && !threads->next;
+}
+
 void *kli_retirable_new(size_t size) {
     kli_arena arena = {0};
     kli_retired *object = kli_alloc(&arena, 1, size);

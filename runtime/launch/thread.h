@@ -32,6 +32,9 @@ extern _Atomic uint64_t kli_epoch;
 
 kli_thread *kli_thread_create(void);
 
+/* Of the living threads that have used libkl. */
+bool kli_is_only_thread(void);
+
 /* NULL if out of memory. */
 static inline kli_thread *kli_thread_get(void) {
     return KLI_LIKELY(kli_this_thread) ? kli_this_thread : kli_thread_create();

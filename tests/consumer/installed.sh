@@ -78,6 +78,25 @@ check_manual() {
     diff -r "$1/share/doc/klgen/docs" "$root/docs"
 }
 
+# Usage: embeds "ARCHITECTURE..." CMAKE_OPTION...
+embeds() {
+    local found
+    PATH="$PWD/machine:$PATH" cmake "${@:2}" -B unasked -G Ninja
+    cmake --build unasked --target inherits
+    found=$(sed -n 's,.*/\* sm_\([0-9]*\) \*/.*,\1,p' unasked/inherits.kl/flags.kl.c | sort -un | xargs)
+    [ "$found" = "$1" ] || fail "with ${*:2}, '$found' is embedded, not '$1'"
+}
+
+check_architectures() {
+    mkdir machine
+    printf '#!/bin/sh\necho 8.6\necho 8.9\necho 8.6\n' >machine/nvidia-smi
+    chmod +x machine/nvidia-smi
+    embeds "86 89" "$@"
+    embeds "80 90" "$@" "-DCMAKE_CUDA_ARCHITECTURES=80-virtual;90a-real;90"
+    embeds "86 89" "$@" -DCMAKE_CUDA_ARCHITECTURES=native
+    embeds "" "$@" -DKLGEN_EMBED=OFF
+}
+
 check_flags() {
     cmake --install "$KLGEN_BUILD" --prefix prefix
     local options=(-S "$here/flags" -DCMAKE_BUILD_TYPE=Release "-DCMAKE_PREFIX_PATH=$PWD/prefix")
@@ -90,6 +109,7 @@ check_flags() {
     for word in --use_fast_math --fmad=false -DFOR_CUDA; do
         grep -F -- "\"$word\"" in-cuda/inherits.kl/flags.kl.c
     done
+    check_architectures "${options[@]}"
     if grep BUILD_NUMBER in-cuda/inherits.kl/flags.kl.c; then
         fail "a macro that the kernel does not use is in its stub"
     fi

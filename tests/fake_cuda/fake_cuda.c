@@ -29,7 +29,7 @@ fake_driver fake;
 static struct CUctx_st contexts[MOST_OBJECTS] = {{.device = 0}, {.device = 1}};
 static struct CUstream_st streams[MOST_OBJECTS];
 static atomic_int context_count = FAKE_DEVICES, stream_count;
-static atomic_ullong last_id;
+static atomic_ullong last_id, last_capture;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUmodule modules;
 static CUstream capturing;
@@ -99,6 +99,7 @@ CUstream fake_new_stream(CUcontext context) {
 
 void fake_begin_capture(CUstream stream) {
     stream->is_capturing = true;
+    stream->capture_id = ++last_capture;
     capturing = stream;
 }
 
@@ -149,10 +150,12 @@ SIMPLE(StreamCreate, (CUstream * stream, unsigned flags), (void)flags,
 SIMPLE(StreamDestroy, (CUstream stream), free(stream))
 SIMPLE(MemHostAlloc, (void **pointer, size_t size), *pointer = malloc(size))
 SIMPLE(MemFreeHost, (void *pointer), free(pointer))
-SIMPLE(EventCreate, (CUevent * event), *event = malloc(1))
+SIMPLE(EventCreate, (CUevent * event), *event = calloc(1, sizeof(bool)))
 SIMPLE(EventDestroy, (CUevent event), free(event))
 SIMPLE(EventRecord, (CUevent event), (void)event)
-SIMPLE(EventQuery, (CUevent event), (void)event)
+SIMPLE(StreamBeginCapture, (CUstream stream), stream->capture_id = ++last_capture)
+SIMPLE(StreamEndCapture, (CUstream stream, CUgraph *graph), (void)stream, *graph = NULL)
+SIMPLE(GraphDestroy, (CUgraph graph), (void)graph)
 SIMPLE(EventSynchronize, (CUevent event), (void)event)
 SIMPLE(EventElapsedTime, (float *milliseconds), *milliseconds = FAKE_MILLISECONDS)
 SIMPLE(MemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream), (void)stream,
@@ -224,8 +227,21 @@ static CUresult StreamGetCtx_v2(CUstream stream, CUcontext *context, CUcontext *
 
 static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status,
                                      cuuint64_t *id) {
-    *id = (cuuint64_t)(stream - streams);
+    *id = is_default(stream) ? 0 : stream->capture_id;
     return StreamIsCapturing(stream, status);
+}
+
+static CUresult CtxRecordEvent(CUcontext context, CUevent event) {
+    (void)context;
+    *(bool *)event = fake.has_busy_stream;
+    if (!capturing || !capturing->is_capturing)
+        return CUDA_SUCCESS;
+    capturing->capture_broken = true;
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
+static CUresult EventQuery(CUevent event) {
+    return *(bool *)event ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 static CUresult Init(unsigned flags) {
@@ -302,6 +318,8 @@ static void read_symbols(CUmodule module, const char *image) {
 
 static CUresult ModuleLoadData(CUmodule *out, const void *image) {
     if (memcmp(image, ELFMAG, SELFMAG) != 0)
+        return CUDA_ERROR_INVALID_IMAGE;
+    if (fake.refused_loads && fake.refused_loads--)
         return CUDA_ERROR_INVALID_IMAGE;
     CUmodule module = *out = calloc(1, sizeof *module);
     if (!module)
@@ -469,6 +487,11 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **pfn, int cudaVersion, cu
         ENTRY(EventDestroy),
         ENTRY(EventRecord),
         ENTRY(EventQuery),
+        ENTRY(CtxRecordEvent),
+        ENTRY(StreamBeginCapture),
+        ENTRY(StreamEndCapture),
+        ENTRY(GraphDestroy),
+        {"cuStreamQuery", (void (*)(void))StreamSynchronize},
         ENTRY(EventSynchronize),
         ENTRY(EventElapsedTime),
         ENTRY(MemcpyAsync),

@@ -24,6 +24,7 @@ struct CUctx_st {
 struct CUstream_st {
     CUcontext context;
     bool is_capturing, capture_broken;
+    cuuint64_t capture_id;
 };
 
 struct CUfunc_st {
@@ -43,11 +44,13 @@ typedef struct fake_launch {
 
 typedef struct fake_driver {
     bool has_no_device;
-    bool does_nothing; /* for benchmarks: a launch is not even recorded */
-    int max_threads;   /* of functions loaded from now on; 0 for 1024 */
-    int major_version; /* of device 0; 0 for 9. Device 1 has 8 */
-    int minor_version; /* of both */
-    int version;       /* of the driver; 0 for 13000 */
+    bool does_nothing;    /* for benchmarks: a launch is not even recorded */
+    int max_threads;      /* of functions loaded from now on; 0 for 1024 */
+    int major_version;    /* of device 0; 0 for 9. Device 1 has 8 */
+    int minor_version;    /* of both */
+    int version;          /* of the driver; 0 for 13000 */
+    bool has_busy_stream; /* other than those that are asked about */
+    int refused_loads;    /* so many fail, from now on */
     atomic_int launches, loads, unloads, occupancy_queries;
 } fake_driver;
 

@@ -10,6 +10,11 @@ void enter_gpu(void) {
     enter_scratch();
 }
 
+void enter_gpu_with_background(void) {
+    enter_gpu();
+    unsetenv("KERNEL_LAUNCHER_BACKGROUND");
+}
+
 int multiprocessors(void) {
     const char *share = getenv("GREEN_MULTIPROCESSORS");
     int all;

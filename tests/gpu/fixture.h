@@ -9,6 +9,7 @@
 #include "support.h"
 
 void enter_gpu(void);
+void enter_gpu_with_background(void);
 #define SUITE(name) TestSuite(name, .init = enter_gpu, .fini = leave_scratch)
 
 #define CUDA(call)                                                                                 \

@@ -4,6 +4,7 @@
 #include "ahead.kl.h"
 #include "fixture.h"
 #include "hide_nvrtc.h"
+#include "unasked.kl.h"
 
 SUITE(embedded);
 
@@ -176,4 +177,47 @@ Test(embedded, is_not_for_the_cpu) {
     OK(kl_synchronize_with(on_host));
     SAME(out, 7);
     SAME(fake.loads, 0);
+}
+
+Test(embedded, a_targets_architectures_are_embedded_unasked) {
+    OK(kl_launch_unasked_fill(NULL, 1, NULL));
+    SAME(LAST.function->architecture, 90);
+    OK(kl_launch_unasked_fill_with(ON_SECOND_DEVICE, 1, NULL));
+    SAME(LAST.function->architecture, 80);
+    SAME(nvrtc_searches(), 0);
+}
+
+Test(embedded, an_unasked_cubin_serves_no_other_architecture) {
+    fake.minor_version = 6;
+    OK(kl_launch_unasked_fill_with(ON_SECOND_DEVICE, 1, NULL));
+    SAME(LAST.function->architecture, 86);
+}
+
+Test(embedded, an_unasked_cubin_serves_all_that_it_can_without_nvrtc) {
+    fake.minor_version = 6;
+    hide_nvrtc();
+    OK(kl_launch_unasked_fill_with(ON_SECOND_DEVICE, 1, NULL));
+    SAME(LAST.function->architecture, 80);
+}
+
+Test(embedded, a_cubin_that_the_driver_refuses_is_compiled) {
+    fake.refused_loads = 1;
+    OK(kl_launch_ahead_fill(NULL, 1024, NULL));
+    LAUNCHED(8, 64);
+    SAME(compiles(), 1);
+}
+
+Test(embedded, a_refused_cubin_without_nvrtc_names_both_causes) {
+    fake.refused_loads = 1;
+    hide_nvrtc();
+    FAILS(kl_launch_unasked_fill(NULL, 1, NULL), KL_ERROR_DRIVER, "embedded code is refused");
+    CONTAINS(kl_last_error(), "NVRTC");
+}
+
+Test(embedded, kernels_without_wisdom_print_one_line_together) {
+    kl_configure_log(KL_LOG_INFO);
+    OK(kl_launch_fill_with(POLICY(.location = KL_LOCATION_AUTO), 1, NULL));
+    OK(kl_launch_fill_with(ON_SECOND_DEVICE, 1, NULL));
+    OK(kl_prepare_lookup(0, NULL));
+    SAME(occurrences(logged(), "\n"), 1);
 }

@@ -127,3 +127,33 @@ Test(model, learns_from_a_long_journal_as_last_reported) {
     cr_assert_lt(best_of_next(s, &where, 80), best);
     search_destroy(s);
 }
+
+Test(quality, a_small_space_is_measured_best_first) {
+    space small = cube(2, 14, always);
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        search *s = search_create(&small, "auto", SIZE_MAX, seed);
+        double best = INFINITY;
+        size_t count = 0, best_at = 0;
+        for (point p; search_propose(s, &p); count++) {
+            search_report(s, &p, bowl(&small, &p));
+            best_at = bowl(&small, &p) < best ? count : best_at;
+            best = fmin(best, bowl(&small, &p));
+        }
+        SAME(count, 14 * 14);
+        cr_assert_lt(best_at, 50);
+        search_destroy(s);
+    }
+}
+
+Test(quality, a_search_has_settled_once_only_noise_was_gained_for_long) {
+    space where = cube(3, 10, always);
+    search *s = search_create(&where, "random", SIZE_MAX, 0);
+    const double times[] = {INFINITY, INFINITY, INFINITY, INFINITY, 9, 5, 6, 4.99, 4.95, 4, 7};
+    for (size_t i = 0; i < KLI_COUNT(times); i++) {
+        point p;
+        cr_assert(search_propose(s, &p));
+        search_report(s, &p, times[i]);
+        SAME(search_has_settled(s, 3), i == 8);
+    }
+    search_destroy(s);
+}

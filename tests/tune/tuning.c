@@ -361,3 +361,25 @@ Test(tuning, works_with_odd_paths_and_a_comma_decimal_locale) {
     LACKS(logged(), "warning");
     cr_assert_str_empty(shell("ls t*mp*").output);
 }
+
+Test(tuning, without_a_time_the_search_stops_by_itself) {
+    capture_wide(1);
+    CONTAINS(kltune(0, "wide_1.json"), "the search stops, since the last 130 tried");
+    cr_assert_geq(in_journals(MEASURED), 131);
+}
+
+Test(tuning, run_ends_a_program_that_would_go_on_for_hours) {
+    write_file("job", "\"$TUNED_APP\" 256 100000000000; echo finished\n");
+    const char *output = kltune(0, "run --profile-time 1 -n 3 -o 'my wisdom' -- sh job \"it's\"");
+    SAME(occurrences(output, "files that it writes may be incomplete"), 2);
+    CONTAINS(output, "All these kernels together");
+    CONTAINS(output, "KERNEL_LAUNCHER_WISDOM='my wisdom' sh job 'it'\\''s'\n");
+    cr_assert_neq(shell("grep -qs '^100000000000' -z /proc/*/cmdline").status, 0);
+}
+
+Test(tuning, run_lets_a_program_finish_if_asked_or_if_it_soon_will) {
+    write_file("job", "\"$TUNED_APP\" 256 200; sleep $1; echo finished\n");
+    SAME(occurrences(kltune(0, "run -n 2 -o a -- sh job 0.3"), "finished\n"), 2);
+    SAME(occurrences(kltune(0, "run -n 2 -o b -- sh job 6"), "finished\n"), 1);
+    SAME(occurrences(kltune(0, "run -n 2 -o c --finish -- sh job 3"), "finished\n"), 2);
+}

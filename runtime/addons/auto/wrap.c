@@ -1,6 +1,6 @@
 /* Selects, compiles and launches a variant that has automatic tunables. */
 #include "addons/auto/apart.h"
-#include "addons/auto/code/variant.h"
+#include "addons/auto/compile.h"
 #include "base/log.h"
 #include "launch/addons.h"
 #include "launch/binary.h"
@@ -50,7 +50,7 @@ static kl_status find_written_shape(kli_call *call) {
     return status;
 }
 
-static kl_status settle(const kli_call *call, kli_auto_variant *v) {
+kl_status kli_auto_variant_of(const kli_call *call, kli_auto_variant *v) {
     const wrapper *own = call->variant->wrapper;
     *v =
         (kli_auto_variant){&call->kernel->model, &own->fields, own->config, .args = call->env.args};
@@ -113,7 +113,7 @@ static kl_status use_wrapped(kli_call *call) {
                                       (uint32_t)written.block.y, (uint32_t)written.block.z}};
     call->is_fleeting |= own->is_pinned && own->config.values[KLI_BAKE];
     kli_auto_variant v;
-    KLI_TRY(settle(call, &v));
+    KLI_TRY(kli_auto_variant_of(call, &v));
     call->wrapping.code = v.code;
     KLI_TRY(kli_binary_get(call));
 
@@ -150,22 +150,28 @@ static kl_status wrap(kli_call *call) {
                : status;
 }
 
+kl_status kli_auto_compile(kli_arena *arena, const kli_auto_variant *v, const kli_backend *backend,
+                           const kli_program *plain, const kli_device *device, kli_image *image,
+                           const char **log) {
+    kli_auto_rules rules;
+    kli_program wrapped;
+    KLI_TRY(kli_auto_survey(arena, v, plain, device, &rules));
+    KLI_TRY(kli_auto_program(arena, v, &rules, plain, &wrapped));
+    for (size_t i = 0; i < v->fields->integers.count && i < KLI_MOST_BAKED; i++)
+        if ((v->baked & rules.opaque) >> KLI_SHAPE_NUMBERS >> i & 1)
+            kli_log(KL_LOG_DEBUG,
+                    "%s: kl_bake leaves %s as it is, since floating-point arithmetic depends on it",
+                    v->model->spec.name, v->fields->integers.items[i].name);
+    KLI_TRY(backend->compile(arena, &wrapped, device, image, log));
+    kli_auto_hide_parameters(kli_auto_added_parameters(&v->config, v->fields), image);
+    return KL_OK;
+}
+
 static kl_status compile(kli_arena *arena, const kli_call *call, const kli_backend *backend,
                          const kli_program *plain, kli_image *image, const char **log) {
     kli_auto_variant v;
-    kli_auto_rules rules;
-    kli_program wrapped;
-    KLI_TRY(settle(call, &v));
-    KLI_TRY(kli_auto_survey(arena, &v, plain, call->env.device, &rules));
-    KLI_TRY(kli_auto_program(arena, &v, &rules, plain, &wrapped));
-    for (size_t i = 0; i < v.fields->integers.count && i < KLI_MOST_BAKED; i++)
-        if ((v.baked & rules.opaque) >> KLI_SHAPE_NUMBERS >> i & 1)
-            kli_log(KL_LOG_DEBUG,
-                    "%s: kl_bake leaves %s as it is, since floating-point arithmetic depends on it",
-                    v.model->spec.name, v.fields->integers.items[i].name);
-    KLI_TRY(backend->compile(arena, &wrapped, call->env.device, image, log));
-    kli_auto_hide_parameters(kli_auto_added_parameters(&v.config, v.fields), image);
-    return KL_OK;
+    KLI_TRY(kli_auto_variant_of(call, &v));
+    return kli_auto_compile(arena, &v, backend, plain, call->env.device, image, log);
 }
 
 const kli_addon kli_auto_addon = {.wrap = wrap, .compile_wrapped = compile};

@@ -1,13 +1,11 @@
 #include "addons/common/threads.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/sysinfo.h>
 
 enum {
-    MOST_THREADS = 16,
     STACK_SIZE = 64 << 20
 };
 
@@ -31,8 +29,7 @@ static void *drain(void *data) {
     return NULL;
 }
 
-void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *user), void *user) {
-    queue q = {count, work, user, 0};
+bool kli_start_thread(pthread_t *thread, void *(*run)(void *user), void *user) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
@@ -40,13 +37,19 @@ void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *use
     sigset_t callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0;
-    while (started < kli_core_count() && started < count && started < MOST_THREADS &&
-           pthread_create(&threads[started], &attributes, drain, &q) == 0)
-        started++;
+    bool is_started = pthread_create(thread, &attributes, run, user) == 0;
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     pthread_attr_destroy(&attributes);
+    return is_started;
+}
+
+void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *user), void *user) {
+    queue q = {count, work, user, 0};
+    pthread_t threads[KLI_MOST_THREADS];
+    size_t started = 0;
+    while (started < kli_core_count() && started < count && started < KLI_MOST_THREADS &&
+           kli_start_thread(&threads[started], drain, &q))
+        started++;
     if (!started)
         drain(&q);
     while (started)

@@ -190,6 +190,12 @@ static kl_status elapsed(kli_event start, kli_event end, double *milliseconds) {
     return KL_OK;
 }
 
+/* Loading disturbs no kernel here. */
+static kli_activity activity(const kli_context_ref *ref, kl_stream stream) {
+    (void)ref, (void)stream;
+    return KLI_IDLE;
+}
+
 static const kli_instruments instruments = {
     .allocate_pinned = kli_host_allocate,
     .release_pinned = release_pinned,
@@ -198,6 +204,7 @@ static const kli_instruments instruments = {
     .has_passed = has_passed,
     .elapsed = elapsed,
     .drop_event = free,
+    .activity = activity,
 };
 
 static const kli_backend backend = {

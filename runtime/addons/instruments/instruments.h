@@ -1,11 +1,17 @@
-/* The part of a backend that only capturing, profiling and tuning use. Its calls need the context
- * entered, as the others do. */
+/* The part of a backend that only add-ons and kltune use. Its calls need the context entered, as
+ * the others do. */
 #ifndef KLI_INSTRUMENTS_H
 #define KLI_INSTRUMENTS_H
 
 #include "cuda/backend.h"
 
 typedef void *kli_event;
+
+typedef enum kli_activity {
+    KLI_IDLE,
+    KLI_BUSY,
+    KLI_UNKNOWABLE /* now and later */
+} kli_activity;
 
 typedef struct kli_instruments {
     /* Host memory that kernels can reach, and that copies move at full speed without waiting. */
@@ -22,6 +28,9 @@ typedef struct kli_instruments {
     /* Waits for `end`. */
     kl_status (*elapsed)(kli_event start, kli_event end, double *milliseconds);
     void (*drop_event)(kli_event event);
+
+    /* Whether any stream of the context has work. It never waits. One thread at a time. */
+    kli_activity (*activity)(const kli_context_ref *ref, kl_stream stream);
 } kli_instruments;
 
 const kli_instruments *kli_instruments_of(const kli_backend *backend);

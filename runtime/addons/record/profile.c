@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "addons/auto/code/tunables.h"
+#include "addons/common/clock.h"
 #include "addons/common/spelling.h"
 #include "addons/instruments/instruments.h"
 #include "addons/record/format/format.h"
@@ -47,6 +48,8 @@ static KLI_LIST(row *) rows;
 static timing *timings; /* IN_FLIGHT of them, once there is a row */
 static size_t oldest, newest;
 static pid_t owner;
+static double first_launch;
+static atomic_bool is_over;
 
 /* Launches that could not be timed, as in a graph, count as the others' mean. */
 static double total_of(const row *r) {
@@ -133,8 +136,8 @@ static json_t *row_json(const row *r) {
     return kli_json_set(json, "problem_size", kli_json_axes(r->problem));
 }
 
-static kl_status write_summary(const char *folder) {
-    const char *name = kli_unique_name(&arena, "profile-");
+static kl_status write_summary(const char *folder, const char *prefix) {
+    const char *name = kli_unique_name(&arena, prefix);
     const char *path = name ? kli_format(&arena, "%s/%s.json", folder, name) : NULL;
     KLI_NEED(path);
     KLI_TRY(kli_make_folders(folder, 0777));
@@ -147,16 +150,23 @@ static kl_status write_summary(const char *folder) {
     return kli_replace_file(path, text, strlen(text));
 }
 
-static void summarise(void) {
+/* Under the lock. */
+static void publish(const char *prefix) {
     const char *folder = kli_setting(KLI_PROFILE).text;
+    if (atomic_exchange(&is_over, true))
+        return;
+    qsort(rows.items, rows.count, sizeof(row *), longest_first);
+    if ((folder ? write_summary(folder, prefix) : log_summary()) != KL_OK)
+        kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
+}
+
+static void summarise(void) {
     if (owner != getpid())
         return;
     KLI_HOLD(&lock);
     for (; oldest < newest; oldest++)
         collect(&timings[oldest % IN_FLIGHT]);
-    qsort(rows.items, rows.count, sizeof(row *), longest_first);
-    if ((folder ? write_summary(folder) : log_summary()) != KL_OK)
-        kli_log(KL_LOG_WARNING, "no profile: %s", kl_last_error());
+    publish("profile-");
 }
 
 static const char *baked_text(const kli_call *call) {
@@ -252,6 +262,10 @@ static row *count_launch(const kli_call *call, bool *has_room) {
             r->is_unproven = call->record && kli_record_standing(call->record, NULL) <= 0;
         }
     }
+    uint64_t seconds = kli_setting(KLI_PROFILE_SECONDS).number;
+    first_launch = first_launch > 0 ? first_launch : kli_seconds();
+    if (r && seconds && oldest && kli_seconds() > first_launch + (double)seconds)
+        publish(KLI_PARTIAL_PROFILE);
     *has_room = newest - oldest < IN_FLIGHT;
     return r;
 }
@@ -259,7 +273,7 @@ static row *count_launch(const kli_call *call, bool *has_room) {
 kl_status kli_profile_launch(const kli_watched *launch) {
     const kli_context_ref *ref = &launch->call->ref;
     KLI_AT_BLOCK_END(kli_leave) kli_entered entered = {0};
-    if (ref->backend->enter(ref, &entered) != KL_OK)
+    if (is_over || ref->backend->enter(ref, &entered) != KL_OK)
         return launch->run(launch);
     bool has_room;
     timing t = {.row = count_launch(launch->call, &has_room),

@@ -129,6 +129,15 @@ static kli_watch_state *state_of(kl_kernel *kernel) {
     return kernel->watched;
 }
 
+static void mark_as_final(kli_arena *arena, const kli_attempt *attempt) {
+    const char *folder = kli_setting(KLI_CAPTURE_MARKS).text;
+    const char *path =
+        folder ? kli_format(arena, "%s/%s" KLI_CAPTURE_MARK, folder, kli_path_name(attempt->path))
+               : NULL;
+    if (path)
+        kli_replace_file(path, "", 0);
+}
+
 static kl_status watch(const kli_watched *launch, bool *is_settled) {
     *is_settled = false;
     if (!launch->call->kernel->watched) {
@@ -148,6 +157,8 @@ static kl_status watch(const kli_watched *launch, bool *is_settled) {
     KLI_HOLD(&launch->call->kernel->lock);
     attempt->is_busy = false;
     *is_settled &= !attempt->idle_files.count;
+    if (!attempt->idle_files.count || attempt->launches >= LAST_RETRY)
+        mark_as_final(&arena, attempt);
     return status;
 }
 

@@ -54,6 +54,7 @@ typedef struct kl_stub_binary {
     int major;            /* of the compute capabilities that run it, */
     unsigned minors;      /* and a bit for each of their minor versions */
     bool is_ptx;          /* so that all later major versions run it too */
+    int meant_for;        /* unless 0, other capabilities get it only if they cannot compile */
     int cuda_major;       /* that compiled it */
     uint64_t code, baked; /* hashes of what its macros and template arguments were given */
     const char

@@ -50,4 +50,8 @@ json_t *kli_json_environment(const kli_device *device);
 /* Indented. Unlike json_dumps, it notices every allocation that fails. */
 const char *kli_json_dump(kli_arena *arena, const json_t *json);
 
+/* How kltune run learns that it may end a program: a file that begins, and files that end so. */
+#define KLI_PARTIAL_PROFILE "profile-part-"
+#define KLI_CAPTURE_MARK ".final"
+
 #endif
