@@ -19,14 +19,16 @@ endfunction()
 
 _klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c redirect.c variables.c
                         wrapper.c)
-_klgen_add_folder(spec build.c entry.c example.c node.c pragmas.c unit.c yaml_file.c yaml_keys.c)
-_klgen_add_folder(clang conditions.c instance.c kernels.c launched.c layout.c parse.c parse_errors.c
-                        signature.c survey.c symbols.c template_args.c types.c variables.c
-                        variants.c views.c)
+_klgen_add_folder(spec build.c combinations.c constants.c entry.c example.c include.c node.c
+                       pragmas.c unit.c yaml_file.c yaml_keys.c)
+_klgen_add_folder(clang conditions.c constants.c cxx_names.c functors.c instance.c kernels.c
+                        launched.c layout.c parse.c parse_errors.c signature.c survey.c symbols.c
+                        template_args.c types.c variables.c variants.c views.c)
 _klgen_add_folder(resolve automatic.c code.c entries.c numbers.c parameters.c resolve.c sharing.c
                           source_checks.c)
-_klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c embed.c emit.c emit_embedded.c
-                       emit_intercept.c emit_tables.c user_types.c wisdom.c wrapped.c)
+_klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c cxx_types.c embed.c emit.c
+                       emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c user_types.c
+                       wisdom.c wrapped.c)
 _klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launches.c
                            list.c schema.c)
 

@@ -11,8 +11,8 @@ ${kernels}
 #ifdef __cplusplus
 }
 #endif
-
+${cxx}
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(KL_STUB_DEFINITIONS)
 ${per_thread}#endif
-
+${cxx_macros}
 #endif

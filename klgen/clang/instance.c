@@ -8,19 +8,14 @@ enum {
     MOST_OWN_PARSES = 8 /* past that, one whole parse for all is quicker */
 };
 
-static size_t pack_position(CXCursor function, size_t *length) {
+/* The types of the parameters in the function's template, if it has one. */
+static kli_strings patterns_of(CXCursor function) {
     cursors children = children_of(clang_getSpecializedCursorTemplate(function));
-    size_t position = SIZE_MAX;
-    size_t count = 0;
-    EACH (child, children) {
-        if (child->kind != CXCursor_ParmDecl)
-            continue;
-        if (kli_ends_with(spelling_of(clang_getCursorType(*child)), "..."))
-            position = count;
-        count++;
-    }
-    *length = position == SIZE_MAX ? 0 : (size_t)clang_Cursor_getNumArguments(function) + 1 - count;
-    return position;
+    kli_strings patterns = {0};
+    EACH (child, children)
+        if (child->kind == CXCursor_ParmDecl)
+            PUSH(patterns, spelling_of(clang_getCursorType(*child)));
+    return patterns;
 }
 
 static const char *unused_name(CXCursor function, const char *name) {
@@ -32,8 +27,12 @@ static const char *unused_name(CXCursor function, const char *name) {
 }
 
 static void read_arguments(const kernel *k, type_reader *reader, CXCursor function, signature *s) {
-    size_t pack_length;
-    size_t pack = pack_position(function, &pack_length);
+    kli_strings patterns = patterns_of(function);
+    size_t pack = SIZE_MAX;
+    for (size_t i = 0; i < patterns.count; i++)
+        pack = kli_ends_with(patterns.items[i], "...") ? i : pack;
+    size_t pack_length =
+        pack == SIZE_MAX ? 0 : (size_t)clang_Cursor_getNumArguments(function) + 1 - patterns.count;
     const node *names = as_list(node_get(k->entry, "arg_names"), "arg_names");
     if (node_get(k->entry, "arg_names") && names->values.count != pack_length)
         FATAL(names->at, "arg_names has %zu names, but the kernel's pack has %zu arguments",
@@ -45,7 +44,8 @@ static void read_arguments(const kernel *k, type_reader *reader, CXCursor functi
         parameter p = {.name = take_string(clang_getCursorSpelling(argument)),
                        .type_name = spelling_of(clang_getCursorType(argument)),
                        .type = read_parameter_type(reader, clang_getCursorType(argument)),
-                       .at = f ? place_in(f, offset) : k->at};
+                       .at = f ? place_in(f, offset) : k->at,
+                       .pattern = i < pack && i < patterns.count ? patterns.items[i] : NULL};
         if (i >= pack && i - pack < names->values.count) {
             p.at = names->values.items[i - pack]->at;
             p.name = scalar_text(names->values.items[i - pack], "a name");
@@ -58,13 +58,6 @@ static void read_arguments(const kernel *k, type_reader *reader, CXCursor functi
         }
         PUSH(s->parameters, p);
     }
-}
-
-static const parse_error *error_in_question(const parse *p, size_t question) {
-    EACH (error, p->errors)
-        if (error->question == question)
-            return error;
-    return NULL;
 }
 
 /* Question 0 names the kernel, and the next ones the inputs' types. */
@@ -91,7 +84,7 @@ static void refuse_unanswered(const signature_query *query, const parse *p,
 
 static bool has_all_answers(const parse *p, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (error_in_question(p, i) || clang_Cursor_isNull(p->answers[i]))
+        if (!is_answered(p, i))
             return false;
     return !clang_Cursor_isNull(referenced_below(p->answers[0], CXCursor_FunctionDecl));
 }
@@ -111,7 +104,7 @@ static void read_answers(const signature_query *query, type_reader *reader, sign
     for (size_t i = 0; i < inputs->keys.count; i++) {
         CXType type = clang_getTypedefDeclUnderlyingType(reader->parse->answers[i + 1]);
         parameter input = {inputs->keys.items[i]->text, spelling_of(type), read_type(reader, type),
-                           KL_ROLE_INPUT, inputs->keys.items[i]->at};
+                           KL_ROLE_INPUT, .at = inputs->keys.items[i]->at};
         PUSH(s->parameters, input);
     }
     read_arguments(query->k, reader,

@@ -4,6 +4,7 @@
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/types.h"
 #include "klgen/spec/build.h"
+#include "klgen/spec/constants.h"
 #include "klgen/spec/entry.h"
 #include "klgen/toolkit.h"
 #include "spec/config.h"
@@ -19,25 +20,29 @@ parse_request request_for(const unit *u, const reach *r, const char *program,
                                                : u->settings->architectures.items[0]};
 }
 
-/* The macros and headers that hold for all kernels. */
-static const char *common_program(const unit *u, kli_code *code) {
-    const node *defaults = node_get(u->spec, "defaults");
-    kernel common = {.unit = (unit *)u,
-                     .name = "defaults",
-                     .at = u->spec->at,
-                     .entry = new_node(NODE_MAP, u->spec->at)};
+const char *program_of(const unit *u, const node *entry, const char *name, kli_code *code) {
+    kernel k = {.unit = (unit *)u,
+                .name = name,
+                .at = u->spec->at,
+                .entry = new_node(NODE_MAP, u->spec->at)};
     static const char *const keys[] = {"tune", "set", "defines", "options", "headers"};
     for (size_t i = 0; i < KLI_COUNT(keys); i++)
-        if (node_get(defaults, keys[i]))
-            node_put(common.entry, new_scalar(keys[i], u->spec->at),
-                     without_removed(node_get(defaults, keys[i])));
-    read_entry(&common);
+        if (node_get(entry, keys[i]))
+            k.entry = with_key(k.entry, keys[i], without_removed(node_get(entry, keys[i])));
+    read_entry(&k);
     kli_model model;
     kli_value config[KLI_MAX_TUNABLES];
-    build_model(&common, &(stand_in){.kernel = &common}, &model);
+    build_model(&k, &(stand_in){.kernel = &k}, &model);
     kli_config_default(&model, config);
-    *code = common.code;
-    return build_program(&common, &model, config, NULL).text;
+    *code = k.code;
+    return build_program(&k, &model, config, NULL).text;
+}
+
+/* The macros and headers that hold for all kernels. */
+static const char *common_program(const unit *u, kli_code *code) {
+    kernel common = {.unit = (unit *)u,
+                     .entry = (node *)as_map(node_get(u->spec, "defaults"), "defaults")};
+    return program_of(u, without_constants(&common), "defaults", code);
 }
 
 static reach *reach_all_kernels(const unit *u, const char *program) {

@@ -8,6 +8,9 @@
 /* For a parse of what is reached, under the program's macros and the code's C++ standard. */
 parse_request request_for(const unit *u, const reach *r, const char *program, const kli_code *code);
 
+/* The macros and headers of an entry's default configuration. */
+const char *program_of(const unit *u, const node *entry, const char *name, kli_code *code);
+
 /* A parse of every kernel's head under these macros and headers; with NULL, under those that all
  * kernels share. The unit owns it. */
 const parse *parse_kernels(unit *u, const char *program, const kli_code *code);

@@ -3,26 +3,7 @@
 
 #include <stdlib.h>
 
-/* From "... specialization 'ns::kernel<float, 3>' requested here". */
-static kli_strings arguments_in(const char *note) {
-    kli_strings arguments = {0};
-    note = replaced(note, "(anonymous namespace)::", "");
-    const char *start = strchr(note, '<');
-    int depth = 0;
-    for (const char *at = start; at && *at && (depth || at == start); at++) {
-        if (*at == '\'' && at[1] && at[2])
-            at = strchr(at + 2 + (at[1] == '\\'), '\'');
-        if (!at)
-            break;
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-        if (((depth == 1 && *at == ',') || !depth) && at > start + 1) {
-            start = kli_skip_space(start + 1);
-            PUSH(arguments, copy_of(start, (size_t)(at - start)));
-            start = at;
-        }
-    }
-    return arguments;
-}
+#include "klgen/clang/cxx_names.h"
 
 static const char *instantiation_note(CXDiagnostic diagnostic) {
     CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
@@ -53,7 +34,8 @@ static enum CXChildVisitResult add_specialization(CXCursor cursor, CXCursor pare
                               FORMAT("%s<", unqualified(name)));
     clang_PrintingPolicy_dispose(policy);
     if (head)
-        PUSH(*(launched_instances *)found, (launched_instance){NULL, name, arguments_in(head)});
+        PUSH(*(launched_instances *)found,
+             (launched_instance){NULL, name, template_arguments_in(head)});
     return CXChildVisit_Continue;
 }
 
@@ -69,7 +51,7 @@ launched_instances find_launched(parse_request request) {
         size_t index = note ? strtoul(mark + strlen(INSTANCE_MARK), NULL, 10) : SIZE_MAX;
         EACH (each, p->o->items)
             if ((*each)->index == index)
-                PUSH(found, (launched_instance){*each, NULL, arguments_in(note)});
+                PUSH(found, (launched_instance){*each, NULL, template_arguments_in(note)});
         clang_disposeDiagnostic(diagnostic);
     }
     clang_visitChildren(clang_getTranslationUnitCursor(p->unit), add_specialization, &found);

@@ -245,7 +245,7 @@ static shared_parse *shared_parse_for(const parse_request *request) {
     const outline *o = request->reach->o;
     kli_strings implied = o->has_host_code ? (kli_strings){0} : implied_headers(request->reach);
     const char *key =
-        FORMAT("%p %s %s %s %s", (const void *)o, request->architecture,
+        FORMAT("%p %d %s %s %s %s", (const void *)o, request->has_helpers, request->architecture,
                joined(request->options, " "), joined(&implied, " "), request->program);
     shared_parse **shared = (shared_parse **)table_at(&all, key, strlen(key));
     *shared = *shared ? *shared : NEW(shared_parse, 1);
@@ -264,7 +264,7 @@ void expect_questions(const parse_request *request) {
 }
 
 parse *parse_source(const parse_request *request) {
-    if (request->view != VIEW_WHOLE)
+    if (request->view != VIEW_WHOLE || request->reads_bodies)
         return parse_anew(request);
     shared_parse *shared = shared_parse_for(request);
     if (!shared->latest || shared->answered < shared->questions.count) {
@@ -293,6 +293,27 @@ parse *parse_source(const parse_request *request) {
         }
     }
     return own;
+}
+
+const parse_error *error_in_question(const parse *p, size_t question) {
+    EACH (error, p->errors)
+        if (error->question == question)
+            return error;
+    return NULL;
+}
+
+bool is_answered(const parse *p, size_t question) {
+    return !error_in_question(p, question) && !clang_Cursor_isNull(p->answers[question]);
+}
+
+bool integer_of(CXCursor cursor, long long *value) {
+    CXEvalResult result = clang_Cursor_isNull(cursor) ? NULL : clang_Cursor_Evaluate(cursor);
+    if (!result)
+        return false;
+    bool is_integer = clang_EvalResult_getKind(result) == CXEval_Int;
+    *value = is_integer ? clang_EvalResult_getAsLongLong(result) : 0;
+    clang_EvalResult_dispose(result);
+    return is_integer;
 }
 
 void parse_free(parse *p) {

@@ -44,6 +44,13 @@ void parse_free(parse *p);
 /* Has the next whole parse of this program answer these questions too. */
 void expect_questions(const parse_request *request);
 
+/* The first one; else NULL. */
+const parse_error *error_in_question(const parse *p, size_t question);
+bool is_answered(const parse *p, size_t question);
+
+/* False unless the cursor is an integer constant, or a variable that starts with one. */
+bool integer_of(CXCursor cursor, long long *value);
+
 CXIndex the_index(void);
 const char *take_string(CXString string);
 

@@ -1,5 +1,6 @@
 #include "klgen/clang/template_args.h"
 #include "klgen/clang/types.h"
+#include "klgen/spec/combinations.h"
 
 enum {
     LONGEST_SUFFIX = 60
@@ -101,13 +102,13 @@ node *instance_arguments(const declaration *d, const node *entry, const kli_stri
                 return NULL;
             PUSH(values->values, argument_node(parameter, text, d->at));
             if (is_ours)
-                PUSH(shown, replaced(replaced(text, "-", " minus "), "*", " pointer "));
+                PUSH(shown, text);
         }
         if (is_ours && (parameter->is_pack || values->values.count))
             node_put(map, new_scalar(parameter->name, d->at),
                      parameter->is_pack ? values : values->values.items[0]);
     }
-    const char *all = joined(&shown, ", ");
+    const char *all = in_words(joined(&shown, ", "));
     *suffix = as_identifier(all);
     if (strlen(*suffix) > LONGEST_SUFFIX)
         *suffix = FORMAT("%08x", (unsigned)kli_hash_name(all));

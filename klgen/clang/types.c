@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "klgen/clang/cxx_names.h"
 
 enum {
     DEEPEST_BASE = 8,
@@ -90,20 +91,29 @@ static ctype *new_type(ctype_kind kind, CXType from) {
     return type;
 }
 
-static ctype *pointer_to(type_reader *reader, CXType target, CXType qualified) {
+ctype *pointer_to_type(ctype *target, const char *qualifiers) {
     ctype *type = NEW(ctype, 1);
-    *type = (ctype){.kind = TYPE_POINTER, .scalar = KL_TYPE_POINTER, .size = 8, .alignment = 8};
-    type->target = read_type(reader, target);
-    type->qualifiers =
-        FORMAT("%s%s", is_const_type(qualified) ? "const " : "",
-               has_qualifier(qualified, clang_isVolatileQualifiedType) ? "volatile " : "");
+    *type = (ctype){.kind = TYPE_POINTER,
+                    .scalar = KL_TYPE_POINTER,
+                    .size = 8,
+                    .alignment = 8,
+                    .target = target,
+                    .qualifiers = qualifiers};
     return type;
+}
+
+static ctype *pointer_to(type_reader *reader, CXType target, CXType qualified) {
+    return pointer_to_type(
+        read_type(reader, target),
+        FORMAT("%s%s", is_const_type(qualified) ? "const " : "",
+               has_qualifier(qualified, clang_isVolatileQualifiedType) ? "volatile " : ""));
 }
 
 typedef struct field_walk {
     type_reader *reader;
     ctype *record;
     size_t base_bits;
+    bool is_base;
 } field_walk;
 
 static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
@@ -112,7 +122,9 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
     const char *name = take_string(clang_getCursorSpelling(cursor));
     long long offset = clang_Cursor_getOffsetOfField(cursor);
     ctype_field field = {kli_is_identifier(name) ? name : "", read_type(walk->reader, type),
-                         walk->base_bits + (size_t)offset, clang_getFieldDeclBitWidth(cursor), 0};
+                         walk->base_bits + (size_t)offset, clang_getFieldDeclBitWidth(cursor),
+                         .is_public =
+                             !walk->is_base && clang_getCXXAccessSpecifier(cursor) == CX_CXXPublic};
     enum CXTypeKind kind = clang_getCanonicalType(type).kind;
     if (kind == CXType_LValueReference || kind == CXType_RValueReference)
         walk->record->refusal = FORMAT("its member '%s' is a reference", name);
@@ -166,12 +178,8 @@ static kli_strings possible_member_names(const reach *r, CXCursor declaration) {
 }
 
 static bool is_true(CXCursor answer) {
-    CXEvalResult result = clang_Cursor_isNull(answer) ? NULL : clang_Cursor_Evaluate(answer);
-    bool value = result && clang_EvalResult_getKind(result) == CXEval_Int &&
-                 clang_EvalResult_getAsInt(result);
-    if (result)
-        clang_EvalResult_dispose(result);
-    return value;
+    long long value;
+    return integer_of(answer, &value) && value;
 }
 
 /* libclang gives neither the offsets of base classes nor the bases of a template's instance. So ask
@@ -200,7 +208,7 @@ static void add_inherited_fields(type_reader *reader, ctype *record, CXCursor de
                 8 * clang_EvalResult_getAsLongLong(result) - clang_Cursor_getOffsetOfField(field);
             PUSH(bases, base);
             clang_Type_visitFields(clang_getCursorType(base), add_field,
-                                   &(field_walk){reader, record, (size_t)bits});
+                                   &(field_walk){reader, record, (size_t)bits, true});
         }
         clang_EvalResult_dispose(result);
     }
@@ -225,7 +233,7 @@ static void read_record(type_reader *reader, ctype *record, CXType type, CXCurso
         record->refusal = "it has virtual functions or bases";
     if (has_bases && !record->refusal && record->size > 1)
         add_inherited_fields(reader, record, declaration);
-    clang_Type_visitFields(type, add_field, &(field_walk){reader, record, 0});
+    clang_Type_visitFields(type, add_field, &(field_walk){reader, record, 0, false});
     plan_layout(record);
 }
 
@@ -276,9 +284,13 @@ static ctype *read_named(type_reader *reader, CXType qualified) {
     CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
     const char *spelling = spelling_of(type);
     void **slot = table_at(&reader->known, spelling, strlen(spelling));
-    if (*slot)
-        return *slot;
-    ctype *made = *slot = new_type(type.kind == CXType_Enum ? TYPE_ENUM : TYPE_RECORD, type);
+    bool is_new = !*slot;
+    *slot = is_new ? new_type(type.kind == CXType_Enum ? TYPE_ENUM : TYPE_RECORD, type) : *slot;
+    ctype *made = *slot;
+    if (!reader->depth && !made->in_cxx)
+        made->in_cxx = name_in_cxx(type);
+    if (!is_new)
+        return made;
     made->is_unnamed = strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous");
     made->is_union = declaration.kind == CXCursor_UnionDecl;
     made->is_incomplete = clang_Type_getSizeOf(type) < 0;
@@ -294,7 +306,9 @@ static ctype *read_named(type_reader *reader, CXType qualified) {
     } else if (made->kind == TYPE_ENUM) {
         read_enum(reader, made, declaration);
     } else {
+        reader->depth++;
         read_record(reader, made, type, declaration);
+        reader->depth--;
     }
     return made;
 }

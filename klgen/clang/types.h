@@ -20,6 +20,7 @@ typedef struct ctype_field {
     size_t bit_offset;
     int bit_width;          /* -1 unless it is a bit-field */
     size_t extra_alignment; /* that C must be told to reach the offset; or 0 */
+    bool is_public;         /* and not inherited, which may hide it */
 } ctype_field;
 
 typedef struct enumerator {
@@ -41,7 +42,8 @@ typedef struct ctype {
     const char *refusal; /* why an opaque type cannot be passed by value */
     const file *file;    /* where the user declared it, or NULL */
     size_t line;
-    const char *cuda_header; /* that declares it, if the host may include that */
+    const char *cuda_header;       /* that declares it, if the host may include that */
+    const struct cxx_name *in_cxx; /* of a named type, unless it is only a member's */
 } ctype;
 
 /* Some layouts take another parse: the reader then adds questions to the request. */
@@ -51,12 +53,15 @@ typedef struct type_reader {
     size_t answered; /* how many of the request's questions this parse had */
     table known;
     const char *invalid; /* a type in which the parse had an error; else NULL */
+    int depth;           /* in records */
 } type_reader;
 
 ctype *read_type(type_reader *reader, CXType written);
 
 /* As passed: arrays and references become pointers. */
 ctype *read_parameter_type(type_reader *reader, CXType written);
+
+ctype *pointer_to_type(ctype *target, const char *qualifiers);
 
 /* Whether the type, or the elements of an array, are const. */
 bool is_const_type(CXType type);

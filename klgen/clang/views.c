@@ -83,11 +83,12 @@ static const char *prelude_for(const parse_request *request) {
 
 static const char *program_for(const parse_request *request) {
     kli_text text = TEXT;
+    bool is_of_macros = request->view == VIEW_NVRTC_MACROS || request->view == VIEW_NVCC_MACROS;
     kli_text_add(&text, "#include <kl_view.h>\n");
     if (request->view == VIEW_NVCC_MACROS)
         kli_text_add(&text, "#define __KUDACC_RTC__ 1\n");
     /* Outside its CUDA mode, Clang takes no attribute where a lambda has these. */
-    if (request->view == VIEW_INSTANCES)
+    if (request->view == VIEW_INSTANCES || request->reads_bodies)
         kli_text_add(&text, "#undef __device__\n#define __device__\n");
 #ifdef __aarch64__
     kli_text_add(&text, "#define __KL_ARM 1\n");
@@ -103,9 +104,10 @@ static const char *program_for(const parse_request *request) {
     kli_strings implied = is_as_written ? (kli_strings){0} : implied_headers(request->reach);
     EACH (header, implied)
         kli_text_format(&text, "#include %s\n", *header);
+    if (request->has_helpers && !is_of_macros)
+        kli_text_add(&text, FILL("questions.h", {"", ""}));
     kli_text_add(&text, request->program);
     /* A body that is skipped is only preprocessed. */
-    bool is_of_macros = request->view == VIEW_NVRTC_MACROS || request->view == VIEW_NVCC_MACROS;
     return is_of_macros ? FORMAT("void kl_skipped() {\n%s}\n", string_of(&text))
                         : FORMAT("%s#include \"" QUESTIONS "\"\n", string_of(&text));
 }
@@ -133,7 +135,7 @@ static kli_strings options_for(const parse_request *request) {
 
 parse_input input_for(const parse_request *request) {
     parse_input input = {.options = options_for(request), .flags = CXTranslationUnit_KeepGoing};
-    if (request->view != VIEW_SURVEY && request->view != VIEW_INSTANCES)
+    if (request->view != VIEW_SURVEY && request->view != VIEW_INSTANCES && !request->reads_bodies)
         input.flags |=
             CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_DetailedPreprocessingRecord;
     kli_text questions = TEXT;

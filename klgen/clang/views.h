@@ -30,6 +30,8 @@ typedef struct parse_request {
     const char *program; /* macros and includes, as libkl writes them */
     const kli_strings *options;
     const char *architecture;
+    bool reads_bodies;
+    bool has_helpers;      /* those of templates/questions.h */
     kli_strings questions; /* declarations to append; the nth names itself PROBE<n> through '@' */
 } parse_request;
 

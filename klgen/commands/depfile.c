@@ -11,6 +11,8 @@ const char *dependencies(const units *all, const char *target) {
     kli_strings paths = {0};
     EACH (u, *all) {
         PUSH(paths, for_make((*u)->path));
+        EACH (file, (*u)->included)
+            PUSH(paths, for_make(*file));
         EACH (file, (*u)->sources.files)
             if (file->path && !kli_equal(file->path, (*u)->path))
                 PUSH(paths, for_make(file->identity));

@@ -16,6 +16,7 @@
 #include "klgen/resolve/code.h"
 #include "klgen/resolve/entries.h"
 #include "klgen/spec/entry.h"
+#include "klgen/spec/include.h"
 #include "klgen/spec/unit.h"
 #include "output.h"
 #include "spec/config.h"
@@ -35,11 +36,12 @@ static node *usable_part(const node *entry) {
     EACH (key, entry->keys)
         has_shape |= kli_is_one_of(
             (*key)->text,
-            "block_size grid_size grid_divisor shared_memory template inputs defines");
+            "block_size grid_size grid_divisor shared_memory template for inputs defines");
     for (size_t i = 0; i < entry->keys.count; i++)
         if (kli_is_one_of(entry->keys.items[i]->text,
                           "auto buffers tolerance scratch sorted compiler") ||
-            (!has_shape && kli_is_one_of(entry->keys.items[i]->text, "tune set restrictions")))
+            (!has_shape &&
+             kli_is_one_of(entry->keys.items[i]->text, "tune set restrictions include")))
             node_put(part, entry->keys.items[i], entry->values.items[i]);
     return part;
 }
@@ -47,7 +49,7 @@ static node *usable_part(const node *entry) {
 static node *read_additions(const settings *s, const char *source) {
     node *additions = new_node(NODE_MAP, (place){0});
     EACH (path, s->files) {
-        const node *spec = is_spec_file(*path) ? as_map(read_yaml(*path), "a spec") : NULL;
+        const node *spec = is_spec_file(*path) ? read_spec(*path, &(kli_strings){0}) : NULL;
         const char *own = spec ? realpath(source_of_spec(*path, spec), NEW(char, PATH_MAX)) : NULL;
         const char *wanted = realpath(source, NEW(char, PATH_MAX));
         if (!own || !wanted || !kli_equal(own, wanted))

@@ -39,7 +39,7 @@ static const char *field_name(const ctype_field *field) {
     return is_reserved_in_c(field->name) ? FORMAT("%s_", field->name) : field->name;
 }
 
-static const char *unique_name(c_types *types, const char *wanted) {
+const char *unique_name(c_types *types, const char *wanted) {
     const char *name = wanted;
     for (int copy = 2; table_get(&types->names, name); copy++)
         name = FORMAT("%s_%d", wanted, copy);
@@ -228,6 +228,14 @@ static const char *declare(c_types *types, ctype *type, const char *qualifiers, 
 
 const char *c_declaration(c_types *types, ctype *type, const char *qualifiers, const char *name) {
     return declare(types, type, qualifiers, name, 0, *qualifiers != '\0');
+}
+
+const char *mirror_name(c_types *types, ctype *type, bool by_value) {
+    const char *name = type_name(types, type, 0, !by_value);
+    return kli_starts_with(name, "kl_") &&
+                   (!type->cuda_header || (by_value && is_passed_differently(type)))
+               ? name
+               : NULL;
 }
 
 const char *c_types_text(c_types *types) {

@@ -20,6 +20,12 @@ c_types c_types_for(const unit *u);
 /* "const float (*x)[4]". Declares, along the way, the types that it needs. */
 const char *c_declaration(c_types *types, ctype *type, const char *qualifiers, const char *name);
 
+/* What C has in place of a named type; NULL if it has the type itself. */
+const char *mirror_name(c_types *types, ctype *type, bool by_value);
+
+/* Takes the name, with a number if another has it. */
+const char *unique_name(c_types *types, const char *wanted);
+
 /* The includes, definitions and layout assertions of all types so far. */
 const char *c_types_text(c_types *types);
 

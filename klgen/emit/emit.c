@@ -7,6 +7,7 @@
 #include "klgen/emit/c_types.h"
 #include "klgen/emit/comment.h"
 #include "klgen/emit/embed.h"
+#include "klgen/emit/emit_cxx.h"
 #include "klgen/emit/emit_embedded.h"
 #include "klgen/emit/emit_tables.h"
 #include "template.h"
@@ -16,6 +17,7 @@ typedef struct emitter {
     table *functions;
     table texts, images;
     kli_text declarations, per_thread, tables, stubs, definitions;
+    c_functions for_cxx;
 } emitter;
 
 static void claim(emitter *e, const char *function, place at) {
@@ -74,6 +76,25 @@ static void add_per_thread(emitter *e, const char *function, bool has_more) {
                       {"rest", has_more ? ", __VA_ARGS__" : ""}));
 }
 
+/* A function and its _with form. */
+static void add_for_cxx(emitter *e, const kernel *k, const char *verb, const char *suffix,
+                        const c_parameters *parameters) {
+    bool has_stream = !kli_equal(verb, "prepare");
+    for (int with = 0; with < 2; with++) {
+        c_function f = {k, verb, FORMAT("%s%s", suffix, with ? "_with" : ""),
+                        .runs_on = !has_stream ? NULL
+                                   : with      ? "policy"
+                                               : "stream"};
+        if (with)
+            PUSH(f.parameters, (c_parameter){"policy", .plain_type = "const kl_policy *"});
+        else if (has_stream)
+            PUSH(f.parameters, (c_parameter){"stream", .plain_type = "kl_stream"});
+        EACH (p, *parameters)
+            PUSH(f.parameters, *p);
+        PUSH(e->for_cxx, f);
+    }
+}
+
 static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol_index) {
     const symbol *y = &k->signature.symbols.items[symbol_index];
     const char *setter = FORMAT("kl_set_%s_%s", k->name, replaced(y->name, "::", "_"));
@@ -92,6 +113,13 @@ static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol
     kli_text_add(&e->definitions, fill_template("setter.c", values));
     add_per_thread(e, setter, true);
     add_per_thread(e, getter, true);
+    for (int gets = 0; gets < 2; gets++) {
+        c_parameter parameters[] = {
+            {"values", .type = pointer_to_type(y->element, gets ? "" : "const ")},
+            {"count", .plain_type = "size_t"}};
+        add_for_cxx(e, k, gets ? "get" : "set", FORMAT("_%s", replaced(y->name, "::", "_")),
+                    &(c_parameters){parameters, KLI_COUNT(parameters), 0});
+    }
 }
 
 const char *emit_stub(const kernel *k, table *texts, table *images, kli_text *tables) {
@@ -104,18 +132,28 @@ const char *emit_stub(const kernel *k, table *texts, table *images, kli_text *ta
 
 static void emit_kernel(emitter *e, const kernel *k, size_t index) {
     claim(e, FORMAT("kl_launch_%s", k->name), k->at);
+    if (k->family && (!index || k->unit->kernels.items[index - 1]->family != k->family))
+        claim(e, FORMAT("kl_launch_%s", k->family), k->at);
     /* A first pass names the types, which an argument's name must not hide. */
     EACH (p, k->signature.parameters)
         c_declaration(&e->types, p->type, "", "");
     kli_strings names = c_names(e, k);
     kli_strings declared = {0};
     kli_strings addresses = {0};
+    c_parameters for_cxx = {0};
     for (size_t i = 0; i < names.count; i++) {
         ctype *type = k->signature.parameters.items[i].type;
         bool is_array = type->kind == TYPE_ARRAY;
         PUSH(declared, c_declaration(&e->types, type, is_array ? "const " : "", names.items[i]));
         PUSH(addresses, FORMAT("%s%s", is_array ? "" : "&", names.items[i]));
+        PUSH(for_cxx,
+             (c_parameter){names.items[i],
+                           .type = is_array ? pointer_to_type(type->target, "const ") : type,
+                           .pattern = k->signature.parameters.items[i].pattern});
     }
+    add_for_cxx(e, k, "launch", "", &for_cxx);
+    add_for_cxx(e, k, "prepare", "", &for_cxx);
+    PUSH(e->for_cxx, (c_function){k, "handle", .suffix = ""});
     const char *parameters = joined(&declared, ", ");
     const kl_definition *values =
         KL_LIST(kl_definition, {"name", k->name}, {"comment", comment_for(k)},
@@ -131,7 +169,7 @@ static void emit_kernel(emitter *e, const kernel *k, size_t index) {
 }
 
 stub_files emit_unit(const unit *u, table *functions) {
-    emitter e = {c_types_for(u), functions, {0}, {0}, TEXT, TEXT, TEXT, TEXT, TEXT};
+    emitter e = {c_types_for(u), functions, {0}, {0}, TEXT, TEXT, TEXT, TEXT, TEXT, {0}};
     kli_hash names = {0};
     for (size_t i = 0; i < u->kernels.count; i++) {
         emit_kernel(&e, u->kernels.items[i], i);
@@ -141,10 +179,12 @@ stub_files emit_unit(const unit *u, table *functions) {
     /* Specs of one name in two folders must not share a guard. */
     const char *guard =
         FORMAT("KL_GENERATED_%s_%08x", as_identifier(stem_of(u->path)), (unsigned)names.low);
+    cxx_part cxx = emit_cxx(&e.types, &e.for_cxx);
     stub_files files;
     files.header =
         FILL("stub.h", {"input", input}, {"guard", guard}, {"types", c_types_text(&e.types)},
-             {"kernels", string_of(&e.declarations)}, {"per_thread", string_of(&e.per_thread)});
+             {"kernels", string_of(&e.declarations)}, {"per_thread", string_of(&e.per_thread)},
+             {"cxx", cxx.code}, {"cxx_macros", cxx.macros});
     files.source =
         FILL(u->kernels.count ? "stub.c" : "empty.c", {"input", input},
              {"header", FORMAT("%s.kl.h", stem_of(u->path))}, {"tables", string_of(&e.tables)},

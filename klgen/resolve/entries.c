@@ -1,9 +1,13 @@
 #include "klgen/resolve/entries.h"
+#include "klgen/clang/constants.h"
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/template_args.h"
 #include "klgen/resolve/resolve.h"
 #include "klgen/resolve/sharing.h"
+#include "klgen/spec/combinations.h"
+#include "klgen/spec/entry.h"
+#include "klgen/spec/include.h"
 #include "klgen/spec/pragmas.h"
 #include "klgen/spec/unit.h"
 
@@ -19,38 +23,16 @@ pragmas active_pragmas(unit *u, const item *kernel_item) {
     return read_pragmas(active);
 }
 
-static node *without(node *map, const char *key) {
-    node *cleared = new_node(NODE_MAP, map->at);
-    node_put(cleared, new_scalar(key, map->at), new_node(NODE_NULL, map->at));
-    return node_merge(map, cleared);
-}
-
-/* One way of giving the grid replaces the other. */
-static node *merge_entries(node *base, node *over) {
-    if (base && node_get(over, "grid_size") && !node_get(over, "grid_divisor"))
-        base = without(base, "grid_divisor");
-    if (base && node_get(over, "grid_divisor") && !node_get(over, "grid_size"))
-        base = without(base, "grid_size");
-    return node_merge(base, over);
-}
-
-static node *with_key(node *map, const char *key, node *value) {
-    node *added = new_node(NODE_MAP, map ? map->at : value->at);
-    node_put(added, new_scalar(key, value->at), value);
-    return node_merge(map, added);
-}
-
 /* The spec adds to the pragmas, and wins. */
 static node *over_pragmas(const pragmas *written, const char *name, node *entry) {
     node *instance = node_get(written->instances, name);
     node *base = instance ? with_key(written->entry, "template", instance) : written->entry;
     node *all = new_node(NODE_LIST, entry->at);
-    for (size_t i = 0; i < 2; i++) {
-        const node *restrictions =
-            as_list(node_get(i ? entry : base, "restrictions"), "restrictions");
-        EACH (restriction, restrictions->values)
+    node *lists[] = {node_get(base, "restrictions"), included_restrictions(entry),
+                     node_get(entry, "restrictions")};
+    for (size_t i = 0; i < KLI_COUNT(lists); i++)
+        EACH (restriction, as_list(lists[i], "restrictions")->values)
             PUSH(all->values, *restriction);
-    }
     return with_key(merge_entries(base, entry), "restrictions", all);
 }
 
@@ -64,6 +46,23 @@ static kernel *add_kernel(unit *u, const node *name, node *entry) {
     *k = (kernel){.unit = u, .name = name->text, .at = name->at, .entry = without_removed(entry)};
     PUSH(u->kernels, k);
     return k;
+}
+
+/* False if the entry has no `for`. */
+static bool add_family(unit *u, const item *kernel_item, const node *name, node *entry) {
+    if (!node_get(entry, "for"))
+        return false;
+    entry = without_removed(entry);
+    if (!node_get(entry, "function"))
+        entry = with_key(entry, "function", (node *)name);
+    combinations all = combinations_of(u, kernel_item, name->text, entry);
+    EACH (each, all) {
+        const char *own = kli_is_identifier(name->text) ? each->name : name->text;
+        kernel *k = add_kernel(u, new_scalar(own, name->at), each->entry);
+        k->family = name->text;
+        k->choices = each->choices;
+    }
+    return true;
 }
 
 static void skip_kernel(unit *u, place at, const char *function, const char *shown,
@@ -117,7 +116,9 @@ static void add_listed_kernel(unit *u, const node *name, node *own) {
         }
     }
     pragmas written = pragmas_of(u, i);
-    add_kernel(u, name, over_pragmas(&written, name->text, entry));
+    entry = over_pragmas(&written, name->text, entry);
+    if (!add_family(u, i, name, entry))
+        add_kernel(u, name, entry);
 }
 
 static size_t count_named(const parse *p, const char *name, bool last_part_only) {
@@ -179,6 +180,8 @@ static void add_found_kernel(unit *u, const parse *p, const declaration *d,
         name = FORMAT("%s_%zu", name, overload_number(p, d));
         entry = with_key(entry, "signature", parameter_types(d));
     }
+    if (add_family(u, d->item, new_scalar(name, d->at), over_pragmas(&written, name, entry)))
+        return;
     EACH (instance, written.instances->keys)
         add_kernel(u, *instance, over_pragmas(&written, (*instance)->text, entry));
     if (written.instances->keys.count)
@@ -220,6 +223,10 @@ static void find_kernels(unit *u) {
     FATAL(place_in(u->outline->files.items[0], 0), "the source has no __global__ function");
 }
 
+static void expect(void *k) {
+    expect_constants(k);
+}
+
 static void bind(void *k) {
     bind_kernel(k);
 }
@@ -257,6 +264,7 @@ void unit_resolve(unit *u, const char *only) {
         FATAL((place){.file = u->path}, "there is no kernel '%s'%s", only,
               kli_suggestion_text(&suggestion));
     u->kernels.count = kept;
+    take_step(u, expect);
     take_step(u, bind);
     take_step(u, resolve);
     if (!u->settings->intercepts)

@@ -14,9 +14,10 @@ void add_size_parameters(kernel *k, const kli_model *draft) {
     memset(&s->parameters, 0, sizeof s->parameters);
     if (!k->spec.problem_size[0] && !k->spec.grid_size[0])
         PUSH(s->parameters,
-             (parameter){"problem_size", "kl_dim3", &dim3, KL_ROLE_PROBLEM_SIZE, k->at});
+             (parameter){"problem_size", "kl_dim3", &dim3, KL_ROLE_PROBLEM_SIZE, .at = k->at});
     if (!draft->block.axes[0] && draft->block.rule == KL_BLOCK_GIVEN)
-        PUSH(s->parameters, (parameter){"block_size", "kl_dim3", &dim3, KL_ROLE_BLOCK_SIZE, k->at});
+        PUSH(s->parameters,
+             (parameter){"block_size", "kl_dim3", &dim3, KL_ROLE_BLOCK_SIZE, .at = k->at});
     EACH (p, rest)
         PUSH(s->parameters, *p);
 }

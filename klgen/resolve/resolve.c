@@ -1,4 +1,6 @@
 #include "klgen/resolve/resolve.h"
+#include "klgen/clang/constants.h"
+#include "klgen/clang/functors.h"
 #include "klgen/clang/instance.h"
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
@@ -242,13 +244,15 @@ static const declaration *declaration_of(const kernel *k, const parse *found) {
 }
 
 void bind_kernel(kernel *k) {
+    read_constants(k);
     read_entry(k);
     kli_model draft;
     const declaration *d = declaration_of(k, parse_under_entry(k, &draft));
     k->item = d->item;
+    take_pack_from_functor(k, d);
     bind_template_arguments(k, d);
     read_names(k);
-    if (!k->is_optional)
+    if (!k->is_optional && !k->family)
         return;
     kli_value config[KLI_MAX_TUNABLES];
     build_model(k, &(stand_in){.kernel = k}, &draft);
@@ -272,6 +276,7 @@ void resolve_kernel(kernel *k) {
     k->spec.indices = indices_read(k->reach);
     k->code.sources = k->spec.sources = compact_sources(k->reach, &(edits){0});
     build_model(k, &unknown, &k->model);
+    check_constants(k, &k->model);
     check_macro_use(k, k->reach, found);
     plan_wrapper(k, d);
     parse *p = read_signature(k, k->reach, &texts);

@@ -22,6 +22,14 @@ void check_entry_keys(const node *entry, const char *where) {
     }
 }
 
+node *merge_entries(node *base, node *over) {
+    if (base && node_get(over, "grid_size") && !node_get(over, "grid_divisor"))
+        base = without_key(base, "grid_divisor");
+    if (base && node_get(over, "grid_divisor") && !node_get(over, "grid_size"))
+        base = without_key(base, "grid_size");
+    return node_merge(base, over);
+}
+
 static const char *option_name(const char *option) {
     option += strspn(option, "-");
     return copy_of(option, strcspn(option, "=( "));
@@ -161,17 +169,32 @@ static kl_tunable read_tunable(const node *key, node *n) {
     return tunable;
 }
 
-/* As a macro, a template parameter's name would break the template's own declaration. */
-static bool is_template_parameter(const kernel *k, const char *name) {
-    EACH (i, k->unit->outline->items) {
-        if (!((*i)->says & SAYS_GLOBAL) ||
-            (k->item && k->item->names.count &&
-             (!(*i)->names.count || (*i)->names.items[0] != k->item->names.items[0])))
-            continue;
-        const token *t = (*i)->file->tokens.items;
-        for (size_t at = (*i)->first + 1; at + 1 < (*i)->head; at++)
-            if (token_is(&t[at], name) && kli_is_one_of(t[at + 1].word->text, ", > =") &&
-                (t[at - 1].kind == KLI_TOKEN_NAME || token_is(&t[at - 1], "...")))
+static parameter_kind kind_in_head(const item *i, const char *name) {
+    const token *t = i->file->tokens.items;
+    for (size_t at = i->first + 1; at + 1 < i->head; at++)
+        if (token_is(&t[at], name) && kli_is_one_of(t[at + 1].word->text, ", > =") &&
+            (t[at - 1].kind == KLI_TOKEN_NAME || token_is(&t[at - 1], "...")))
+            return token_is(&t[at - 1], "...") ? A_PACK : A_PARAMETER;
+    return NO_PARAMETER;
+}
+
+parameter_kind parameter_kind_of(const outline *o, const item *kernel_item, const char *name) {
+    const word *function =
+        kernel_item && kernel_item->names.count ? kernel_item->names.items[0] : NULL;
+    EACH (i, o->items)
+        if (((*i)->says & SAYS_GLOBAL) &&
+            (!function || ((*i)->names.count && (*i)->names.items[0] == function)) &&
+            kind_in_head(*i, name))
+            return kind_in_head(*i, name);
+    return NO_PARAMETER;
+}
+
+bool is_any_template_parameter(const outline *o, const char *name) {
+    EACH (i, o->items) {
+        if (kind_in_head(*i, name))
+            return true;
+        EACH (method, (*i)->methods)
+            if (kind_in_head(*method, name))
                 return true;
     }
     return false;
@@ -183,7 +206,8 @@ static const kl_tunable *read_tunables(const kernel *k) {
     kl_tunable *next = tunables;
     for (size_t i = 0; i < map->keys.count; i++) {
         *next = read_tunable(map->keys.items[i], map->values.items[i]);
-        if (is_template_parameter(k, next->name)) {
+        /* As a macro, a template parameter's name would break the template's own declaration. */
+        if (parameter_kind_of(k->unit->outline, k->item, next->name)) {
             if (next->macro == KL_MACRO_ALWAYS)
                 FATAL(map->keys.items[i]->at,
                       "'%s' is a template parameter, so it cannot be a macro", next->name);

@@ -14,6 +14,7 @@ typedef struct parameter {
     struct ctype *type;
     kl_role role;
     place at;
+    const char *pattern; /* its type in the template's declaration; else NULL */
 } parameter;
 
 typedef struct symbol {
@@ -36,9 +37,37 @@ typedef enum compiler_choice {
     WITH_NVCC
 } compiler_choice;
 
+/* A name of an entry's `for`, with its value in one instance. */
+typedef struct choice {
+    const char *name, *text;
+    place at;
+    bool is_pack;
+    enum {
+        CHOOSES_OTHER, /* what cannot be a template argument in the caller's C++ */
+        CHOOSES_TYPE,
+        CHOOSES_NUMBER,
+        CHOOSES_ENUMERATOR /* of an enum class, which does not convert to a number */
+    } kind;
+    const struct cxx_name *type; /* the one chosen, or the enumerator's */
+    long long number;
+} choice;
+
+typedef LIST(choice) choices;
+
+/* What an expression reads from the source, such as F::block.x. */
+typedef struct source_constant {
+    const char *code;
+    place at;
+    bool is_in_macro;
+    const char *value; /* as an expression */
+} source_constant;
+
 typedef struct kernel {
     struct unit *unit;
     const char *name;
+    const char *family; /* the name of the entry with `for` that it is an instance of; or NULL */
+    choices choices;
+    LIST(source_constant) constants;
     place at;
     node *entry;
     bool is_optional; /* klgen found it by itself, and skips it if it cannot have a launcher */
@@ -86,8 +115,9 @@ static inline bool has_setter(const kernel *k, const char *name) {
 typedef struct unit {
     const settings *settings;
     const char *path;
-    const char *folder; /* of the spec, which its relative paths start from */
-    node *spec;         /* an empty map for a bare source */
+    const char *folder;   /* of the spec, which its relative paths start from */
+    node *spec;           /* an empty map for a bare source */
+    kli_strings included; /* by the spec */
     kli_sources sources;
     table header_names; /* from a spec's spelling to what to include */
     kli_strings inherited_headers;

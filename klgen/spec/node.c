@@ -50,6 +50,23 @@ node *node_merge(node *base, node *over) {
     return merged;
 }
 
+node *with_key(node *map, const char *key, node *value) {
+    node *added = new_node(NODE_MAP, map ? map->at : value->at);
+    node_put(added, new_scalar(key, value->at), value);
+    return node_merge(map, added);
+}
+
+node *without_key(const node *map, const char *key) {
+    node *rest = new_node(NODE_MAP, map->at);
+    for (size_t i = 0; i < map->keys.count; i++) {
+        if (kli_equal(map->keys.items[i]->text, key))
+            continue;
+        PUSH(rest->keys, map->keys.items[i]);
+        PUSH(rest->values, map->values.items[i]);
+    }
+    return rest;
+}
+
 node *without_removed(node *map) {
     if (map->kind != NODE_MAP)
         return map;

@@ -34,6 +34,11 @@ void node_put(node *map, node *key, node *value);
 /* `over` wins, and maps merge. Either may be NULL; neither is changed. */
 node *node_merge(node *base, node *over);
 
+/* Copies of the map. In the first it may be NULL, and a map that is put in merges with the one that
+ * it has. */
+node *with_key(node *map, const char *key, node *value);
+node *without_key(const node *map, const char *key);
+
 /* Without the keys whose value is '~', at any depth. One with no value at all stays. */
 node *without_removed(node *map);
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "klgen/spec/entry.h"
+#include "klgen/spec/include.h"
 #include "klgen/spec/pragmas.h"
 #include "klgen/toolkit.h"
 
@@ -70,7 +71,8 @@ unit *unit_open(const settings *s, const char *path) {
     unit *u = NEW(unit, 1);
     *u =
         (unit){.settings = s, .path = path, .folder = folder_of(path), .sources = {.arena = &heap}};
-    u->spec = is_spec_file(path) ? read_yaml(path) : new_node(NODE_MAP, (place){.file = path});
+    u->spec = is_spec_file(path) ? read_spec(path, &u->included)
+                                 : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");
     const char *source_path = is_spec_file(path) ? source_of_spec(path, u->spec) : path;

@@ -4,6 +4,9 @@
 
 const yaml_key yaml_keys[] = {
     {"function", .about = "The __global__ function; default: the entry's name."},
+    {"for", .about = "Names and their values: one instance for each combination.",
+     .has_own_reader = true},
+    {"include", .about = "Files of keys that several specs share.", .has_own_reader = true},
     {"signature", .about = "Parameter types that pick among overloads.", .has_own_reader = true},
     {"template", .about = "Template arguments by name; a list for a pack.", .has_own_reader = true},
     {"arg_names", .about = "Names for the arguments of a pack.", .has_own_reader = true},

@@ -55,6 +55,54 @@ kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, s
 }
 #endif
 
+#if defined(__cplusplus) && !defined(KL_STUB_DEFINITIONS)
+#include <kl/stub.hpp>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+extern "C++" {
+
+/* Knows the caller's Sign. */
+struct kl_axpy_own_Sign {
+    template <class T> static constexpr bool is() {
+        return kl_cxx::is_named<T>("Sign");
+    }
+    template <class T> static void assert_layout() {
+        KL_ASSERT_SIZE(T, "Sign", 1, 1);
+    }
+};
+
+namespace kl_cxx {
+using ::kl_launch_axpy_f32;
+static inline kl_status kl_launch_axpy_f32(kl_stream stream, struct Range range, kl_cxx::own<kl_axpy_Sign, kl_axpy_own_Sign> sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+    return ::kl_launch_axpy_f32(stream, range, sign, a, x, y, limits);
+}
+}
+
+namespace kl_cxx {
+using ::kl_launch_axpy_f32_with;
+static inline kl_status kl_launch_axpy_f32_with(const kl_policy *policy, struct Range range, kl_cxx::own<kl_axpy_Sign, kl_axpy_own_Sign> sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+    return ::kl_launch_axpy_f32_with(policy, range, sign, a, x, y, limits);
+}
+}
+
+namespace kl_cxx {
+using ::kl_prepare_axpy_f32;
+static inline kl_status kl_prepare_axpy_f32(struct Range range, kl_cxx::own<kl_axpy_Sign, kl_axpy_own_Sign> sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+    return ::kl_prepare_axpy_f32(range, sign, a, x, y, limits);
+}
+}
+
+namespace kl_cxx {
+using ::kl_prepare_axpy_f32_with;
+static inline kl_status kl_prepare_axpy_f32_with(const kl_policy *policy, struct Range range, kl_cxx::own<kl_axpy_Sign, kl_axpy_own_Sign> sign, float a, const float *x, float *y, kl_cuda_float2 limits) {
+    return ::kl_prepare_axpy_f32_with(policy, range, sign, a, x, y, limits);
+}
+}
+}
+#pragma GCC diagnostic pop
+#endif
+
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(KL_STUB_DEFINITIONS)
 #define kl_launch_axpy_f32(stream, ...) kl_launch_axpy_f32(kl_per_thread_stream(stream), __VA_ARGS__)
 #define kl_launch_axpy_f32_with(policy, ...) kl_launch_axpy_f32_with(kl_per_thread_policy(policy), __VA_ARGS__)
@@ -62,6 +110,15 @@ kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, s
 #define kl_set_axpy_f32_offsets_with(policy, ...) kl_set_axpy_f32_offsets_with(kl_per_thread_policy(policy), __VA_ARGS__)
 #define kl_get_axpy_f32_offsets(stream, ...) kl_get_axpy_f32_offsets(kl_per_thread_stream(stream), __VA_ARGS__)
 #define kl_get_axpy_f32_offsets_with(policy, ...) kl_get_axpy_f32_offsets_with(kl_per_thread_policy(policy), __VA_ARGS__)
+#endif
+
+#if defined(__cplusplus) && !defined(KL_STUB_DEFINITIONS)
+#undef kl_launch_axpy_f32
+#define kl_launch_axpy_f32(on, ...) kl_cxx::kl_launch_axpy_f32(KL_CALLERS(stream, on), __VA_ARGS__)
+#undef kl_launch_axpy_f32_with
+#define kl_launch_axpy_f32_with(on, ...) kl_cxx::kl_launch_axpy_f32_with(KL_CALLERS(policy, on), __VA_ARGS__)
+#define kl_prepare_axpy_f32(...) kl_cxx::kl_prepare_axpy_f32(__VA_ARGS__)
+#define kl_prepare_axpy_f32_with(...) kl_cxx::kl_prepare_axpy_f32_with(__VA_ARGS__)
 #endif
 
 #endif

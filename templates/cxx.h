@@ -1,0 +1,4 @@
+
+#if defined(__cplusplus) && !defined(KL_STUB_DEFINITIONS)
+#include <kl/stub.hpp>
+${layer}#endif

@@ -1,0 +1,3 @@
+
+template <${head}>
+struct ${choice} : kl_cxx::when<${condition}> {};

@@ -1,0 +1,6 @@
+
+template <${head}>
+static inline typename ${choice}::${result}
+${name}(${parameters}) {
+    return ${function}(${arguments});
+}

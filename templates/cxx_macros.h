@@ -1,0 +1,3 @@
+
+#if defined(__cplusplus) && !defined(KL_STUB_DEFINITIONS)
+${macros}#endif
