@@ -1,7 +1,10 @@
 find_package(OpenMP COMPONENTS C QUIET)
 
-foreach(name vector_add matmul stencil convolution reduction parallel_for)
-  add_executable(example_${name} ${name}/main.c)
+enable_language(CXX)
+
+foreach(name vector_add matmul stencil convolution reduction parallel_for templates)
+  file(GLOB main ${name}/main.c*)
+  add_executable(example_${name} ${main})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example_${name} PRIVATE m)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/${name}.yaml")

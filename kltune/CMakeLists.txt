@@ -17,7 +17,7 @@ add_library(kltune_parts OBJECT
   tuner/measurements.c tuner/options.c
   tuner/pch.c tuner/pipeline.c tuner/points.c tuner/pool.c tuner/probing.c tuner/progress.c
   tuner/renewal.c tuner/shard.c tuner/share.c tuner/tuner.c tuner/variant_space.c
-  tuner/variants.c tuner/vetting.c tuner/wisdom.c tuner/worker.c
+  tuner/variants.c tuner/vetting.c tuner/weighted.c tuner/wisdom.c tuner/worker.c
   wisdom/groups.c wisdom/list.c wisdom/merge.c wisdom/prune.c wisdom/specs.c)
 klgen_embed_templates(kltune_parts program_templates "${PROJECT_SOURCE_DIR}/templates/kltune" *)
 target_include_directories(kltune_parts PUBLIC .)

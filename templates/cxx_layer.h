@@ -1,6 +1,5 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
-extern "C++" {
-${declarations}${types}${functions}}
+${declarations}${types}${functions}
 #pragma GCC diagnostic pop

@@ -63,15 +63,16 @@ target_compile_definitions(embedded_tests PRIVATE "PLUGIN=\"$<TARGET_FILE:plugin
 add_dependencies(embedded_tests plugin)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
+  include(cxx/Cxx.cmake)
   include(tune/Tune.cmake)
   include(faults/Faults.cmake)
   include(report/Report.cmake)
   add_criterion_test(unit_tests SOURCES unit/embedded.c unit/expressions.c unit/machines.c unit/wisdom.c
                      LIBRARIES kl_core klgen_cuda typical_devices)
   add_criterion_test(generator_tests
-    SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/fingerprints.c
-            generator/macros.c generator/second_compiler.c generator/sources.c generator/specs.c
-            generator/variables.c LIBRARIES klgen::kl klgen_jansson)
+    SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/families.c
+            generator/fingerprints.c generator/macros.c generator/second_compiler.c generator/sources.c
+            generator/specs.c generator/variables.c LIBRARIES klgen::kl klgen_jansson)
   include(search/Suite.cmake)
   include(export/Suite.cmake)
 endif()

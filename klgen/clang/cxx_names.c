@@ -221,15 +221,11 @@ const cxx_name *name_in_cxx(CXType type) {
     const char *declared = spell(&declaring, type);
     name->declared = declaring.cannot_declare ? NULL : declared;
     name->declarations = declaring.declarations;
-    speller compilers[] = {
-        {0},
-        {.has_inline_namespaces = true, .has_defaults = true},
-        {.has_inline_namespaces = true, .has_gcc_words = true},
-        {.has_inline_namespaces = true, .has_gcc_words = true, .has_defaults = true}};
-    for (size_t i = 0; i < 2 * KLI_COUNT(compilers); i++) {
-        const char *text = replaced(spell(&compilers[i / 2], type), " ", "");
+    for (unsigned style = 0; style < 16; style++) {
+        speller printing = {style & 1, style & 2, .has_inline_namespaces = style & 4};
+        const char *text = replaced(spell(&printing, type), " ", "");
         /* Our stand-ins for the standard headers give libcu++'s types. */
-        text = i % 2 ? replaced(text, "cuda::std::", "std::") : text;
+        text = style & 8 ? replaced(text, "cuda::std::", "std::") : text;
         if (!kli_strings_have(&name->printed, text))
             PUSH(name->printed, text);
     }

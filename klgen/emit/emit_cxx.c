@@ -105,7 +105,7 @@ static void emit_overload(layer *l, const c_function *f) {
 
 /* What an instance's templates have in common. */
 typedef struct template_head {
-    kli_strings parameters, with_defaults, names, conditions;
+    kli_strings parameters, with_defaults, with_deduced, names, conditions;
 } template_head;
 
 static void add_choice(layer *l, const choice *c, template_head *head) {
@@ -127,6 +127,8 @@ static void add_choice(layer *l, const choice *c, template_head *head) {
     }
     PUSH(head->parameters, FORMAT("%s %s", kind, name));
     PUSH(head->with_defaults, FORMAT("%s %s = %s", kind, name, value));
+    PUSH(head->with_deduced,
+         LAST(*(c->kind == CHOOSES_TYPE ? &head->with_defaults : &head->parameters)));
     PUSH(head->names, name);
     PUSH(head->conditions, condition);
 }
@@ -166,23 +168,28 @@ static void emit_instance(layer *l, const c_function *f, const template_head *he
     }
 }
 
-/* Its parameters must lose to those of every instance. */
-static void emit_refusal(layer *l, const c_function *f, const template_head *head) {
-    size_t most = f->parameters.count;
-    kli_strings parameters = {0};
-    for (size_t i = 0; i < most; i++)
-        PUSH(parameters, i ? "kl_cxx::anything = 0" : "kl_cxx::anything");
-    bool has_place = most && f->parameters.items[0].plain_type;
-    const char *message =
-        FORMAT("%s has no instance of %s for these template arguments and arguments",
-               kli_path_name(f->kernel->unit->path), f->kernel->family);
+static void emit_refusal(layer *l, const c_function *f, const kli_strings *head,
+                         const char *condition, const char *parameters, const char *what) {
+    const char *message = FORMAT("%s has no instance of %s for these %s",
+                                 kli_path_name(f->kernel->unit->path), f->kernel->family, what);
     kli_text_add(&l->functions,
-                 FILL("cxx_unlisted.h", {"head", spaced(&head->with_defaults)},
+                 FILL("cxx_unlisted.h", {"head", spaced(head)}, {"condition", condition},
                       {"result", result_of(f)}, {"name", name_of(f, f->kernel->family)},
-                      {"parameters", has_place ? joined(&parameters, ", ")
-                                     : most    ? "..."
-                                               : "kl_none..."},
-                      {"message", c_literal(message)}));
+                      {"parameters", parameters}, {"message", c_literal(message)}));
+}
+
+/* Only "..." loses to every instance under every compiler, but braces and most classes cannot be
+ * passed to it. So where the template arguments alone are wrong, an overload takes anything. */
+static void emit_refusals(layer *l, const c_function *f, const template_head *head) {
+    kli_strings parameters = {0};
+    while (parameters.count < f->parameters.count)
+        PUSH(parameters, "kl_cxx::anything = 0");
+    const char *unlisted =
+        FORMAT("kl_unlisted_%s<%s>::value", f->kernel->family, joined(&head->names, ", "));
+    emit_refusal(l, f, &head->with_deduced, unlisted, joined(&parameters, ", "),
+                 "template arguments");
+    if (parameters.count)
+        emit_refusal(l, f, &head->with_defaults, "true", "...", "arguments");
 }
 
 /* False, with a note, if some value cannot be a template argument. */
@@ -222,11 +229,13 @@ static void emit_family(layer *l, const c_function *first, const c_function *end
     table seen = {0};
     table longest = {0};
     template_head head = {0};
+    kli_strings instances = {0};
     for (const c_function *f = first; f < end; f++) {
         const kernel *k = f->kernel;
         if (f == first || k != f[-1].kernel) {
             head = head_of(l, k);
             refuse_twin(&seen, k, &head);
+            PUSH(instances, FORMAT("kl_choice_%s<%s>", k->name, joined(&head.names, ", ")));
             kli_text_add(&l->functions, FILL("cxx_choice.h", {"head", spaced(&head.parameters)},
                                              {"choice", FORMAT("kl_choice_%s", k->name)},
                                              {"condition", joined(&head.conditions, " && ")}));
@@ -237,9 +246,12 @@ static void emit_family(layer *l, const c_function *first, const c_function *end
         if (!*known || f->parameters.count > (*known)->parameters.count)
             *known = f;
     }
+    kli_text_format(&l->functions,
+                    "\ntemplate <%s>\nstruct kl_unlisted_%s : kl_cxx::none_of<\n    %s> {};\n",
+                    spaced(&head.parameters), first->kernel->family, joined(&instances, ",\n    "));
     for (const c_function *f = first; f < end; f++)
         if (table_get(&longest, name_of(f, f->kernel->family)) == f)
-            emit_refusal(l, f, &head);
+            emit_refusals(l, f, &head);
 }
 
 cxx_part emit_cxx(c_types *types, const c_functions *functions) {

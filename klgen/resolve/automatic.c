@@ -26,9 +26,9 @@ static kli_strings allowed_names(const kernel *k) {
          i++)
         if (kli_model_tunable(&k->model, kli_auto_names[i]) == SIZE_MAX)
             PUSH(names, kli_auto_names[i]);
-    if (!is_switch)
-        EACH (name, as_list(given, "auto")->values)
-            PUSH(names, known_name(*name));
+    const node *listed = as_list(is_switch ? NULL : given, "auto");
+    EACH (name, listed->values)
+        PUSH(names, known_name(*name));
     return names;
 }
 

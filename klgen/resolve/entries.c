@@ -30,9 +30,11 @@ static node *over_pragmas(const pragmas *written, const char *name, node *entry)
     node *all = new_node(NODE_LIST, entry->at);
     node *lists[] = {node_get(base, "restrictions"), included_restrictions(entry),
                      node_get(entry, "restrictions")};
-    for (size_t i = 0; i < KLI_COUNT(lists); i++)
-        EACH (restriction, as_list(lists[i], "restrictions")->values)
+    for (size_t i = 0; i < KLI_COUNT(lists); i++) {
+        const node *list = as_list(lists[i], "restrictions");
+        EACH (restriction, list->values)
             PUSH(all->values, *restriction);
+    }
     return with_key(merge_entries(base, entry), "restrictions", all);
 }
 

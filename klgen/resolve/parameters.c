@@ -15,9 +15,11 @@ void add_size_parameters(kernel *k, const kli_model *draft) {
     if (!k->spec.problem_size[0] && !k->spec.grid_size[0])
         PUSH(s->parameters,
              (parameter){"problem_size", "kl_dim3", &dim3, KL_ROLE_PROBLEM_SIZE, .at = k->at});
+    const char *block = "block_size";
+    EACH (p, rest)
+        block = kli_equal(p->name, "block_size") ? "launch_block_size" : block;
     if (!draft->block.axes[0] && draft->block.rule == KL_BLOCK_GIVEN)
-        PUSH(s->parameters,
-             (parameter){"block_size", "kl_dim3", &dim3, KL_ROLE_BLOCK_SIZE, .at = k->at});
+        PUSH(s->parameters, (parameter){block, "kl_dim3", &dim3, KL_ROLE_BLOCK_SIZE, .at = k->at});
     EACH (p, rest)
         PUSH(s->parameters, *p);
 }
@@ -124,7 +126,7 @@ void add_parameter_tables(kernel *k) {
         if (p->type->kind == TYPE_POINTER)
             add_components(&all, FORMAT("%s[]", p->name), p->type->target, 0);
         for (size_t axis = 0; p->role == KL_ROLE_BLOCK_SIZE && axis < 3; axis++)
-            PUSH(all, (kl_member){FORMAT("block_size.%c", "xyz"[axis]), KL_TYPE_INT64, 8,
+            PUSH(all, (kl_member){FORMAT("%s.%c", p->name, "xyz"[axis]), KL_TYPE_INT64, 8,
                                   .offset = 8 * axis});
     }
     const node *buffers = as_map(node_get(k->entry, "buffers"), "buffers");

@@ -21,7 +21,8 @@ static const char *from_folder(const char *folder, const char *path) {
 static node *with_moved_paths(const includer *in, node *keys, const char *key, const char *folder) {
     node *moved = new_node(NODE_LIST, keys->at);
     const char *previous = "";
-    EACH (value, as_list(node_get(keys, key), key)->values) {
+    const node *listed = as_list(node_get(keys, key), key);
+    EACH (value, listed->values) {
         const char *text = scalar_text(*value, FORMAT("an item of %s", key));
         const char *path = from_folder(folder, text);
         if (kli_equal(key, "headers") ? !kli_is_file(path_in(in->folder, path))
@@ -42,7 +43,8 @@ static node *with_includes(const includer *in, node *entry, const char *folder, 
         return entry;
     node *base = NULL;
     node *restrictions = new_node(NODE_MAP, entry->at);
-    EACH (name, as_list(node_get(entry, "include"), "include")->values) {
+    const node *listed = as_list(node_get(entry, "include"), "include");
+    EACH (name, listed->values) {
         const char *spelling = from_folder(folder, scalar_text(*name, "an included file"));
         const char *path = path_in(in->folder, spelling);
         if (!kli_is_file(path))

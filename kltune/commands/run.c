@@ -250,15 +250,15 @@ static const char *capture_path(const job *j, const profiled *c) {
     return path_in(j->captures, FORMAT("%s_%s%s.json", c->stem, c->size, variant));
 }
 
-/* The lightest go first, so that the time that small spaces leave goes to the heaviest. */
+/* The heaviest go first, so that they are done if the time runs out. */
 static bool tune_cases(job *j) {
     /* Shared, since each device's tuner is a process. */
     batch items = {.items = mmap(NULL, MOST_CASES * sizeof(batch_item), PROT_READ | PROT_WRITE,
                                  MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (items.items == MAP_FAILED)
         out_of_memory();
-    for (size_t i = j->cases.count; i-- > 0;) {
-        profiled *c = j->cases.items[i];
+    EACH (each, j->cases) {
+        profiled *c = *each;
         const char *path = capture_path(j, c);
         if (!c->verdict && !kli_is_file(path))
             c->verdict = "could not be captured";
@@ -271,7 +271,7 @@ static bool tune_cases(job *j) {
                          .varied = for_all > 0 ? c->varied_at_any_size : c->varied};
         c->item = &items.items[items.count++];
     }
-    return tune_batch(&items, &j->options, place_alone());
+    return tune_weighted(&items, &j->options);
 }
 
 static void print_table(const job *j) {
@@ -294,9 +294,10 @@ static void print_table(const job *j) {
             printf("%11s %11s", "-", duration_text(r->time));
         else
             printf("%11s %11s  %s", "-", "-",
-                   !r               ? c->verdict
-                   : r->was_skipped ? "is tuned already"
-                                    : "failed");
+                   !r                    ? c->verdict
+                   : r->was_skipped      ? "is tuned already"
+                   : !c->item->was_begun ? "no time was left"
+                                         : "failed");
         printf(has_sibling(j, c) && *c->baked ? "  (bakes in %s)\n" : "\n", c->baked);
     }
 }

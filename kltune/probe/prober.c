@@ -140,6 +140,7 @@ kl_status screen_config(prober *p, const kli_value *config, finding *f) {
 kl_status probe_config(prober *p, const kli_value *config, bool accepts_condition, finding *f) {
     *f = (finding){0};
     KLI_TRY(survey(p));
+    KLI_TRY(survey_relations(p));
     suite s;
     suite_open(&s, p, config);
     s.stops_at_failure = !accepts_condition;

@@ -19,7 +19,7 @@ typedef struct probe_runner {
     void *user;
 } probe_runner;
 
-/* Set the first six. */
+/* Set the first seven. */
 typedef struct prober {
     subject *subject;
     const kli_device *device;
@@ -27,6 +27,9 @@ typedef struct prober {
     const kli_value *stand_in; /* for the default, at the launches that the default cannot run */
     double seconds;         /* that one configuration should take; it takes at least a few probes */
     double compile_seconds; /* for one more binary, when many are compiled side by side */
+    /* Each fault costs a new process. Where the candidates are made by rule and not by hand, what
+     * makes the default fault once is not tried again on the other buffers. */
+    bool avoids_faults;
 
     kli_value defaults[KLI_MAX_TUNABLES];
     launch captured;
@@ -36,6 +39,8 @@ typedef struct prober {
     bool takes_positive;     /* such data counted with the captured values */
     /* Failures of earlier configurations: with the captured values, and with others. */
     probes fatal, telling;
+    bool knows_relations;    /* among the knobs that are free now */
+    double faulty_alignment; /* the largest at which the default has faulted */
     uint64_t chance;
 } prober;
 
@@ -47,6 +52,7 @@ typedef struct finding {
 } finding;
 
 kl_status survey(prober *p);
+kl_status survey_relations(prober *p);
 
 /* `accepts_condition` false ends it at the first failure, with any condition but NULL. */
 kl_status probe_config(prober *p, const kli_value *config, bool accepts_condition, finding *f);

@@ -59,7 +59,7 @@ static void find_products(finder *f, size_t first, const size_t *second) {
 void find_relations(subject *s) {
     LIST(knob *) related = {0};
     EACH (k, s->knobs)
-        if (k->kind == WHOLE && !k->is_block && k->captured >= LEAST_FACTOR &&
+        if (k->kind == WHOLE && !k->is_block && !k->is_frozen && k->captured >= LEAST_FACTOR &&
             related.count < MOST_RELATED)
             PUSH(related, k);
     EACH (k, related) {

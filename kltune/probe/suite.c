@@ -87,8 +87,17 @@ bool is_settled(const suite *s) {
     return s->fatal || (s->failures && s->stops_at_failure) || s->deaths >= MOST_DEATHS;
 }
 
+/* 0 unless that is what the probe is about. */
+static double alignment_tried(const suite *s, const probe *p) {
+    return p->knob != NO_INDEX && s->subject->knobs.items[p->knob].kind == ALIGNMENT
+               ? p->launch.values[p->knob]
+               : 0;
+}
+
 static bool is_worth_running(const suite *s, const probe *p, const probe *before) {
     if (p->is_rung && (!before || before->result != PASSED || before->time > QUICK_LAUNCH))
+        return false;
+    if (alignment_tried(s, p) > 0 && alignment_tried(s, p) <= s->prober->faulty_alignment)
         return false;
     return (p->knob == NO_INDEX || s->of_knobs[p->knob].deaths < DEATHS_OF_ONE_KNOB) &&
            !broken_term(&s->setting, &s->avoided, &p->launch);
@@ -109,6 +118,8 @@ static void log_probe(const suite *s, const probe *p) {
 static void learn_from(suite *s, probe *p) {
     log_probe(s, p);
     s->deaths += p->was_fatal;
+    if (s->prober->avoids_faults && p->was_fatal && p->result == NOT_COUNTED)
+        s->prober->faulty_alignment = fmax(s->prober->faulty_alignment, alignment_tried(s, p));
     if (p->knob != NO_INDEX) {
         experience *e = &s->of_knobs[p->knob];
         e->deaths += p->was_fatal && p->result == NOT_COUNTED;

@@ -4,6 +4,10 @@
 #include "probe/suite.h"
 #include "spec/config.h"
 
+enum {
+    FEW_DEATHS = 2
+};
+
 static bool counts(const probe *p) {
     return p && p->result == PASSED;
 }
@@ -29,6 +33,8 @@ static kl_status try_treatment(suite *s, size_t index, treatment tried, treatmen
     treatment before = *own;
     bool is_taken;
     double milliseconds;
+    if (s->prober->avoids_faults && s->deaths >= FEW_DEATHS)
+        return KL_OK;
     *own = tried;
     KLI_TRY(try_data(s, &is_taken, &milliseconds));
     *own = is_taken && (tried != ON_TRIAL || (milliseconds > 0 && milliseconds < 8 * usual + 20))
@@ -105,8 +111,13 @@ static kl_status survey_data(suite *s) {
 
 /* A true stride of 1 would have the default leave its buffers, or race; so would a kernel that
  * cannot work in place. The captured size shows that better than a small one. */
-static kl_status survey_relations(suite *s) {
-    subject *own = s->prober->subject;
+kl_status survey_relations(prober *p) {
+    if (p->knows_relations)
+        return KL_OK;
+    p->knows_relations = true;
+    suite *s = NEW(suite, 1);
+    suite_open(s, p, NULL);
+    subject *own = p->subject;
     find_relations(own);
     probe **tests = NEW(probe *, own->knobs.count);
     for (size_t i = 0; i < own->knobs.count; i++) {
@@ -136,6 +147,5 @@ kl_status survey(prober *p) {
         return BAD_FILE("its \"launcher\" and its arguments give no problem size");
     suite s;
     suite_open(&s, p, NULL);
-    KLI_TRY(survey_data(&s));
-    return survey_relations(&s);
+    return survey_data(&s);
 }

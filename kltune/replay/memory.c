@@ -190,7 +190,7 @@ static kl_status launch_for_reference(replay *r) {
     return KL_OK;
 }
 
-kl_status replay_load(replay *r) {
+kl_status replay_upload(replay *r) {
     const capture *c = r->capture;
     lay_out(r);
     for (device_region *on_device = r->regions; on_device < r->regions + c->regions.count;
@@ -205,6 +205,11 @@ kl_status replay_load(replay *r) {
             KLI_TRY(load(r, i, c->doubts_reference ? &given->input : &given->reference,
                          &r->regions[i].reference));
     }
+    return KL_OK;
+}
+
+kl_status replay_load(replay *r) {
+    const capture *c = r->capture;
     for (size_t copy = 0; copy < r->copies; copy++)
         r->args[copy] = arguments_on(r, copy);
     r->places = NEW(kli_variable_place, c->symbols.count);

@@ -10,9 +10,10 @@ typedef struct replay_options {
     int device; /* taken modulo the count of devices if `wraps` */
     bool wraps;
     bool no_verify, flush_l2;
-    tolerance tolerance; /* beats the capture's */
-    double strictness;   /* unless 0, divides any tolerance; INFINITY asks for the very bits */
-    kli_strings scratch; /* buffers that are not verified, beside the spec's */
+    tolerance tolerance;  /* beats the capture's */
+    double strictness;    /* unless 0, divides any tolerance; INFINITY asks for the very bits */
+    kli_strings scratch;  /* buffers that are not verified, beside the spec's */
+    bool expects_company; /* of other tuners on the device, which is then no news */
 } replay_options;
 
 static inline bool is_scratch(const capture *c, const replay_options *options, const char *name) {
@@ -59,7 +60,8 @@ typedef struct replay {
 
 /* memory.c */
 kl_status replay_open(replay *r, const capture *c, const replay_options *options);
-kl_status replay_load(replay *r);
+kl_status replay_upload(replay *r);
+kl_status replay_load(replay *r); /* after that; it runs kernels */
 
 /* The capture's policy, with this configuration pinned. */
 kl_policy replay_policy(kli_arena *arena, const replay *r, const kli_value *config);

@@ -63,7 +63,7 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     *result = (tune_result){0};
     KLI_TRY(has_own ? tune(c, options, OWN_SHARE * seconds, result) : KL_OK);
     if (result->was_skipped || result->evaluations >= options->evaluations ||
-        kli_seconds() > deadline)
+        (has_own && kli_seconds() > deadline))
         return KL_OK;
 
     variants *v = NEW(variants, 1);

@@ -92,6 +92,7 @@ static prober *prober_of(tuner *t) {
     p->subject = &t->subject;
     p->device = &t->device;
     p->runner = (probe_runner){order, run, t};
+    p->avoids_faults = t->capture->variants != NULL;
     p->chance = t->options->seed;
     if (!runs_here(t, &t->default_point)) {
         kli_value *config = NEW(kli_value, t->capture->model->tunables.count);
@@ -138,6 +139,7 @@ static kl_status probe_variant(tuner *t, const kli_value *config, finding *f) {
     }
     kl_status status = probe_config(&t->prober, config, false, f);
     s->knobs.items = free_knobs;
+    t->prober.knows_relations = false;
     f->is_rejected |= f->failure != NULL;
     f->condition = variant_condition(s, config, f->condition);
     return status;

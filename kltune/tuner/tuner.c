@@ -1,6 +1,7 @@
 #include "tuner/tuner.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "addons/common/clock.h"
 #include "base/settings.h"
@@ -8,7 +9,8 @@
 #include "spec/config.h"
 
 enum {
-    REPEATS = 3
+    REPEATS = 3,
+    LEAST_VARIANTS = 8
 };
 
 #define LEAST_AFTER_SEARCH 3.0 /* seconds */
@@ -113,6 +115,11 @@ static void stop_if_settled(tuner *t) {
     show_settled(t);
 }
 
+/* The first variants compile beside the kernel as written, and have most of the gain. */
+static bool is_too_early(const tuner *t) {
+    return t->capture->variants && t->measurements.all.count < MIN(t->pool.size, LEAST_VARIANTS);
+}
+
 static kl_status run_search(tuner *t) {
     const point baseline = t->baseline;
     bool has_baseline = is_valid_point(&baseline, t);
@@ -122,7 +129,8 @@ static kl_status run_search(tuner *t) {
         pipeline_submit(t, (candidate){.point = baseline}, false);
     for (;;) {
         double end = kli_seconds() + finals_duration(t) + probes_duration(t);
-        t->was_cut_short |= end > t->deadline && !t->has_settled && !t->needs_no_search;
+        t->was_cut_short |=
+            end > t->deadline && !t->has_settled && !t->needs_no_search && !is_too_early(t);
         bool is_late =
             (t->was_cut_short || t->needs_no_search || t->has_settled) && !t->keeps_order;
         if (is_late)

@@ -123,6 +123,8 @@ static bool block_reads(const kli_model *model, const kli_field *field) {
     return false;
 }
 
+/* Also the integers that cannot be baked in are required, so that probes need not vary them: there
+ * they mostly make the default fault, or read what it never wrote. */
 static kl_status find_bindings(const subject *s, const kli_auto_variant *plain) {
     variants *v = s->capture->variants;
     for (uint32_t axis = 0; s->model->parameter_count &&
@@ -133,16 +135,13 @@ static kl_status find_bindings(const subject *s, const kli_auto_variant *plain) 
                    s->capture->problem[axis]);
     EACH (each, v->fields.integers) {
         kli_value value;
-        size_t index = (size_t)(each - v->fields.integers.items);
         bool is_input = each->field.parameter < s->model->first_argument;
-        bool is_opaque =
-            index >= KLI_MOST_BAKED || v->rules.opaque >> KLI_SHAPE_NUMBERS >> index & 1;
         bool shapes = false;
         EACH (read, s->model->fields)
             shapes |=
                 read->parameter == each->field.parameter && read->offset == each->field.offset;
         uint64_t bits = kli_field_bits(&each->field, plain->args);
-        if ((shapes || !(is_input || is_opaque)) &&
+        if ((shapes || !is_input) &&
             kli_value_load((kl_type)each->field.type, &bits, 0, 0, &value) &&
             value.integer != INT64_MIN)
             bind_value(v, block_reads(s->model, &each->field), each->name, each->field,

@@ -1,7 +1,9 @@
 #include "tuner/worker.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "addons/common/clock.h"
 #include "compile/image.h"
@@ -130,8 +132,20 @@ static void announce(bool is_candidate, double milliseconds, void *socket) {
                                           .outcome.time = milliseconds});
 }
 
+/* Made-up launches trip a kernel's assertions, and each thread would print its own. */
+static void silence_output(void) {
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere < 0)
+        return;
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+}
+
 /* On the CPU, a launch that fails and returns has harmed nothing. */
 static message run_probe_job(probe_bench *bench, const probe_job *job) {
+    if (bench->replay->backend->queues_launches)
+        silence_output();
     message m = {.kind = DONE, .outcome = run_probe(bench, job)};
     if (bench->replay->backend->wait(NULL) != KL_OK)
         m.kind = DONE_FOR_GOOD;
@@ -173,9 +187,16 @@ static void serve(int socket, void *user) {
     report_status(socket, replay_open(&r, w->capture, w->options), &r);
     if (!receive_bytes(socket, &go, sizeof go))
         return;
-    turn on_device = {.device = &r.device, .listen = pass_on, .user = &socket};
+    turn on_device = {.device = &r.device,
+                      .listen = pass_on,
+                      .user = &socket,
+                      .is_shared = w->options->expects_company};
+    /* Copies to a GPU take seconds for a large capture, and hardly disturb another's kernels. */
+    bool uploads_in_turn = !r.backend->queues_launches;
+    kl_status status = uploads_in_turn ? KL_OK : replay_upload(&r);
     turn_take(&on_device);
-    kl_status status = replay_load(&r);
+    status = uploads_in_turn ? replay_upload(&r) : status;
+    status = status == KL_OK ? replay_load(&r) : status;
     turn_end(&on_device);
     report_status(socket, status, &r);
     probe_bench bench = {&r, w->subject, announce, .user = &socket};

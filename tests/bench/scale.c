@@ -42,6 +42,24 @@ static double generate(int count) {
     return processor_ms() - start;
 }
 
+static double generate_instances(int count) {
+    FILE *source = fopen("family.cu", "w");
+    FILE *spec = fopen("family.yaml", "w");
+    MUST(!source || !spec);
+    fputs(
+        "template <int N> struct Add {\nstatic constexpr int block = 64;\n__device__ void "
+        "operator()(int i, float *x) { x[i] += N; } };\ntemplate <class F, class... A> __global__ "
+        "void each(int n, A... a) { F()(n, a...); }\n",
+        source);
+    fputs("kernels:\n each:\n  problem_size: n\n  block_size: F::block\n  for:\n   F:\n", spec);
+    for (int i = 0; i < count; i++)
+        fprintf(spec, "   - Add<%d>\n", i);
+    MUST(fclose(source) || fclose(spec));
+    double start = processor_ms();
+    MUST(system("\"$KLGEN\" family.yaml"));
+    return processor_ms() - start;
+}
+
 static double read_wisdom(int count) {
     FILE *file = fopen("count.wisdom", "w");
     MUST(!file);
@@ -107,6 +125,7 @@ int main(int argc, char **argv) {
     MUST(argc != 2 || setenv("KLGEN", argv[1], 1));
     enter_bench_folder();
     compare("kernels in a spec, generated and compiled", generate, 500);
+    compare("instances of one kernel, generated and compiled", generate_instances, 200);
     compare("records, read at a first launch", read_wisdom, 100000);
     compare("records, 100,000 launches of new sizes", select_sizes, 100000);
     compare("cache entries, a compile and store", store_in_cache, 100000);

@@ -60,7 +60,6 @@ kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, s
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
-extern "C++" {
 
 /* Knows the caller's Sign. */
 struct kl_axpy_own_Sign {
@@ -99,7 +98,7 @@ static inline kl_status kl_prepare_axpy_f32_with(const kl_policy *policy, struct
     return ::kl_prepare_axpy_f32_with(policy, range, sign, a, x, y, limits);
 }
 }
-}
+
 #pragma GCC diagnostic pop
 #endif
 

@@ -49,7 +49,7 @@ klgen_add_kernels(bench_host bench/host.yaml)
 
 set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
-install(TARGETS kltune tune_tests tuned_app planted gpu_tests bench_overhead bench_warm bench_first bench_capture bench_nearest bench_host bench_soak
+install(TARGETS kltune tune_tests tuned_app planted gpu_tests cxx_calls bench_overhead bench_warm bench_first bench_capture bench_nearest bench_host bench_soak
         RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl in_green_context tune_spy LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)

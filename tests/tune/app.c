@@ -1,5 +1,6 @@
-/* Usage: app N LAUNCHES
- * A program to tune: it launches `update` that often, and `inexact_f32` once on one element. */
+/* Usage: app N LAUNCHES [SIZES]
+ * A program to tune: it launches `update` that often, on N, N - 1, ... in turn, and `inexact_f32`
+ * once on one element. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,10 +15,11 @@ static void check(kl_status status) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3)
+    if (argc != 3 && argc != 4)
         return 2;
     int n = (int)strtol(argv[1], NULL, 10);
     long launches = strtol(argv[2], NULL, 10);
+    long sizes = argc == 4 ? strtol(argv[3], NULL, 10) : 1;
     size_t size = (size_t)n * sizeof(float);
     float *values = malloc(size);
     float *x;
@@ -31,7 +33,7 @@ int main(int argc, char **argv) {
     check(kl_memcpy(y, values, size));
     check(kl_set_update_factors(NULL, (const float[]){0.5F, 1}, 2));
     for (long i = 0; i < launches; i++)
-        check(kl_launch_update(NULL, 2, n, y, x));
+        check(kl_launch_update(NULL, 2, n - (int)(i % sizes), y, x));
     if (launches)
         check(kl_launch_inexact_f32(NULL, 1, y));
     check(kl_synchronize(NULL));

@@ -226,6 +226,15 @@ Test(automatic, a_kernel_without_tunables_gains_from_its_constants) {
     CONTAINS(kltune(0, "-n 6 remainders_2048.json"), "skipped");
 }
 
+Test(automatic, a_record_requires_every_integer_whatever_its_name) {
+    const kl_dim3 threads = {256, 1, 1};
+    OK(kl_kernel_capture_next(kl_handle_clashing()));
+    OK(kl_launch_clashing(NULL, threads, threads, 1024, 6, numbers(COUNT, 0, false)));
+    kltune(0, "-n 4 clashing_256.json");
+    CONTAINS(read_file("clashing.wisdom"), "launch_block_size.x == 256");
+    CONTAINS(read_file("clashing.wisdom"), " block_size == 1024 && problem_size == 6");
+}
+
 Test(automatic, pointers_inside_structs_are_captured_with_their_allocations) {
     float *arena = numbers(N + 10, 1, true);
     kl_automatic_Grid grid = {N, 4, arena + 3, true};

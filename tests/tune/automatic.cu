@@ -107,6 +107,14 @@ __global__ void mean(int n, int count, float *out) {
         out[i] = out[i] + (float)count * (float)count;
 }
 
+// Its arguments have the names of what klgen adds, and the second becomes a float.
+__global__ void clashing(unsigned block_size, int problem_size, unsigned *out) {
+    unsigned value = threadIdx.x;
+    for (int round = 0; round < 4000; round++)
+        value = (value * 5 + round) % block_size;
+    out[threadIdx.x] = value + (unsigned)(0.5F * (float)problem_size);
+}
+
 // Slow unless `modulus` is a constant.
 __global__ void remainders(int n, unsigned modulus, int step, unsigned *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -23,8 +23,9 @@ kernels:
   counts_in_block: {}
   with_lambda: {}
   remainders: {buffers: {out: n}}
+  clashing: {problem_size: ~, block_size: ~}
   sized_at_launch: {function: indices, problem_size: ~, block_size: ~}
   by_occupancy: {function: through_helper, block_size: auto}
   by_nvcc: {function: indices, problem_size: [nx, ny], block_size: [8, 4], compiler: nvcc}
-  only_bakes: {function: through_helper, auto: [kl_bake]}
+  only_bakes: {function: through_helper, auto: kl_bake}
   as_written: {function: through_helper, auto: false}

@@ -383,3 +383,19 @@ Test(tuning, run_lets_a_program_finish_if_asked_or_if_it_soon_will) {
     SAME(occurrences(kltune(0, "run -n 2 -o b -- sh job 6"), "finished\n"), 1);
     SAME(occurrences(kltune(0, "run -n 2 -o c --finish -- sh job 3"), "finished\n"), 2);
 }
+
+Test(tuning, run_tunes_several_kernels_side_by_side) {
+    const char *output = kltune(0, "run -j 8 -n 3 -o wisdom -- \"$TUNED_APP\" 256 900 3");
+    cr_assert_lt(strstr(strstr(output, " search\n") + 1, " search\n"),
+                 strstr(output, "written to"));
+    for (int size = 254; size <= 256; size++)
+        CONTAINS(read_file("wisdom/update.wisdom"), text_of("\"problem_size\": [%d, 1, 1]", size));
+}
+
+Test(tuning, run_tunes_the_heaviest_even_if_the_time_runs_out) {
+    const char *output = kltune(0, "run -j 1 -t 0.01 -o wisdom -- \"$TUNED_APP\" 256 900 3");
+    const char *heaviest = strstr(strstr(output, "share"), "\nupdate ") + strlen("\nupdate ");
+    CONTAINS(read_file("wisdom/update.wisdom"),
+             text_of("\"problem_size\": [%ld, 1, 1]", strtol(heaviest, NULL, 10)));
+    SAME(occurrences(output, "no time was left"), 2);
+}

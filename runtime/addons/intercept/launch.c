@@ -4,6 +4,7 @@
 
 #include "addons/intercept/resolve.h"
 #include "base/log.h"
+#include "base/settings.h"
 #include "launch/launch.h"
 #include "launch/symbols.h"
 
@@ -202,6 +203,12 @@ static bool take(kli_host_function *function, outcome *result) {
 int kl_intercept_launch(const kl_cudart_launch *launch) {
     kli_host_function *function = kli_find_function(launch->function);
     if (!function || function->module->is_off)
+        return run_original(launch);
+    uint64_t version = kli_settings_version;
+    uint64_t looked_at = function->looked_at;
+    if (!KLI_LIKELY(looked_at / 2 == version))
+        function->looked_at = looked_at = 2 * version + kli_has_nothing_to_offer(function);
+    if (looked_at % 2)
         return run_original(launch);
     if (!KLI_LIKELY(function->is_resolved))
         kli_resolve_function(function, use_original);

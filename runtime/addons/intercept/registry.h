@@ -33,7 +33,11 @@ typedef struct kli_host_function {
     _Atomic uint64_t settings_version;
     atomic_int cache_config; /* or -1 */
 
-    /* Set at its first launch. */
+    /* Twice the version of libkl's settings that it was last looked at under, plus 1 if libkl then
+     * had nothing to offer. */
+    _Atomic uint64_t looked_at;
+
+    /* Set at the first launch that libkl looks into. */
     atomic_bool is_resolved, has_warned;
     kl_kernel *kernel; /* NULL if it is left alone, and there is no profile to tell why */
     bool has_constants;

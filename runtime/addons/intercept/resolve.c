@@ -1,10 +1,13 @@
 #include "addons/intercept/resolve.h"
 
+#include <unistd.h>
+
 #include "addons/auto/code/tunables.h"
 #include "addons/intercept/names.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "launch/create.h"
+#include "wisdom/records.h"
 
 typedef struct match {
     const kl_intercepted *entry; /* with a stub, or NULL */
@@ -80,6 +83,35 @@ static kl_status stand_in(const char *name, const char *refusal, kl_kernel **ker
                                 {"block_size", .role = KL_ROLE_BLOCK_SIZE}),
                     .wrapper = KL_LIST(kl_definition, {KLI_WRAPPER_REFUSAL, refusal})};
     return kli_kernel_create(&spec, KLI_HIDDEN, kernel);
+}
+
+static bool has_wisdom_file(kli_arena *arena, const char *key) {
+    kli_strings folders = {0};
+    if (kli_wisdom_folders(arena, &folders) != KL_OK)
+        return true;
+    KLI_EACH (folder, folders) {
+        const char *path = kli_wisdom_path(arena, *folder, key);
+        if (!path || access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool kli_has_nothing_to_offer(const kli_host_function *function) {
+    static const kli_variable asking[] = {KLI_PINS, KLI_PROFILE, KLI_CAPTURE, KLI_CAPTURE_FORCE};
+    for (size_t i = 0; i < KLI_COUNT(asking); i++)
+        if (kli_setting(asking[i]).is_on)
+            return false;
+    KLI_SCRATCH(arena);
+    const char *name = kli_source_name(&arena, function->name);
+    const kl_intercepted *entry = NULL;
+    if (name) {
+        KLI_HOLD(&kli_registry_lock);
+        entry = find_entry(function, name).entry;
+    }
+    const kl_stub *stub = entry ? entry->stub : NULL;
+    return stub && !(stub->embedded && stub->embedded->record_count) &&
+           !has_wisdom_file(&arena, stub->spec->tuning_key);
 }
 
 void kli_resolve_function(kli_host_function *function, kl_status (*use_original)(kli_call *call)) {

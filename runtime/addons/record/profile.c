@@ -32,7 +32,7 @@ typedef struct row {
     kli_varied varied, *varied_at_any_size; /* the kernel's rows share the second */
     bool is_tunable, is_unproven;
     uint64_t launches, timed, compiles, cache_hits;
-    double milliseconds, compile_seconds;
+    double milliseconds, first_milliseconds, compile_seconds;
     struct row *next; /* of the same kernel */
 } row;
 
@@ -51,9 +51,12 @@ static pid_t owner;
 static double first_launch;
 static atomic_bool is_over;
 
-/* Launches that could not be timed, as in a graph, count as the others' mean. */
+/* Launches that could not be timed, as in a graph, count as the others' mean. So does the first,
+ * during which the driver may load code or enlarge the stacks. */
 static double total_of(const row *r) {
-    return r->timed ? r->milliseconds * (double)r->launches / (double)r->timed : 0;
+    double mean = r->timed > 1 ? (r->milliseconds - r->first_milliseconds) / (double)(r->timed - 1)
+                               : r->milliseconds;
+    return mean * (double)r->launches;
 }
 
 static bool is_alive(const timing *t) {
@@ -66,7 +69,8 @@ static kl_status read_events(const timing *t) {
     if (t->row &&
         kli_instruments_of(t->ref.backend)->elapsed(t->start, t->end, &milliseconds) == KL_OK) {
         t->row->milliseconds += milliseconds;
-        t->row->timed++;
+        if (!t->row->timed++)
+            t->row->first_milliseconds = milliseconds;
     }
     if (t->start)
         kli_instruments_of(t->ref.backend)->drop_event(t->start);

@@ -2,12 +2,11 @@
 #ifndef KL_CHECK_HPP
 #define KL_CHECK_HPP
 
-#include "kl/status.h"
-
-extern "C++" {
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
+
+#include "kl/status.h"
 
 /* what() is the message of kl_last_error. */
 class kl_error : public std::runtime_error {
@@ -33,7 +32,6 @@ static inline void kl_check(kl_status status) {
     std::fprintf(stderr, "kl: %s\n", kl_last_error());
     std::abort();
 #endif
-}
 }
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef KL_STUB_HPP
 #define KL_STUB_HPP
 
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
 #include "kl/check.hpp"
 #include "kl/stub.h"
 
@@ -26,11 +30,6 @@
         offsetof(type, member) == (offset) && sizeof(std::declval<type &>().member) == (size) &&   \
             kl_cxx::holds_reals<decltype(std::declval<type &>().member)>::value == (is_real),      \
         "the kernel's " name "." #member " has another type or place")
-
-extern "C++" {
-#include <cstddef>
-#include <type_traits>
-#include <utility>
 
 namespace kl_cxx {
 
@@ -191,14 +190,19 @@ constexpr bool is(const char *name) {
 
 /* The results of an instance's functions, if the template arguments are its own. */
 template <bool>
-struct when {};
+struct when : std::false_type {};
 template <>
-struct when<true> {
+struct when<true> : std::true_type {
     typedef kl_status status;
     typedef kl_kernel *handle;
 };
 
-/* For the overload that a call gets if no instance takes it. */
+/* For the overloads that a call gets if no instance takes it. */
+template <bool...>
+struct answers;
+template <class... Instances>
+struct none_of
+    : std::is_same<answers<false, Instances::value...>, answers<Instances::value..., false>> {};
 struct anything {
     template <class... T>
     anything(T &&...) {}
@@ -207,6 +211,5 @@ template <class...>
 struct never : std::false_type {};
 
 } // namespace kl_cxx
-}
 
 #endif

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace geo {
+struct Span {
+    int first, last;
+};
+} // namespace geo

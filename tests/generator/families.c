@@ -1,0 +1,126 @@
+/* Entries with `for`, constants of the source in expressions, and `include`. */
+#include "fixture.h"
+
+SUITE(families);
+
+#define TEMPLATE "template <class T, int N> __global__ void k(int n, T *x) { x[0] = N; }\n"
+#define ENTRY "kernels:\n  k:\n    problem_size: n\n    block_size: 32\n    "
+#define FUNCTORS                                                                                   \
+    "#ifndef TILE\n#define TILE 1\n#endif\n"                                                       \
+    "struct A { static constexpr int block = 96, tile = 2 * TILE; static constexpr float share = " \
+    "0.5f;\n  __device__ void operator()(float *x, int i) const { x[i] = tile; } };\n"             \
+    "struct B { __device__ void operator()(float *x, int i) const {}\n"                            \
+    "  __device__ void operator()(int *x, int i) const {} };\n"                                    \
+    "template <class F, class... Args> __global__ void k(int n, Args... args) { F()(args..., n); " \
+    "}\n"
+
+static void refuses(const char *source, const char *spec, const char *message) {
+    outcome result = klgen(write_kernel(source, spec));
+    cr_assert_eq(result.status, 1, "%s", result.output);
+    CONTAINS(result.output, message);
+}
+
+static const char *listing(void) {
+    return succeeds(klgen("list --json k.yaml"));
+}
+
+Test(families, values_are_in_the_name_in_the_order_written_and_each_has_its_wisdom) {
+    const char *header = builds(TEMPLATE, ENTRY "for: {N: [-1, 2], T: [unsigned int]}");
+    CONTAINS(header, "kl_launch_k_minus_1_unsigned_int(kl_stream stream, int n, unsigned int *x);");
+    CONTAINS(header, "kl_launch_k_2_unsigned_int(");
+    CONTAINS(listing(), "\"key\": \"k_2_unsigned_int\"");
+    CONTAINS(builds(TEMPLATE, "defaults: {for: {T: [int, float]}, tune: {N: [1, 2]}}"),
+             "kl_launch_k_float(");
+}
+
+Test(families, other_names_serve_templates_inputs_tunables_and_macros) {
+    const char *header = builds(
+        "template <class R> struct Pair { R a, b; };\n"
+        "template <class P> __global__ void k(int n, P *x, REAL y) { x->a = y * W; }",
+        ENTRY "for: {R: [short], REAL: [float, double], WIDTH: [4]}\n    template: {P: Pair<R>}\n"
+              "    inputs: {limit: R}\n    tune: {W: [WIDTH, 8]}\n    shared_memory: 2 * WIDTH");
+    CONTAINS(header, "kl_launch_k_short_double_4(kl_stream stream, short limit, int n, "
+                     "kl_k_Pair_short *x, double y);");
+    CONTAINS(read_file("k.kl.c"), "{\"W\", \"4, 8\"");
+}
+
+Test(families, a_pack_is_a_list_or_comes_from_the_functor) {
+    CONTAINS(builds(FUNCTORS, ENTRY "for: {F: [A]}"), "_A(kl_stream stream, int n, float *args0);");
+    CONTAINS(builds(FUNCTORS, ENTRY "template: {F: A}"), "int n, float *args0);");
+    CONTAINS(builds(FUNCTORS, ENTRY "for: [{F: B, Args: [int *]}, {F: B, Args: [float *]}]"),
+             "kl_launch_k_B_int_pointer(kl_stream stream, int n, int *args0);");
+    refuses(FUNCTORS, ENTRY "for: {F: [A, B]}", "'B' does not tell them");
+}
+
+Test(families, expressions_read_constants_that_are_fixed) {
+    builds(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: round(F::block * A::share)");
+    CONTAINS(read_file("k.kl.c"), "\"round(96 * 0.5)\"");
+    builds(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    defines: {TILE: 5}");
+    CONTAINS(read_file("k.kl.c"), "/* shared_memory */ \"10\"");
+    builds(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::block\n    tune: {TILE: [1, 2]}");
+    refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    tune: {TILE: [1, 2]}",
+            "k.yaml:6:20: error: 'A::tile' changes with the macro 'TILE'");
+    refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    defines: {TILE: n}",
+            "changes with the macro 'TILE'");
+    refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::blocks",
+            "no member named 'blocks'");
+}
+
+Test(families, what_cannot_be_a_template_argument_leaves_the_c_functions) {
+    write_kernel("__global__ void k(int n, float *x) { *x = GAIN; }",
+                 ENTRY "for: {GAIN: [0.5, 2.5]}");
+    CONTAINS(succeeds(klgen("k.yaml")), "C++ gets no template kl_launch_k");
+    CONTAINS(read_file("k.kl.h"), "kl_launch_k_2_5(");
+}
+
+Test(families, mistakes_name_their_cause) {
+    static const char *const cases[][2] = {
+        {"{T: [int, int], N: 1}", "<int, 1> and <int, 1> would both be named 'k_int_1'"},
+        {"{T: [unsigned, unsigned int], N: 1}", "are one instance, spelt in two ways"},
+        {"{T: [Pair<int, 2>], N: 1}", "put this one in quotes"},
+        {"{T: [], N: 1}", "'T' needs at least one value"},
+        {"{T: int, N: 1, M: [1, 2]}", "'M' is no template parameter"},
+        {"[{T: int, N: 1}, {T: float}]", "must have the names of the first"},
+        {"[{T: int, N: 1}, {T: float, M: 1}]", "'N' has no value here"},
+        {"[]", "'for' needs names"},
+        {"float", "must be a map"},
+        {"{T: int, N: 1}\n    tune: {N: [1, 2]}", "'N' is given by both 'for' and 'tune'"},
+        {"{T: flaot, N: 1}", "flaot"},
+        {"{T: int, N: 1}\n  k_int_1: {function: k, template: {T: int, N: 2}}", "is taken"},
+        {"{A: &a [1, 2, 3, 4, 5, 6, 7, 8, 9], B: *a, C: *a, D: *a}", "limit of 4096"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        refuses(TEMPLATE, text_of(ENTRY "for: %s", cases[i][0]), cases[i][1]);
+}
+
+Test(families, included_keys_yield_to_the_entry_and_their_restrictions_always_hold) {
+    succeeds(shell("mkdir -p 'shared sets/more'"));
+    write_file("shared sets/more/size.h", "#define SIZE 3\n");
+    write_file("shared sets/own.h", "#include <size.h>\n");
+    write_file("shared sets/small.yaml", "restrictions: N < 8\n");
+    write_file("shared sets/tiles.yaml",
+               "\xef\xbb\xbfinclude: small.yaml\r\ntune: {N: [1, 2, 8], M: [5, 6]}\r\nheaders: "
+               "own.h\r\noptions: [-Imore]\r\nblock_size: 7\r\n");
+    builds("template <int N> __global__ void k(int n, int *x) { *x = N + SIZE; }",
+           "defaults: {include: shared sets/tiles.yaml}\n" ENTRY
+           "tune: {M: ~}\n    restrictions: N != 2");
+    CONTAINS(read_file("k.kl.c"), "\"N < 8\",\n    \"N != 2\"");
+    CONTAINS(read_file("k.kl.c"), "/* block_size */ {\"32\"");
+    LACKS(read_file("k.kl.c"), "\"5, 6\"");
+    succeeds(klgen("--depfile k.d k.yaml"));
+    CONTAINS(read_file("k.d"), "shared\\ sets/small.yaml");
+
+    write_file("loop.yaml", "include: loop.yaml\n");
+    refuses(TEMPLATE, ENTRY "include: loop.yaml", "include itself");
+    refuses(TEMPLATE, ENTRY "include: absent.yaml", "k.yaml:5:14: error: there is no file");
+    refuses(TEMPLATE, ENTRY "include: k.yaml", "only the keys of an entry");
+}
+
+Test(families, a_program_may_still_give_a_mirror_the_kernels_name_for_it) {
+    builds("struct Span { int a; };\n__global__ void k(Span s) {}", NULL);
+    write_file(
+        "old.cpp",
+        "#include \"k.kl.h\"\ntypedef kl_k_Span Span;\n"
+        "template <class F> void take(F) {}\nnamespace kl {}\n"
+        "void f() { take(kl_launch_k); ::kl_launch_k(0, {1, 1, 1}, {1, 1, 1}, Span{1}); }\n");
+    succeeds(shell("c++ -std=c++11 -fsyntax-only" STRICT_FLAGS "old.cpp"));
+}
