@@ -6,6 +6,9 @@ constexpr unsigned long long kl_word(const char *text, int skipped, int left = 8
            : skipped       ? kl_word(text + 1, skipped - 1)
                            : (unsigned char)*text | kl_word(text + 1, 0, left - 1) << 8;
 }
+constexpr unsigned long long kl_word(long double, int) {
+    return 0;
+}
 
 /* A kernel is given kl_spy as its functor and kl_mark as its pack. Each call is then an error that
  * names kl_call<arguments before the pack, how the pack arrives, arguments after it>. */

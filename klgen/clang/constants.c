@@ -49,9 +49,10 @@ static const char *string_in(CXCursor answer) {
 
 /* As an expression; NULL if it has none. */
 static const char *value_of(const parse *p, size_t index) {
-    if (is_answered(p, 2 * index + 1))
-        return string_in(p->answers[2 * index + 1]);
     CXCursor answer = p->answers[2 * index];
+    if (is_answered(p, 2 * index + 1) &&
+        clang_getCanonicalType(clang_getCursorType(answer)).kind == CXType_Pointer)
+        return string_in(p->answers[2 * index + 1]);
     CXEvalResult result = is_answered(p, 2 * index) ? clang_Cursor_Evaluate(answer) : NULL;
     if (!result)
         return NULL;

@@ -65,8 +65,8 @@ static node *pack_of(const parse *p, size_t forms, place at) {
     for (size_t question = 0; question < forms; question++) {
         if (!is_answered(p, question))
             continue;
-        CXType function = clang_getCanonicalType(
-            clang_getCursorType(referenced_below(p->answers[question], CXCursor_CXXMethod)));
+        CXType function = clang_getPointeeType(
+            clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(p->answers[question])));
         node *pack = new_node(NODE_LIST, at);
         for (long i = how.before; i < clang_getNumArgTypes(function) - how.after; i++) {
             const char *text = element_for(clang_getArgType(function, (unsigned)i), &how);
@@ -112,7 +112,7 @@ static node *ask_functor(const kernel *k, const declaration *d, const char *name
     static const char *const forms[] = {"operator()", "template operator()<kl_any>",
                                         "template operator()<kl_any, kl_any>"};
     for (size_t i = 0; i < KLI_COUNT(forms); i++)
-        PUSH(request.questions, FORMAT("auto @ = &%s::%s;", type, forms[i]));
+        PUSH(request.questions, FORMAT("using @ = decltype(&%s::%s);", type, forms[i]));
     PUSH(request.questions, FORMAT("auto @ = %s;", instance));
     parse *p = parse_source(&request);
     node *types = pack_of(p, KLI_COUNT(forms), functor->at);

@@ -122,9 +122,11 @@ static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
     place at = {.file = record->file, .line = (size_t)record->line};
     kli_device device = record->capability ? typical_device("", record->capability) : k->device;
     if (kli_is_of_other_code(wisdom, record)) {
-        report(at, "warning",
-               "stale record, which is never used: the code or the spec of '%s' has changed since",
-               k->name);
+        if (kli_is_stale(wisdom, record))
+            report(
+                at, "warning",
+                "stale record, which is never used: the code or the spec of '%s' has changed since",
+                k->name);
         return;
     }
     if (kli_record_check(wisdom, record, &device, &(const kli_expr *){NULL}) != KL_OK) {

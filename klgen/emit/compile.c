@@ -77,8 +77,8 @@ const compile_job *compile_example(const kernel *k, const kli_value *config,
     const char *missing = example_for(k, &k->model.baked, &args);
     if (missing) {
         report(k->at, k->unit->settings->embeds_binaries ? "warning" : "note",
-               "'%s' is not compiled now: it bakes in '%s', which has no 'example'", k->name,
-               missing);
+               "'%s' is not compiled now: it bakes in '%s', which has no 'example'",
+               k->family ? k->family : k->name, missing);
         return NULL;
     }
     kernel for_device = *k;

@@ -33,7 +33,7 @@ static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
     size_t stale = 0;
     EACH (record, all.records) {
         if (kli_is_of_other_code(&all, record)) {
-            if (stale++ == 0)
+            if (kli_is_stale(&all, record) && stale++ == 0)
                 report((place){.file = record->file, .line = (size_t)record->line}, "warning",
                        "stale records are not embedded: the code or the spec of '%s' has changed "
                        "since",
@@ -179,8 +179,8 @@ static void plan_kernel(const kernel *k) {
     const char *missing = example_for(k, &k->model.baked, &t.args);
     if (missing) {
         report(k->at, s->embeds_binaries ? "warning" : "note",
-               "'%s' is not compiled now: it bakes in '%s', which has no 'example'", k->name,
-               missing);
+               "'%s' is not compiled now: it bakes in '%s', which has no 'example'",
+               k->family ? k->family : k->name, missing);
         return;
     }
     /* The program must run without nvcc. Older devices get what nvcc compiles for by default. */

@@ -10,6 +10,7 @@
 #include "klgen/emit/emit_cxx.h"
 #include "klgen/emit/emit_embedded.h"
 #include "klgen/emit/emit_tables.h"
+#include "klgen/emit/wisdom.h"
 #include "template.h"
 
 typedef struct emitter {
@@ -124,10 +125,10 @@ static void emit_setter(emitter *e, const kernel *k, size_t index, size_t symbol
 
 const char *emit_stub(const kernel *k, table *texts, table *images, kli_text *tables) {
     kli_text_add(tables, emit_spec(k, texts));
-    return FORMAT("    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", 0x%" PRIx64
+    return FORMAT("    {KL_STUB_VERSION, &kl_spec_of_%s, \"%s\",\n     \"%s\", %s, 0x%" PRIx64
                   "U, %s, NULL, NULL},\n",
-                  k->name, k->source_hash, k->fingerprint, k->variable_group,
-                  emit_embedded(k, images, tables));
+                  k->name, k->source_hash, k->fingerprint, c_literal(siblings_of(k)),
+                  k->variable_group, emit_embedded(k, images, tables));
 }
 
 static void emit_kernel(emitter *e, const kernel *k, size_t index) {

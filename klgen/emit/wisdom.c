@@ -4,8 +4,12 @@
 #include "klgen/emit/wisdom.h"
 
 kli_wisdom empty_wisdom(const kernel *k) {
-    return (kli_wisdom){&heap, &k->model, k->model.spec.tuning_key, k->source_hash,
-                        .fingerprint = k->fingerprint};
+    return (kli_wisdom){&heap,
+                        &k->model,
+                        k->model.spec.tuning_key,
+                        k->source_hash,
+                        .fingerprint = k->fingerprint,
+                        .siblings = siblings_of(k)};
 }
 
 kli_wisdom read_wisdom(const settings *s, const kernel *k) {
@@ -19,4 +23,12 @@ kli_wisdom read_wisdom(const settings *s, const kernel *k) {
     EACH (folder, folders)
         require((place){0}, kli_wisdom_read(&wisdom, *folder));
     return wisdom;
+}
+
+const char *siblings_of(const kernel *k) {
+    kli_strings all = {0};
+    EACH (other, k->unit->kernels)
+        if (*other != k && kli_equal((*other)->model.spec.tuning_key, k->model.spec.tuning_key))
+            PUSH(all, (*other)->fingerprint);
+    return all.count ? joined(&all, " ") : NULL;
 }

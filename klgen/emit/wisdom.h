@@ -10,4 +10,7 @@ kli_wisdom read_wisdom(const settings *s, const kernel *k);
 
 kli_wisdom empty_wisdom(const kernel *k);
 
+/* The fingerprints of the unit's other kernels that have this one's key; NULL if none has. */
+const char *siblings_of(const kernel *k);
+
 #endif

@@ -85,7 +85,8 @@ static kl_status read_choices(kl_kernel *kernel, kli_state *state, const char *k
                                    kli_strdup(arena, key),
                                    kernel->source_hash,
                                    kernel->fingerprint,
-                                   .strict = kli_setting(KLI_STRICT).is_on};
+                                   .strict = kli_setting(KLI_STRICT).is_on,
+                                   .siblings = kernel->siblings};
     KLI_NEED(choices->wisdom.key);
     const char *pin;
     KLI_TRY(find_pin(arena, kernel, key, &pin));

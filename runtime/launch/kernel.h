@@ -33,6 +33,7 @@ struct kl_kernel {
     kli_code code;
     char source_hash[KLI_HASH_TEXT_SIZE], fingerprint[KLI_HASH_TEXT_SIZE];
     kl_stub_embedded embedded;
+    const char *siblings;    /* as its stub's */
     uint64_t variable_group; /* kernels with the same one share variables; 0 for none */
     kli_origin origin;
     bool has_parameters; /* else only the compiled function says what it takes */

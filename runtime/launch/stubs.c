@@ -42,6 +42,7 @@ static kl_status make_kernel(kl_stub *stub) {
     kernel->origin = KLI_GENERATED;
     strncat(kernel->source_hash, stub->source_hash, KLI_HASH_TEXT_SIZE - 1);
     strncat(kernel->fingerprint, stub->fingerprint, KLI_HASH_TEXT_SIZE - 1);
+    kernel->siblings = stub->siblings;
     kernel->variable_group = stub->variable_group;
     if (stub->embedded)
         kernel->embedded = *stub->embedded;

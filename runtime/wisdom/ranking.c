@@ -96,7 +96,8 @@ static kl_status gather(kli_wisdom *wisdom, const kli_device *device, kli_rankin
             continue;
         const kli_expr *condition;
         if (kli_is_of_other_code(wisdom, record)) {
-            ranking->of_other_code = ranking->of_other_code ? ranking->of_other_code : record;
+            if (!ranking->of_other_code && kli_is_stale(wisdom, record))
+                ranking->of_other_code = record;
         } else if (record->is_unverified && wisdom->strict) {
             return kli_wisdom_complain(wisdom, record->file, record->line,
                                        "this record was never verified; tune its launch again");

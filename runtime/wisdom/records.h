@@ -11,6 +11,7 @@ typedef struct kli_wisdom {
     const char *key;
     const char *source_hash, *fingerprint; /* of the kernel */
     bool strict;                           /* what would be a warning is an error */
+    const char *siblings;                  /* as a stub's */
     KLI_LIST(kli_record) records;
     kli_strings files; /* real paths, so that a file is read once */
     size_t complaints;
@@ -30,6 +31,12 @@ const char *kli_wisdom_path(kli_arena *arena, const char *folder, const char *ke
 
 static inline bool kli_is_of_other_code(const kli_wisdom *wisdom, const kli_record *record) {
     return record->fingerprint && !kli_equal(record->fingerprint, wisdom->fingerprint);
+}
+
+/* Of other code, and not just another entry's that has the same key. */
+static inline bool kli_is_stale(const kli_wisdom *wisdom, const kli_record *record) {
+    return kli_is_of_other_code(wisdom, record) &&
+           !(wisdom->siblings && strstr(wisdom->siblings, record->fingerprint));
 }
 
 /* Fails, with the cause, unless the spec and the device allow the record. `condition` is NULL if it

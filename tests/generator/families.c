@@ -73,6 +73,21 @@ Test(families, what_cannot_be_a_template_argument_leaves_the_c_functions) {
     CONTAINS(read_file("k.kl.h"), "kl_launch_k_2_5(");
 }
 
+Test(families, instances_that_share_a_key_do_not_call_each_others_records_stale) {
+    write_kernel(TEMPLATE,
+                 ENTRY "for: {T: [int, float]}\n    tune: {N: [1, 2]}\n    tuning_key: both");
+    const char *fingerprint = strstr(listing(), "\"fingerprint\"");
+    write_file("both.wisdom",
+               text_of("{\"version\": \"1.0\", \"tunable_parameters\": [\"N\"]}\n"
+                       "{\"config\": [2], \"problem_size\": [9], \"time\": 1, %.33s}\n",
+                       fingerprint));
+    cr_assert_str_empty(succeeds(klgen("--wisdom . k.yaml")));
+    SAME(occurrences(read_file("k.kl.c"), "both.wisdom"), 1);
+    LACKS(succeeds(klgen("check --wisdom . k.yaml")), "warning");
+    write_file("k.cu", "template <class T, int N> __global__ void k(int n, T *x) {}");
+    CONTAINS(succeeds(klgen("--wisdom . k.yaml")), "stale");
+}
+
 Test(families, mistakes_name_their_cause) {
     static const char *const cases[][2] = {
         {"{T: [int, int], N: 1}", "<int, 1> and <int, 1> would both be named 'k_int_1'"},

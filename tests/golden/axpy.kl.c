@@ -142,7 +142,7 @@ static const kl_spec kl_spec_of_axpy_f32 = {
 
 static kl_stub kl_stubs[] = {
     {KL_STUB_VERSION, &kl_spec_of_axpy_f32, "dc72e58d88e11d7e9869ad059ee14076",
-     "a52660a0c7717bc7ff303708de37c9b1", 0x8f576c27bad5b88dU, NULL, NULL, NULL},
+     "a52660a0c7717bc7ff303708de37c9b1", NULL, 0x8f576c27bad5b88dU, NULL, NULL, NULL},
 };
 
 __attribute__((constructor)) static void kl_register_stubs(void) {

@@ -78,7 +78,8 @@ typedef struct kl_stub {
     const kl_spec *spec;     /* its sources are complete, and name each other <embedded:NAME> */
     const char *source_hash; /* of the code alone, without comments and layout */
     const char *fingerprint; /* of that, and of what else decides a configuration's results */
-    uint64_t variable_group; /* stubs with the same one share their device variables */
+    const char *siblings; /* the fingerprints of the file's other entries with its key; or NULL */
+    uint64_t variable_group;          /* stubs with the same one share their device variables */
     const kl_stub_embedded *embedded; /* may be NULL */
     kl_kernel *kernel;                /* libkl's, as is `next` */
     struct kl_stub *next;
