@@ -119,16 +119,16 @@ static void functors_are_arguments() {
 static void a_plain_entry_takes_both_kinds() {
     Buffer<int> out(0);
     Buffer<geo::Span> spans(geo::Span{0, 100});
-    const std::array<int, 2> pair = {{0, 20}};
+    const std::array<std::int64_t, 2> pair = {{0, 20}};
     kl_check(kl_launch_plain(nullptr, geo::Box(1), geo::Box::Corner{0, 2}, Tally{2}, geo::right,
                              geo::Rounding::down, geo::Vector<unsigned long>{{0, 10}}, pair,
-                             static_cast<geo::Span *>(spans), out));
+                             std::true_type(), static_cast<geo::Span *>(spans), out));
     EXPECT(out.at(0) == 141);
     kl_check(kl_launch_plain(nullptr, {1}, {0, 2}, {2}, kl_calls_geo_Side_left, 1, {{0, 10}}, {},
-                             NULL, out));
+                             {}, NULL, out));
     EXPECT(out.at(0) == 21);
     auto as_pointer = kl_launch_plain;
-    kl_check(as_pointer(nullptr, {7}, {}, {}, 0, 0, {}, {}, NULL, out));
+    kl_check(as_pointer(nullptr, {7}, {}, {}, 0, 0, {}, {}, {}, NULL, out));
     EXPECT(out.at(0) == 7);
 }
 

@@ -33,8 +33,9 @@ __global__ void transform(F f, int *out, Data... data) {
 }
 
 __global__ void plain(geo::Box box, geo::Box::Corner corner, Tally tally, geo::Side side,
-                      geo::Rounding rounding, geo::Vector<unsigned long> v, std::array<int, 2> pair,
-                      const geo::Span *spans, int *out) {
+                      geo::Rounding rounding, geo::Vector<unsigned long> v,
+                      std::array<std::int64_t, 2> pair, std::true_type, const geo::Span *spans,
+                      int *out) {
     *out = box.width() + corner.y + 2 * (int)tally.count + side + (int)rounding + (int)v.parts[1] +
-           pair[1] + (spans ? spans->last : 0);
+           (int)pair[1] + (spans ? spans->last : 0);
 }

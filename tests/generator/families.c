@@ -79,8 +79,8 @@ Test(families, instances_that_share_a_key_do_not_call_each_others_records_stale)
     const char *fingerprint = strstr(listing(), "\"fingerprint\"");
     write_file("both.wisdom",
                text_of("{\"version\": \"1.0\", \"tunable_parameters\": [\"N\"]}\n"
-                       "{\"config\": [2], \"problem_size\": [9], \"time\": 1, %.33s}\n",
-                       fingerprint));
+                       "{\"config\": [2], \"problem_size\": [9], \"time\": 1, %.*s}\n",
+                       (int)(strchr(fingerprint + 16, '"') + 1 - fingerprint), fingerprint));
     cr_assert_str_empty(succeeds(klgen("--wisdom . k.yaml")));
     SAME(occurrences(read_file("k.kl.c"), "both.wisdom"), 1);
     LACKS(succeeds(klgen("check --wisdom . k.yaml")), "warning");

@@ -55,23 +55,37 @@ constexpr bool starts(const char *text, const char *start) {
     return !*start || (*text == *start && starts(text + 1, start + 1));
 }
 
-/* An anonymous namespace, or an inline one of a library's. */
-constexpr bool is_hidden_scope(const char *text, char before) {
+constexpr bool is_anonymous_scope(const char *text) {
     return starts(text, "{anonymous}::") || starts(text, "(anonymous namespace)::") ||
-           starts(text, "<unnamed>::") || (before == ':' && starts(text, "__"));
+           starts(text, "<unnamed>::");
 }
 
-constexpr bool is_filler(char c, char before) {
-    return c == ' ' || ((c == 'U' || c == 'L') && before >= '0' && before <= '9');
+/* Whether the name that starts here has a "::" after it. */
+constexpr bool is_scope(const char *text) {
+    return *text == ':' || (*text != ']' && *text != '<' && *text != ',' && is_scope(text + 1));
+}
+
+constexpr bool says_signed(const char *text, char before) {
+    return before != 'n' && starts(text, "signed ") && !starts(text, "signed char");
+}
+
+/* Past what only some compilers print here, such as std::__cxx11::, "signed long" and 3UL. */
+constexpr const char *past_extra(const char *text, char before) {
+    return is_anonymous_scope(text) || (before == ':' && starts(text, "__") && is_scope(text))
+               ? past(text, ':') + 1
+           : starts(text, "__nv_bool") ? text + 5
+           : says_signed(text, before) ? past(text, ' ')
+           : *text == ' ' || ((*text == 'U' || *text == 'L') && before >= '0' && before <= '9')
+               ? text + 1
+               : text;
 }
 
 /* `name` has no spaces. */
 constexpr bool spells(const char *text, const char *name, char before) {
-    return is_hidden_scope(text, before) && !starts(name, "__")
-               ? spells(past(text, ':') + 1, name, ':')
-           : *text && *text == *name  ? spells(text + 1, name + 1, *text)
-           : is_filler(*text, before) ? spells(text + 1, name, before)
-                                      : !*name && *text == ']';
+    return *text && *text == *name && !is_anonymous_scope(text) && !says_signed(text, before)
+               ? spells(text + 1, name + 1, *text)
+           : past_extra(text, before) != text ? spells(past_extra(text, before), name, before)
+                                              : !*name && *text == ']';
 }
 
 template <class T>
