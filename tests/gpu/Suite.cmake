@@ -47,9 +47,22 @@ klgen_add_kernels(bench_nearest ../examples/stencil/stencil.yaml)
 target_link_libraries(bench_warm PRIVATE native)
 klgen_add_kernels(bench_host bench/host.yaml)
 
+add_nvcc_object(native_startup)
+foreach(name bench_startup bench_startup_bare)
+  add_executable(${name} bench/startup.cpp)
+  target_compile_features(${name} PRIVATE cxx_std_17)
+  target_link_libraries(${name} PRIVATE native_startup)
+endforeach()
+klgen_add_kernels(bench_startup_bare bench/startup.yaml NO_CHECK)
+set(KLGEN_EMBED ON)
+klgen_add_kernels(bench_startup bench/startup.yaml)
+set(KLGEN_EMBED OFF)
+set_property(TARGET bench_startup PROPERTY CUDA_ARCHITECTURES 90)
+
 set(suite COMPONENT gpu-suite EXCLUDE_FROM_ALL)
 get_property(examples GLOBAL PROPERTY KLGEN_EXAMPLES)
 install(TARGETS kltune tune_tests tuned_app planted gpu_tests cxx_calls bench_overhead bench_warm bench_first bench_capture bench_nearest bench_host bench_soak
+                bench_startup bench_startup_bare
         RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl in_green_context tune_spy LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
@@ -61,4 +74,4 @@ install(RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION lib ${suite}
         PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")
 file(GLOB wisdom CONFIGURE_DEPENDS ../examples/*/wisdom/*.wisdom)
 install(FILES ${wisdom} DESTINATION wisdom ${suite})
-install(PROGRAMS gpu/run bench/versus DESTINATION . ${suite})
+install(PROGRAMS gpu/run bench/startup bench/versus DESTINATION . ${suite})
