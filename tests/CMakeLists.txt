@@ -93,6 +93,11 @@ if(NOT KLGEN_SANITIZE)
       set_tests_properties(intercept_${kind} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
         "KLGEN_BUILD=${PROJECT_BINARY_DIR};FAKE_DRIVER=$<TARGET_FILE_DIR:fake_cuda>;TOOLKIT=${KLGEN_CUDA_ROOT}")
     endforeach()
+    foreach(kind cpu gpu)
+      add_test(NAME tutorial_${kind} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tutorial/run" ${kind})
+      set_tests_properties(tutorial_${kind} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+        "KLGEN_BUILD=${PROJECT_BINARY_DIR};TOOLKIT=${KLGEN_CUDA_ROOT}")
+    endforeach()
   endif()
   add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/setup/run")
   include(planted/Planted.cmake)

@@ -103,15 +103,19 @@ static bool is_all_measured(const tuner *t) {
     return search_size(t->search, &is_exact) <= (double)t->measurements.all.count && is_exact;
 }
 
-/* The finals and the probes then get the time that suits a search of this length. */
+/* Without --time, the finals and the probes get the time that suits a search of this length. */
+static void bring_deadline_forward(tuner *t) {
+    double now = kli_seconds();
+    t->deadline = fmin(t->deadline, now + fmax(LEAST_AFTER_SEARCH, (now - t->start) / 4));
+}
+
 static void stop_if_settled(tuner *t) {
     size_t patience = t->options->patience;
     if (t->has_settled || !patience || !search_has_settled(t->search, patience) ||
         is_all_measured(t))
         return;
     t->has_settled = true;
-    double now = kli_seconds();
-    t->deadline = fmin(t->deadline, now + fmax(LEAST_AFTER_SEARCH, (now - t->start) / 4));
+    bring_deadline_forward(t);
     show_settled(t);
 }
 
@@ -209,6 +213,8 @@ static kl_status search_and_decide(tuner *t, tune_result *result) {
     KLI_TRY(measurements_open(t));
     show_start(t);
     KLI_TRY(run_search(t));
+    if (t->options->patience && !t->has_settled)
+        bring_deadline_forward(t);
     show_failures(t);
     KLI_TRY(run_finals(t, result));
     return renew_wisdom(t);
