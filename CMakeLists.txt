@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(klgen VERSION 0.1.0 DESCRIPTION "Typed, tuned C launchers for CUDA kernels" LANGUAGES C)
+project(klgen VERSION 0.2.0 DESCRIPTION "Typed, tuned C launchers for CUDA kernels" LANGUAGES C)
 
 option(KLGEN_RUNTIME_ONLY "Build libkl alone" OFF)
 option(KLGEN_ADDONS "Build libkl with the CPU location, capturing, profiling and KL_PARALLEL_FOR" ON)
