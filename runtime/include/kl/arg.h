@@ -1,4 +1,4 @@
-/* Typed arguments, for the calls that take any kernel. */
+/* Kernel arguments that carry their types, for functions such as kl_kernel_launch. */
 #ifndef KL_ARG_H
 #define KL_ARG_H
 
@@ -12,7 +12,7 @@ typedef struct kl_arg {
     kl_type type;
     size_t size;
     uint64_t value;    /* the bytes of a number or a pointer */
-    const void *bytes; /* else, where the caller keeps them */
+    const void *bytes; /* for any other type: its address, in memory that the caller owns */
 } kl_arg;
 
 /* Stands for `args, count` in a call: kl_kernel_launch(kernel, NULL, KL_ARGS(n, 2.0f, x, y)).
@@ -21,7 +21,7 @@ typedef struct kl_arg {
 #define KL_ARG_ITEM_(value) KL_ARG(value),
 #define KL_NO_ARGS NULL, 0
 
-/* A struct, a union or an array by value. The variable must outlive the call. */
+/* Passes a struct, a union or an array by value. The variable must live until the call returns. */
 #define KL_BYTES(variable) kl_arg_bytes(&(variable), sizeof(variable))
 
 static inline kl_arg kl_arg_bytes(const void *bytes, size_t size) {

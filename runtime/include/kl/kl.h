@@ -10,8 +10,8 @@
 #include "kl/spec.h"
 #include "kl/status.h"
 
-/* Code built with per-thread default streams means its own stream by NULL. libkl is not built
- * that way, so the translation happens here, in the caller's file. */
+/* In code built with per-thread default streams, a NULL stream means the thread's own stream. libkl
+ * is not built that way, so these macros translate the stream in the caller's file. */
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define kl_synchronize(stream) kl_synchronize(kl_per_thread_stream(stream))
 #define kl_synchronize_with(policy) kl_synchronize_with(kl_per_thread_policy(policy))

@@ -5,7 +5,7 @@
 
 #include "kl/policy.h"
 
-/* Zero bytes give NULL, which kl_free accepts. */
+/* The caller frees the memory with kl_free. A size of 0 gives NULL, which kl_free accepts. */
 KL_API kl_status kl_malloc(void **pointer, size_t size);
 KL_API kl_status kl_malloc_with(const kl_policy *policy, void **pointer, size_t size);
 
@@ -17,6 +17,7 @@ KL_API kl_status kl_memcpy(void *destination, const void *source, size_t size);
 KL_API kl_status kl_memcpy_with(const kl_policy *policy, void *destination, const void *source,
                                 size_t size);
 
+/* Waits until the stream's work has finished. */
 KL_API kl_status kl_synchronize(kl_stream stream);
 KL_API kl_status kl_synchronize_with(const kl_policy *policy);
 

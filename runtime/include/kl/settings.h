@@ -1,5 +1,6 @@
-/* Process-wide settings. Each starts from the KERNEL_LAUNCHER_* variable of the same name, which is
- * read once; a call replaces it for all later launches. Strings are copied, and NULL is unset. */
+/* Process-wide settings. Each starts with the value of its KERNEL_LAUNCHER_* environment variable,
+ * which is read once. A call replaces the value for all later launches. Strings are copied, and
+ * NULL unsets a setting. */
 #ifndef KL_SETTINGS_H
 #define KL_SETTINGS_H
 
@@ -12,13 +13,14 @@ typedef enum kl_log_level {
     KL_LOG_OFF = 3
 } kl_log_level;
 
-/* May run on any thread that calls libkl, and must not call libkl itself. */
+/* May run on any thread, including libkl's compiling threads. It must not call libkl. */
 typedef void (*kl_log_callback)(kl_log_level level, const char *message, void *user);
 
 KL_API void kl_configure_log(kl_log_level level);
 KL_API void kl_configure_log_callback(kl_log_callback callback, void *user); /* NULL: stderr */
 
-/* Lists of folders, separated by ':', ';' or ','. */
+/* Where to look for wisdom, and for headers that are not embedded. Each takes a list of folders,
+ * separated by ':', ';' or ','. */
 KL_API kl_status kl_configure_wisdom(const char *folders);
 KL_API kl_status kl_configure_include(const char *folders);
 
@@ -28,17 +30,17 @@ KL_API void kl_configure_cache_limit(uint64_t bytes); /* 0: the default, 1 GiB *
 /* The name under which wisdom is looked up, in place of the device's own. */
 KL_API kl_status kl_configure_gpu_name(const char *name);
 
-/* KERNEL_LAUNCHER_CONFIG: "axpy_*: threads=128, ITEMS=2; matmul: TILE=16" */
+/* Pins configurations, like KERNEL_LAUNCHER_CONFIG: "axpy_*: threads=128, ITEMS=2; sum: TILE=16" */
 KL_API kl_status kl_configure_pins(const char *pins);
 
-/* Patterns of tuning keys, separated by ',', '|' or ';'. A launch that has wisdom for its device
- * and size is captured only if it is forced. */
+/* Which kernels to capture: patterns of tuning keys, separated by ',', '|' or ';'. A launch that
+ * has wisdom for its device and size is captured only if a `force` pattern matches. */
 KL_API kl_status kl_configure_capture(const char *patterns);
 KL_API kl_status kl_configure_capture_force(const char *patterns);
 KL_API kl_status kl_configure_capture_dir(const char *folder);
 KL_API void kl_configure_capture_skip(uint64_t launches);
 
-/* "1" logs a summary at exit; a folder gets it as JSON. */
+/* "1" logs a profile at exit. With a folder's name, the profile is written there as JSON. */
 KL_API kl_status kl_configure_profile(const char *on_or_folder);
 
 KL_API void kl_configure_strict(bool strict);

@@ -37,23 +37,23 @@ typedef enum kl_role {
 typedef struct kl_parameter {
     const char *name;
     kl_type type;
-    size_t size; /* in bytes; 0: the type's own. A multiple of it makes an input an array */
+    size_t size; /* in bytes; 0 means the size of `type`. An input of n times that is an array */
     kl_role role;
     const char *type_name; /* as the kernel spells it; may be NULL */
-    kl_type element_type;  /* of a pointer */
+    kl_type element_type;  /* for a pointer: the type and size of its elements */
     size_t element_size;
-    const char *length; /* of a pointer: an expression, in elements; may be NULL */
+    const char *length; /* for a pointer: an expression that counts its elements; may be NULL */
 } kl_parameter;
 
-/* A part of a struct parameter, which expressions can read; or of the elements of a buffer or a
- * symbol, which kltune compares by its type. */
+/* A member of a struct. Expressions can read the members of a parameter. For a buffer or a symbol
+ * whose elements are structs, kltune compares each member according to its type. */
 typedef struct kl_member {
     const char *name; /* "grid.nx", or "particles[].mass" */
     kl_type type;
     size_t size; /* as in kl_parameter */
     size_t offset;
     unsigned char first_bit, bit_count; /* of a bit-field, within the byte at `offset` */
-    kl_type element_type;               /* these two of a pointer */
+    kl_type element_type;               /* for a pointer: the type and size of its elements */
     size_t element_size;
 } kl_member;
 
@@ -84,7 +84,7 @@ typedef struct kl_source {
 typedef enum kl_symbol_use {
     KL_SYMBOL_REQUIRED = 0, /* has no initialiser: a launch warns if it was never set */
     KL_SYMBOL_OPTIONAL = 1,
-    KL_SYMBOL_UNUSED = 2, /* not in this kernel's code, but maybe in another's of its source */
+    KL_SYMBOL_UNUSED = 2, /* this kernel does not use it, but another in its source may */
     KL_SYMBOL_AWAITED = 3 /* the source's own host code writes it: a launch fails until it is set */
 } kl_symbol_use;
 
@@ -93,7 +93,7 @@ typedef struct kl_symbol {
     const char *name;
     size_t size; /* in bytes; 0 if it varies, and each binary takes as much as it holds */
     kl_symbol_use use;
-    kl_type element_type; /* these two as of a pointer */
+    kl_type element_type; /* the type and size of its elements */
     size_t element_size;
 } kl_symbol;
 
@@ -113,7 +113,8 @@ typedef struct kl_spec {
     const kl_definition *set;
     const kl_definition *defines;
     const kl_definition *attributes;
-    const char *const *template_args; /* expressions, in order; these and all below */
+    /* From here to `tuning_key_expression`, every string is an expression. */
+    const char *const *template_args; /* in the order of the template's parameters */
     const char *const *restrictions;
     const char *problem_size[3];
     const char *block_size[3]; /* or {"auto"}, {"max"} */
@@ -123,15 +124,16 @@ typedef struct kl_spec {
     bool cooperative;
     const char *shared_memory;
     const char *atol, *rtol; /* for kltune's verification; NULL: what suits the element type */
-    const char
-        *tuning_key_expression; /* gives each launch its tuning key, as a string; may be NULL */
+    const char *tuning_key_expression; /* computes each launch's tuning key; may be NULL */
     const char *const *scratch; /* names of buffers and symbols that kltune does not compare */
-    const char *const *sorted;  /* names of those that the kernel needs in ascending order */
-    const char *indices; /* "blockIdx.y threadIdx.z": those in y and z that it reads; may be NULL */
+    const char *const *sorted;  /* names of buffers and symbols that must be in ascending order */
+    /* The y and z indices that the kernel reads, as in "blockIdx.y threadIdx.z"; may be NULL. */
+    const char *indices;
     const kl_definition *wrapper; /* from klgen, for the automatic tunables */
 } kl_spec;
 
-/* In C, a list with its last entry: .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */
+/* In C, these add a list's zeroed last entry:
+ * .tune = KL_LIST(kl_tunable, {"threads", "64, 128"}) */
 #define KL_LIST(type, ...) ((type const[]){__VA_ARGS__, {0}})
 #define KL_STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -10,8 +10,8 @@
 
 typedef enum kl_status {
     KL_OK = 0,
-    KL_ERROR_ARGUMENT = 1,    /* a wrong call */
-    KL_ERROR_SPEC = 2,        /* an invalid spec, or an expression that has no value */
+    KL_ERROR_ARGUMENT = 1,    /* a function was called with a wrong argument */
+    KL_ERROR_SPEC = 2,        /* an invalid spec, or an expression that cannot be evaluated */
     KL_ERROR_CONFIG = 3,      /* a configuration outside the space, or against a restriction */
     KL_ERROR_SHAPE = 4,       /* a shape that is incomplete, contradictory or past a limit */
     KL_ERROR_COMPILE = 5,     /* the source does not compile, or does not fit the launcher */
@@ -24,7 +24,8 @@ typedef enum kl_status {
     KL_ERROR_UNSUPPORTED = 12 /* this location, driver or build of libkl cannot do it */
 } kl_status;
 
-/* Why this thread's last call failed. Never NULL; valid until the thread's next call of libkl. */
+/* Returns why this thread's last call failed, and never NULL. libkl owns the text, which is valid
+ * until the thread next calls libkl. */
 KL_API const char *kl_last_error(void);
 
 #endif

@@ -2,9 +2,10 @@
  *
  *     KL_PARALLEL_FOR(status, &policy, i, 0, n, (a, x, y), { y[i] += a * x[i]; });
  *
- * runs the body for each int64_t i from 0 up to n, in any order, and sets `status`. The variables
- * in brackets, 1 to 32 numbers or pointers to numbers, are captured by value and are read-only.
- * On the device the loop is queued on the policy's stream; on the host it has ended on return. */
+ * runs the body for each int64_t i from 0 to n - 1, in any order, and sets `status`. List the 1 to
+ * 32 variables that the body uses in parentheses. Each must be a number or a pointer to numbers,
+ * and the body gets read-only copies. On the device, the loop is queued on the policy's stream. On
+ * the host, it has ended when the macro returns. */
 #ifndef KL_PARALLEL_FOR_H
 #define KL_PARALLEL_FOR_H
 
@@ -17,10 +18,10 @@ typedef struct kl_loop {
     int line;
     const char *index, *body;
     bool is_c;
-    kl_kernel *kernel; /* libkl's */
+    kl_kernel *kernel; /* made and owned by libkl */
 } kl_loop;
 
-/* `captures` has a type and a name for each. `args` begins with two entries for the range. */
+/* `captures` has each variable's type and name. The first two `args` are for the loop's range. */
 KL_API kl_status kl_loop_launch(kl_loop *loop, const kl_policy *policy, int64_t begin, int64_t end,
                                 const char *const *captures, kl_arg *args, size_t count);
 
