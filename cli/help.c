@@ -65,8 +65,13 @@ help_entries options_on(page p) {
     EACH (f, own)
         PUSH(all, *f);
     help_entries options = {0};
-    EACH (f, all)
-        PUSH(options, option_of(*f));
+    EACH (f, all) {
+        bool is_repeated = false;
+        for (const flag *const *earlier = all.items; earlier < f; earlier++)
+            is_repeated |= *earlier == *f;
+        if (!is_repeated)
+            PUSH(options, option_of(*f));
+    }
     return options;
 }
 

@@ -2,5 +2,5 @@
 template <${head}>
 static inline typename ${choice}::${result}
 ${name}(${parameters}) {
-    return ${function}(${arguments});
+    return ::${function}(${arguments});
 }

@@ -1,9 +1,9 @@
 
 /* Knows the caller's ${spelling}. */
 struct ${name} {
-    template <class T> static constexpr bool is() {
+    template <class kl_T> static constexpr bool is() {
         return ${test};
     }
-    template <class T> static void assert_layout() {
+    template <class kl_T> static void assert_layout() {
 ${assertions}    }
 };

@@ -3,14 +3,15 @@
 #include "klgen/clang/cxx_names.h"
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
-#include "klgen/spec/build.h"
+#include "klgen/clang/template_args.h"
 #include "klgen/spec/combinations.h"
 #include "klgen/spec/constants.h"
-#include "spec/config.h"
 
 enum {
     STRING_WORDS = 32 /* of eight characters */
 };
+
+#define NO_VALUE "kl_varies(0)"
 
 /* Two for each constant, and then two for each choice. */
 static parse_request request_of(const kernel *k, const char *program, const kli_code *code) {
@@ -106,12 +107,12 @@ static void read_choice(const kernel *k, const parse *p, size_t question, choice
         return;
     if (is_answered(p, question + 1)) {
         c->kind = CHOOSES_TYPE;
-        c->type = name_in_cxx(clang_getTypedefDeclUnderlyingType(p->answers[question + 1]));
+        c->type = name_in_cxx(p, clang_getTypedefDeclUnderlyingType(p->answers[question + 1]));
     } else if (is_answered(p, question) && integer_of(p->answers[question], &c->number)) {
         CXCursor type = clang_getTypeDeclaration(
             clang_getCanonicalType(clang_getCursorType(p->answers[question])));
         c->kind = clang_EnumDecl_isScoped(type) ? CHOOSES_ENUMERATOR : CHOOSES_NUMBER;
-        c->type = c->kind == CHOOSES_ENUMERATOR ? name_in_cxx(clang_getCursorType(type)) : NULL;
+        c->type = type.kind == CXCursor_EnumDecl ? name_in_cxx(p, clang_getCursorType(type)) : NULL;
     }
 }
 
@@ -133,37 +134,65 @@ void read_constants(kernel *k) {
     k->entry = with_constants(k);
 }
 
-static void compare_under(const kernel *k, const kli_model *model, const kli_value *config,
-                          const char *macro) {
-    parse *p = ask(k, request_of(k, build_program(k, model, config, NULL).text, &k->code));
+void number_choices(kernel *k, const declaration *d) {
+    template_parameters parameters = template_parameters_of(d);
+    EACH (c, k->choices) {
+        const char *key = "set";
+        EACH (parameter, parameters) {
+            if (!kli_equal(parameter->name, c->name))
+                continue;
+            /* A parameter such as `auto` takes its type from the value as it is written. */
+            key = parameter->is_enum || parameter->is_integer ? "template" : NULL;
+            c->kind = parameter->is_enum && c->type ? CHOOSES_ENUMERATOR : c->kind;
+        }
+        if (key && c->kind >= CHOOSES_NUMBER &&
+            kli_parse_constants(&heap, c->text, &(kli_values){0}, &(kli_blame){0}) != KL_OK)
+            k->entry =
+                with_key(k->entry, key,
+                         with_key(NULL, c->name, new_scalar(FORMAT("%lld", c->number), c->at)));
+    }
+}
+
+/* A test in an #if of the code that the constants need. */
+static bool has_broken_test(const parse *p, const reach *r) {
+    EACH (error, p->errors)
+        if (error->file)
+            EACH (d, error->file->directives)
+                if (r->deciding[(*d)->index] && (*d)->begin <= error->offset &&
+                    error->offset <= (*d)->end)
+                    return true;
+    return false;
+}
+
+/* With a macro that is neither a value nor a type, only what does not depend on it is left. */
+static void check_against(const kernel *k, const char *macro, const char *program) {
+    parse_request request = request_of(k, program, &k->code);
+    parse *p = ask(k, request);
     for (size_t i = 0; i < k->constants.count; i++) {
         const source_constant *c = &k->constants.items[i];
-        if (!value_of(p, i) || !kli_equal(value_of(p, i), c->value))
+        if (!value_of(p, i) || !kli_equal(value_of(p, i), c->value) ||
+            has_broken_test(p, request.reach))
             FATAL(c->at,
-                  "'%s' changes with the macro '%s', and an expression reads only fixed constants; "
-                  "compute it in 'set'",
+                  "'%s' may change with the macro '%s', and an expression reads only fixed "
+                  "constants; work the value out in the spec's 'set' instead",
                   c->code, macro);
     }
     parse_free(p);
 }
 
-void check_constants(const kernel *k, const kli_model *model) {
-    const reach *seen = k->constants.count ? request_of(k, "", &k->code).reach : NULL;
-    kli_value config[KLI_MAX_TUNABLES];
-    EACH (macro, model->macros) {
-        if (!seen || !reach_marks(seen, macro->name))
-            continue;
-        kli_model shifted;
-        build_model(k, &(stand_in){.kernel = k, .shift = 1}, &shifted);
-        kli_config_default(model, config);
-        compare_under(k, &shifted, config, macro->name);
-        for (size_t t = 0; t < model->tunables.count; t++) {
-            EACH (value, model->tunables.items[t].values) {
-                config[t] = *value;
-                if (macro->value->tunables >> t & 1)
-                    compare_under(k, model, config, macro->name);
-            }
-            kli_config_default(model, config);
-        }
+void check_constants(const kernel *k) {
+    if (!k->constants.count)
+        return;
+    const reach *seen = request_of(k, "", &k->code).reach;
+    const char *program = k->default_program;
+    EACH (macro, k->model.macros) {
+        const char *start = FORMAT("#define %s ", macro->name);
+        if (reach_marks(seen, macro->name) && macro->value->reads)
+            check_against(k, macro->name,
+                          replaced(program, start, FORMAT("%s" NO_VALUE " //", start)));
     }
+    if (reach_marks(seen, "__CUDA_ARCH__"))
+        check_against(
+            k, "__CUDA_ARCH__",
+            FORMAT("#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ " NO_VALUE "\n%s", program));
 }

@@ -3,6 +3,7 @@
 #ifndef KLGEN_CLANG_CONSTANTS_H
 #define KLGEN_CLANG_CONSTANTS_H
 
+#include "klgen/clang/parse.h"
 #include "klgen/spec/kernel.h"
 
 /* For all kernels first, so that one slow parse answers them all. */
@@ -11,7 +12,10 @@ void expect_constants(kernel *k);
 /* Puts each constant's value into the entry, and completes the kernel's choices. */
 void read_constants(kernel *k);
 
-/* Refuses a constant that changes with a tunable or a baked value. */
-void check_constants(const kernel *k, const kli_model *model);
+/* Lets expressions see a choice such as geo::HALO or Mode::fast as its number. */
+void number_choices(kernel *k, const declaration *d);
+
+/* Refuses a constant that may change with a tunable, a baked value or the device. */
+void check_constants(const kernel *k);
 
 #endif

@@ -3,6 +3,7 @@
 #include "klgen/clang/types.h"
 
 typedef struct speller {
+    const parse *parse;
     bool has_gcc_words, has_defaults, has_inline_namespaces;
     bool is_for_declarations, cannot_declare;
     kli_strings declarations;
@@ -96,6 +97,9 @@ static void declare(speller *s, CXCursor declaration, CXCursor template) {
                       spell(s, clang_getEnumDeclIntegerType(declaration)));
         s->cannot_declare |= !clang_EnumDecl_isScoped(declaration);
     }
+    /* Another source may have a class of its own with this name. */
+    const file *home = file_at(s->parse, clang_getCursorLocation(declaration), &(size_t){0});
+    s->cannot_declare |= home && home->index == 0 && kind != CXCursor_EnumDecl;
     bool is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(declaration));
     for (CXCursor scope = clang_getCursorSemanticParent(declaration);
          !clang_isInvalid(scope.kind) && scope.kind != CXCursor_TranslationUnit;
@@ -215,14 +219,14 @@ static const char *spell(speller *s, CXType type) {
     return text;
 }
 
-const cxx_name *name_in_cxx(CXType type) {
+const cxx_name *name_in_cxx(const parse *p, CXType type) {
     cxx_name *name = NEW(cxx_name, 1);
-    speller declaring = {.has_defaults = true, .is_for_declarations = true};
+    speller declaring = {p, .has_defaults = true, .is_for_declarations = true};
     const char *declared = spell(&declaring, type);
     name->declared = declaring.cannot_declare ? NULL : declared;
     name->declarations = declaring.declarations;
     for (unsigned style = 0; style < 16; style++) {
-        speller printing = {style & 1, style & 2, .has_inline_namespaces = style & 4};
+        speller printing = {p, style & 1, style & 2, .has_inline_namespaces = style & 4};
         const char *text = replaced(spell(&printing, type), " ", "");
         /* Our stand-ins for the standard headers give libcu++'s types. */
         text = style & 8 ? replaced(text, "cuda::std::", "std::") : text;

@@ -10,7 +10,7 @@ typedef struct cxx_name {
     kli_strings printed;      /* as GCC, Clang and nvcc may print it, without spaces */
 } cxx_name;
 
-const cxx_name *name_in_cxx(CXType type);
+const cxx_name *name_in_cxx(const parse *p, CXType type);
 
 /* From "... 'ns::kernel<float, 3>' ...": those of the first template. */
 kli_strings template_arguments_in(const char *text);

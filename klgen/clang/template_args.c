@@ -49,6 +49,7 @@ template_parameters template_parameters_of(const declaration *d) {
             parameter.takes = TAKES_VALUE;
             parameter.type = spelling_of(type);
             parameter.is_enum = type.kind == CXType_Enum;
+            parameter.is_integer = type.kind >= CXType_Bool && type.kind <= CXType_LongLong;
         }
         read_spelling(d->item, offset_of(clang_getRangeStart(clang_getCursorExtent(*child))),
                       &parameter);

@@ -13,7 +13,7 @@ typedef struct template_parameter {
     } takes; /* a template counts as a type */
     bool is_pack;
     const char *type; /* of a value */
-    bool is_enum;
+    bool is_enum, is_integer;
     const char *default_text; /* may be NULL */
 } template_parameter;
 

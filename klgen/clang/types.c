@@ -113,7 +113,7 @@ typedef struct field_walk {
     type_reader *reader;
     ctype *record;
     size_t base_bits;
-    bool is_base;
+    bool is_hidden; /* by a base that is not public */
 } field_walk;
 
 static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
@@ -123,8 +123,8 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
     long long offset = clang_Cursor_getOffsetOfField(cursor);
     ctype_field field = {kli_is_identifier(name) ? name : "", read_type(walk->reader, type),
                          walk->base_bits + (size_t)offset, clang_getFieldDeclBitWidth(cursor),
-                         .is_public =
-                             !walk->is_base && clang_getCXXAccessSpecifier(cursor) == CX_CXXPublic};
+                         .is_public = !walk->is_hidden &&
+                                      clang_getCXXAccessSpecifier(cursor) == CX_CXXPublic};
     enum CXTypeKind kind = clang_getCanonicalType(type).kind;
     if (kind == CXType_LValueReference || kind == CXType_RValueReference)
         walk->record->refusal = FORMAT("its member '%s' is a reference", name);
@@ -160,6 +160,23 @@ static void add_member_names(CXCursor declaration, int depth, kli_strings *names
             if (base->kind == CXCursor_TypeRef || base->kind == CXCursor_TemplateRef)
                 add_member_names(clang_getCursorReferenced(*base), depth + 1, names);
     }
+}
+
+static bool has_hidden_base(CXCursor declaration, int depth) {
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    cursors members = children_of(
+        clang_getCursorDefinition(clang_Cursor_isNull(pattern) ? declaration : pattern));
+    EACH (member, members) {
+        if (member->kind != CXCursor_CXXBaseSpecifier)
+            continue;
+        if (clang_getCXXAccessSpecifier(*member) != CX_CXXPublic || depth == DEEPEST_BASE)
+            return true;
+        cursors named = children_of(*member);
+        EACH (base, named)
+            if (has_hidden_base(clang_getCursorReferenced(*base), depth + 1))
+                return true;
+    }
+    return false;
 }
 
 static kli_strings possible_member_names(const reach *r, CXCursor declaration) {
@@ -207,8 +224,9 @@ static void add_inherited_fields(type_reader *reader, ctype *record, CXCursor de
             long long bits =
                 8 * clang_EvalResult_getAsLongLong(result) - clang_Cursor_getOffsetOfField(field);
             PUSH(bases, base);
-            clang_Type_visitFields(clang_getCursorType(base), add_field,
-                                   &(field_walk){reader, record, (size_t)bits, true});
+            clang_Type_visitFields(
+                clang_getCursorType(base), add_field,
+                &(field_walk){reader, record, (size_t)bits, has_hidden_base(declaration, 0)});
         }
         clang_EvalResult_dispose(result);
     }
@@ -288,7 +306,7 @@ static ctype *read_named(type_reader *reader, CXType qualified) {
     *slot = is_new ? new_type(type.kind == CXType_Enum ? TYPE_ENUM : TYPE_RECORD, type) : *slot;
     ctype *made = *slot;
     if (!reader->depth && !made->in_cxx)
-        made->in_cxx = name_in_cxx(type);
+        made->in_cxx = name_in_cxx(reader->parse, type);
     if (!is_new)
         return made;
     made->is_unnamed = strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous");

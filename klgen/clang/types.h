@@ -20,7 +20,7 @@ typedef struct ctype_field {
     size_t bit_offset;
     int bit_width;          /* -1 unless it is a bit-field */
     size_t extra_alignment; /* that C must be told to reach the offset; or 0 */
-    bool is_public;         /* and not inherited, which may hide it */
+    bool is_public;
 } ctype_field;
 
 typedef struct enumerator {

@@ -248,8 +248,9 @@ static void write_kernel(unit *u, const parse *p, const declaration *d,
     else if (!written.count)
         kli_text_format(out,
                         "  # The source has no instance of this template.\n  # %s:\n%s  #   "
-                        "template: {%s: ...}\n",
-                        name, replaced(FORMAT("\n%s", text), "\n    ", "\n  #   ") + 1, missing);
+                        "template: {%s: ...}    # or several: for: {%s: [..., ...]}\n",
+                        name, replaced(FORMAT("\n%s", text), "\n    ", "\n  #   ") + 1, missing,
+                        missing);
 }
 
 int init_command(const settings *s) {

@@ -44,8 +44,11 @@ const char *name_test(const cxx_name *name, const char *test) {
 static void assert_members(kli_strings *lines, const char *name, const char *path, ctype *record,
                            size_t base_bits) {
     EACH (field, record->fields) {
-        if (!record->file || !field->is_public || field->bit_width >= 0 || !field->type->size ||
-            lines->count > MOST_ASSERTIONS)
+        size_t namesakes = 0;
+        EACH (other, record->fields)
+            namesakes += *field->name && kli_equal(other->name, field->name);
+        if (!record->file || namesakes > 1 || !field->is_public || field->bit_width >= 0 ||
+            !field->type->size || lines->count > MOST_ASSERTIONS)
             continue;
         const char *member = FORMAT("%s%s", path, field->name);
         size_t bits = base_bits + field->bit_offset;
@@ -53,7 +56,7 @@ static void assert_members(kli_strings *lines, const char *name, const char *pat
         bool is_real = element->kind == TYPE_SCALAR &&
                        (element->scalar == KL_TYPE_FLOAT || element->scalar == KL_TYPE_DOUBLE);
         if (*field->name)
-            PUSH(*lines, FORMAT("        KL_ASSERT_MEMBER(T, %s, %s, %zu, %zu, %s);\n", name,
+            PUSH(*lines, FORMAT("        KL_ASSERT_MEMBER(kl_T, %s, %s, %zu, %zu, %s);\n", name,
                                 member, bits / 8, field->type->size, is_real ? "true" : "false"));
         ctype *inner = field->type;
         for (; inner->kind == TYPE_ARRAY; inner = inner->target)
@@ -69,12 +72,12 @@ const char *knowers_text(const cxx_types *types) {
         const char *name = c_literal(type->spelling);
         kli_strings lines = {0};
         if (type->size)
-            PUSH(lines, FORMAT("        KL_ASSERT_SIZE(T, %s, %zu, %zu);\n", name, type->size,
+            PUSH(lines, FORMAT("        KL_ASSERT_SIZE(kl_T, %s, %zu, %zu);\n", name, type->size,
                                type->alignment));
         assert_members(&lines, name, "", type, 0);
         const char *test = (*each)->is_declared
-                               ? FORMAT("std::is_same<T, %s>::value", type->in_cxx->declared)
-                               : name_test(type->in_cxx, "kl_cxx::is_named<T>");
+                               ? FORMAT("std::is_same<kl_T, %s>::value", type->in_cxx->declared)
+                               : name_test(type->in_cxx, "kl_cxx::is_named<kl_T>");
         kli_text_add(&text, FILL("cxx_type.h", {"spelling", replaced(type->spelling, "*/", "* /")},
                                  {"name", (*each)->knower}, {"test", test},
                                  {"assertions", joined(&lines, "")}));

@@ -53,9 +53,10 @@ static void add_parameter(layer *l, const c_function *f, const c_parameter *p, t
     const char *deduced = how == EITHER ? "" : deduced_names(f->kernel, p);
     const char *taken = in_c;
     const char *argument = p->name;
+    bool takes_mirror = how == EITHER || (type && type->kind != TYPE_ENUM);
     if (own && !is_declared) {
-        taken = FORMAT("kl_cxx::own<%s, %s>", in_c, own->knower);
-    } else if (own && how == MIRRORED) {
+        taken = FORMAT("kl_cxx::own<%s, %s%s>", in_c, own->knower, takes_mirror ? "" : ", false");
+    } else if (own && how == MIRRORED && takes_mirror) {
         taken = FORMAT("kl_cxx::exactly<%s>", in_c);
     } else {
         if (own) {
@@ -75,7 +76,7 @@ static void add_parameter(layer *l, const c_function *f, const c_parameter *p, t
     PUSH(o->parameters, declaration_of(taken, p->name));
     PUSH(o->arguments, argument);
     o->has_own_types |= own != NULL;
-    o->has_declared_types |= is_declared;
+    o->has_declared_types |= is_declared && takes_mirror;
 }
 
 static overload overload_of(layer *l, const c_function *f, taking how) {
@@ -110,7 +111,7 @@ typedef struct template_head {
 
 static void add_choice(layer *l, const choice *c, template_head *head) {
     const char *name = FORMAT("kl_%s", c->name);
-    bool is_declared = c->type && declare_ahead(&l->types, c->type);
+    bool is_declared = c->kind != CHOOSES_NUMBER && declare_ahead(&l->types, c->type);
     const char *kind = "long long";
     const char *value =
         c->number == LLONG_MIN ? "-0x7fffffffffffffff - 1" : FORMAT("%lld", c->number);
@@ -123,7 +124,10 @@ static void add_choice(layer *l, const choice *c, template_head *head) {
     } else if (c->kind == CHOOSES_ENUMERATOR) {
         kind = is_declared ? c->type->declared : "KL_ANY_ENUM";
         condition = FORMAT("static_cast<long long>(%s) == %s", name, value);
-        value = is_declared ? FORMAT("static_cast< %s>(%s)", kind, value) : value;
+        if (!is_declared)
+            condition = FORMAT("%s && %s", condition,
+                               name_test(c->type, FORMAT("kl_cxx::is_enum<decltype(%s)>", name)));
+        value = FORMAT("static_cast< %s>(%s)", is_declared ? kind : "kl_cxx::left_out", value);
     }
     PUSH(head->parameters, FORMAT("%s %s", kind, name));
     PUSH(head->with_defaults, FORMAT("%s %s = %s", kind, name, value));
@@ -170,7 +174,7 @@ static void emit_instance(layer *l, const c_function *f, const template_head *he
 
 static void emit_refusal(layer *l, const c_function *f, const kli_strings *head,
                          const char *condition, const char *parameters, const char *what) {
-    const char *message = FORMAT("%s has no instance of %s for these %s",
+    const char *message = FORMAT("%s has no instance of %s %s",
                                  kli_path_name(f->kernel->unit->path), f->kernel->family, what);
     kli_text_add(&l->functions,
                  FILL("cxx_unlisted.h", {"head", spaced(head)}, {"condition", condition},
@@ -187,9 +191,10 @@ static void emit_refusals(layer *l, const c_function *f, const template_head *he
     const char *unlisted =
         FORMAT("kl_unlisted_%s<%s>::value", f->kernel->family, joined(&head->names, ", "));
     emit_refusal(l, f, &head->with_deduced, unlisted, joined(&parameters, ", "),
-                 "template arguments");
+                 "with these template arguments");
     if (parameters.count)
-        emit_refusal(l, f, &head->with_defaults, "true", "...", "arguments");
+        emit_refusal(l, f, &head->with_defaults, "true", "...",
+                     "that takes arguments of these types");
 }
 
 /* False, with a note, if some value cannot be a template argument. */

@@ -262,6 +262,9 @@ void unit_resolve(unit *u, const char *only) {
         if (!only || kli_equal((*k)->name, only))
             u->kernels.items[kept++] = *k;
     }
+    EACH (k, u->kernels)
+        if (!kept && only && (*k)->family && kli_equal((*k)->family, only))
+            FATAL((*k)->at, "'%s' has several instances; name one, such as '%s'", only, (*k)->name);
     if (only && !kept)
         FATAL((place){.file = u->path}, "there is no kernel '%s'%s", only,
               kli_suggestion_text(&suggestion));

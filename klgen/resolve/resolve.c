@@ -249,6 +249,11 @@ void bind_kernel(kernel *k) {
     kli_model draft;
     const declaration *d = declaration_of(k, parse_under_entry(k, &draft));
     k->item = d->item;
+    if (k->choices.count) {
+        number_choices(k, d);
+        read_entry(k);
+        k->item = d->item;
+    }
     take_pack_from_functor(k, d);
     bind_template_arguments(k, d);
     read_names(k);
@@ -276,7 +281,6 @@ void resolve_kernel(kernel *k) {
     k->spec.indices = indices_read(k->reach);
     k->code.sources = k->spec.sources = compact_sources(k->reach, &(edits){0});
     build_model(k, &unknown, &k->model);
-    check_constants(k, &k->model);
     check_macro_use(k, k->reach, found);
     plan_wrapper(k, d);
     parse *p = read_signature(k, k->reach, &texts);
@@ -284,6 +288,7 @@ void resolve_kernel(kernel *k) {
     add_size_parameters(k, &draft);
     add_parameter_tables(k);
     build_model(k, NULL, &k->model);
+    check_constants(k);
     check_rounding(k);
     check_variable_templates(k);
     plan_sharing(k);

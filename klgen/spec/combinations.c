@@ -31,7 +31,8 @@ const char *with_values(outline *o, const char *text, const node *values) {
         if (!value || !value->text)
             continue;
         kli_text_append(&out, text + copied, t->begin - copied);
-        kli_text_add(&out, value->text);
+        bool is_arithmetic = kli_is_digit(*value->text) && strpbrk(value->text, "+-*/<");
+        kli_text_format(&out, is_arithmetic && pieces.count > 1 ? "(%s)" : "%s", value->text);
         copied = t->end;
     }
     kli_text_add(&out, text + copied);
@@ -101,6 +102,9 @@ static node *with_choice(const expansion *x, node *entry, node *name, node *valu
     for (size_t i = 0; i < KLI_COUNT(others); i++)
         if (node_get(node_get(x->entry, others[i]), name->text))
             FATAL(name->at, "'%s' is given by both 'for' and '%s'", name->text, others[i]);
+    const node *define = node_get(node_get(x->entry, "defines"), name->text);
+    if (define && !mentions(x->o, define, name->text))
+        FATAL(name->at, "'%s' is given by both 'for' and 'defines'", name->text);
     if (parameter_kind_of(x->o, x->kernel_item, name->text))
         return in_map(entry, "template", name, value);
     bool is_macro =

@@ -15,12 +15,24 @@ typedef struct walk {
     size_t replaced;
 } walk;
 
+/* Only a "::" after them tells these from comparisons. */
+static const token *past_template_arguments(const token *t, const token *end) {
+    long open = 0;
+    for (const token *at = t; at + 1 < end && token_is(t, "<"); at++) {
+        open += token_is(at, "<") - token_is(at, ">") - 2 * token_is(at, ">>");
+        if (open <= 0)
+            return token_is(at + 1, "::") ? at + 1 : t;
+    }
+    return t;
+}
+
 /* How many tokens a constant that starts here has; 0 if none does. */
 static size_t constant_length(const token *t, const token *end) {
-    const token *at = t + 1;
-    if (t->kind != KLI_TOKEN_NAME || at + 1 >= end || !token_is(at, "::"))
+    const token *at = t->kind == KLI_TOKEN_NAME ? past_template_arguments(t + 1, end) : t;
+    if (at + 1 >= end || !token_is(at, "::"))
         return 0;
     for (;;) {
+        at = past_template_arguments(at, end);
         if (at + 1 < end && kli_is_one_of(at->word->text, ":: .") && at[1].kind == KLI_TOKEN_NAME)
             at += 2;
         else if (at + 1 < end && token_is(at, "(") && token_is(at + 1, ")"))

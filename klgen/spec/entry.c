@@ -27,7 +27,12 @@ node *merge_entries(node *base, node *over) {
         base = without_key(base, "grid_divisor");
     if (base && node_get(over, "grid_divisor") && !node_get(over, "grid_size"))
         base = without_key(base, "grid_size");
-    return node_merge(base, over);
+    node *merged = node_merge(base, over);
+    /* The entry's own names come first in a call. */
+    node *own = node_get(over, "for");
+    if (own && node_get(base, "for"))
+        node_put(merged, new_scalar("for", own->at), node_merge(own, node_get(merged, "for")));
+    return merged;
 }
 
 static const char *option_name(const char *option) {

@@ -46,7 +46,7 @@ typedef struct choice {
         CHOOSES_OTHER, /* what cannot be a template argument in the caller's C++ */
         CHOOSES_TYPE,
         CHOOSES_NUMBER,
-        CHOOSES_ENUMERATOR /* of an enum class, which does not convert to a number */
+        CHOOSES_ENUMERATOR /* that does not just stand for a number */
     } kind;
     const struct cxx_name *type; /* the one chosen, or the enumerator's */
     long long number;

@@ -72,6 +72,11 @@ static void values_choose_the_instance() {
     kl_check(kl_launch_add_parts_0_int(nullptr, geo::Vector<int>{{1, 2}}, out));
     EXPECT(out.at(0) == 3);
 
+    kl_check(kl_launch_mixed(nullptr, geo::right, geo::Span{0, 10}, Tally{20}, out));
+    EXPECT(out.at(0) == 135);
+    kl_check(kl_launch_mixed(nullptr, 5U, geo::Span{0, 10}, Tally{20}, out));
+    EXPECT(out.at(0) == 35);
+
     const geo::Span window = {0, 1000};
     geo::Span back = {};
     kl_check(kl_set_choose_window<geo::Rounding::down>(nullptr, &window, 1));

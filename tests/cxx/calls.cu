@@ -39,3 +39,8 @@ __global__ void plain(geo::Box box, geo::Box::Corner corner, Tally tally, geo::S
     *out = box.width() + corner.y + 2 * (int)tally.count + side + (int)rounding + (int)v.parts[1] +
            (int)pair[1] + (spans ? spans->last : 0);
 }
+
+template <class T>
+__global__ void mixed(T value, geo::Span span, Tally tally, int *out) {
+    *out = (int)value + span.last + (int)tally.count + 100 * std::is_enum<T>::value;
+}

@@ -18,3 +18,5 @@ kernels:
   transform:
     for: {F: [ops::Scale, ops::Sum]}
   plain:
+  mixed:
+    for: {T: [geo::Side, geo::Rounding, unsigned]}

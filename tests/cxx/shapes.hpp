@@ -37,18 +37,25 @@ struct Vector {
 };
 } // namespace v2
 
+struct Point {
+#ifdef CORNER_IS_REAL
+    float x, y;
+#else
+    int x, y;
+#endif
+};
+
 class Box {
   public:
     enum class Wall {
         near = 1,
         far = 2
     };
-    struct Corner {
-#ifdef CORNER_IS_REAL
-        float x, y;
-#else
-        int x, y;
-#endif
+    struct Corner : Point {
+        Corner() = default;
+        Corner(int across, int down) {
+            x = across, y = down;
+        }
     };
 
     explicit Box(int width) : width_(width) {}

@@ -59,11 +59,43 @@ Test(families, expressions_read_constants_that_are_fixed) {
     CONTAINS(read_file("k.kl.c"), "/* shared_memory */ \"10\"");
     builds(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::block\n    tune: {TILE: [1, 2]}");
     refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    tune: {TILE: [1, 2]}",
-            "k.yaml:6:20: error: 'A::tile' changes with the macro 'TILE'");
-    refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    defines: {TILE: n}",
-            "changes with the macro 'TILE'");
+            "k.yaml:6:20: error: 'A::tile' may change with the macro 'TILE'");
+    refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::tile\n    defines: {TILE: n > 9}",
+            "may change with the macro 'TILE'");
     refuses(FUNCTORS, ENTRY "for: {F: [A]}\n    shared_memory: F::blocks",
             "no member named 'blocks'");
+}
+
+Test(families, a_constant_that_an_if_decides_is_not_fixed) {
+    const char *source =
+        "struct A {\n#if WIDE > 1 && __CUDA_ARCH__ >= 900\n"
+        "static constexpr int block = 8;\n#else\nstatic constexpr int block = 4;\n#endif\n};\n"
+        "struct B { static constexpr int block = 4;\n__device__ int get() {\n"
+        "#if WIDE > 1 && __CUDA_ARCH__ >= 900\nreturn 1;\n#endif\nreturn 2; } };\n"
+        "template <class F> __global__ void k(int n, int *x) { *x = sizeof(F) + B().get(); }";
+    refuses(
+        "constexpr bool wide = WIDE;\nstruct A { static constexpr int block = wide ? 8 : 4; };\n"
+        "template <class F> __global__ void k(int n) { n = F::block; }",
+        ENTRY "for: {F: A}\n    shared_memory: F::block\n    tune: {WIDE: [0, 1]}", "may change");
+    refuses(source, ENTRY "for: {F: A}\n    shared_memory: F::block\n    tune: {WIDE: [1, 2]}",
+            "may change with the macro 'WIDE'");
+    refuses(source, ENTRY "for: {F: A}\n    shared_memory: F::block\n    defines: {WIDE: 2}",
+            "may change with the macro '__CUDA_ARCH__'");
+    builds(source, ENTRY "for: {F: B}\n    shared_memory: F::block\n    tune: {WIDE: [1, 2]}");
+}
+
+Test(families, enumerators_and_named_constants_are_numbers_in_expressions) {
+    builds("enum class Mode { a, b = 7 }; constexpr int HALO = 3;\n"
+           "template <class T> struct Traits { static constexpr int size = sizeof(T); };\n"
+           "template <Mode M, class T> __global__ void k(int n) {}",
+           ENTRY "for: {M: [Mode::b], T: [double], H: [HALO]}\n    tuning_key:\n"
+                 "      expression: \"'' + (M == Mode::b) + H + ::HALO + Traits<T>::size\"");
+    CONTAINS(listing(), "\"key\": \"true338\"");
+}
+
+Test(families, an_entrys_names_come_before_those_of_the_defaults) {
+    CONTAINS(builds(TEMPLATE, "defaults: {for: {T: [int], N: [1]}}\n" ENTRY "for: {N: [2]}"),
+             "kl_launch_k_2_int(");
 }
 
 Test(families, what_cannot_be_a_template_argument_leaves_the_c_functions) {
@@ -100,6 +132,7 @@ Test(families, mistakes_name_their_cause) {
         {"[]", "'for' needs names"},
         {"float", "must be a map"},
         {"{T: int, N: 1}\n    tune: {N: [1, 2]}", "'N' is given by both 'for' and 'tune'"},
+        {"{T: int, N: 1, V: 1}\n    defines: {V: 3}", "by both 'for' and 'defines'"},
         {"{T: flaot, N: 1}", "flaot"},
         {"{T: int, N: 1}\n  k_int_1: {function: k, template: {T: int, N: 2}}", "is taken"},
         {"{A: &a [1, 2, 3, 4, 5, 6, 7, 8, 9], B: *a, C: *a, D: *a}", "limit of 4096"}};
@@ -130,11 +163,21 @@ Test(families, included_keys_yield_to_the_entry_and_their_restrictions_always_ho
     refuses(TEMPLATE, ENTRY "include: k.yaml", "only the keys of an entry");
 }
 
+Test(families, two_sources_may_each_have_a_class_of_one_name) {
+    write_file("a.cu", "struct P { int a; };\ntemplate <class T> __global__ void a(P, T) {}");
+    write_file("b.cu",
+               "template <class T> struct P {};\ntemplate <class T> __global__ void b(P<T>) {}");
+    succeeds(shell("echo 'defaults: {for: {T: int}}' | tee a.yaml >b.yaml"));
+    succeeds(klgen("a.yaml b.yaml"));
+    succeeds(
+        shell("c++ -xc++ -fsyntax-only" STRICT_FLAGS "-include a.kl.h -include b.kl.h /dev/null"));
+}
+
 Test(families, a_program_may_still_give_a_mirror_the_kernels_name_for_it) {
     builds("struct Span { int a; };\n__global__ void k(Span s) {}", NULL);
     write_file(
         "old.cpp",
-        "#include \"k.kl.h\"\ntypedef kl_k_Span Span;\n"
+        "#define T 3\n#define C 3\n#include \"k.kl.h\"\ntypedef kl_k_Span Span;\n"
         "template <class F> void take(F) {}\nnamespace kl {}\n"
         "void f() { take(kl_launch_k); ::kl_launch_k(0, {1, 1, 1}, {1, 1, 1}, Span{1}); }\n");
     succeeds(shell("c++ -std=c++11 -fsyntax-only" STRICT_FLAGS "old.cpp"));

@@ -63,11 +63,11 @@ kl_status kl_get_axpy_f32_offsets_with(const kl_policy *policy, float *values, s
 
 /* Knows the caller's Sign. */
 struct kl_axpy_own_Sign {
-    template <class T> static constexpr bool is() {
-        return kl_cxx::is_named<T>("Sign");
+    template <class kl_T> static constexpr bool is() {
+        return kl_cxx::is_named<kl_T>("Sign");
     }
-    template <class T> static void assert_layout() {
-        KL_ASSERT_SIZE(T, "Sign", 1, 1);
+    template <class kl_T> static void assert_layout() {
+        KL_ASSERT_SIZE(kl_T, "Sign", 1, 1);
     }
 };
 

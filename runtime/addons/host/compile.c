@@ -81,7 +81,7 @@ static kl_status write_main(build *b, const char *path) {
     KLI_EACH (name, b->options.undefined)
         kli_text_format(&text, "#undef %s\n", *name);
     kli_text_format(&text, "%s\n#line 1 \"" KLI_PROGRAM_NAME "\"\n", b->program->text);
-    kli_text_format(&text, "constexpr auto __kl_kernel = %s;\n__KL_EXPORT(", names->items[0]);
+    kli_text_format(&text, "constexpr auto __kl_kernel = +%s;\n__KL_EXPORT(", names->items[0]);
     for (size_t i = 1; i < names->count; i++) {
         kli_text_add(&text, "__kl::variable(");
         kli_text_quote(&text, names->items[i], strlen(names->items[i]));

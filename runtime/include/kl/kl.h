@@ -21,6 +21,8 @@
     kl_kernel_launch(kernel, kl_per_thread_policy(policy), __VA_ARGS__)
 #define kl_kernel_set_symbol(kernel, policy, ...)                                                  \
     kl_kernel_set_symbol(kernel, kl_per_thread_policy(policy), __VA_ARGS__)
+#define kl_kernel_get_symbol(kernel, policy, ...)                                                  \
+    kl_kernel_get_symbol(kernel, kl_per_thread_policy(policy), __VA_ARGS__)
 #endif
 
 #endif

@@ -1,4 +1,5 @@
-/* What the C++ part of a generated header is made of. It changes between releases. */
+/* What the C++ part of a generated header is made of. It changes between releases.
+ * Template parameters have a prefix, since CUDA programs often define macros such as T. */
 #ifndef KL_STUB_HPP
 #define KL_STUB_HPP
 
@@ -18,8 +19,10 @@
 /* The type of a template parameter whose enum cannot be declared ahead. */
 #ifdef __cpp_nontype_template_parameter_auto
 #define KL_ANY_ENUM auto
+#define KL_KNOWS_ENUMS 1
 #else
 #define KL_ANY_ENUM long long
+#define KL_KNOWS_ENUMS 0
 #endif
 
 #define KL_ASSERT_SIZE(type, name, size, alignment)                                                \
@@ -35,14 +38,14 @@ namespace kl_cxx {
 
 template <bool holds>
 using only_if = typename std::enable_if<holds, int>::type;
-template <class T>
-using bare = typename std::remove_cv<T>::type;
-template <class T>
-using holds_reals = std::is_floating_point<typename std::remove_all_extents<T>::type>;
+template <class kl_T>
+using bare = typename std::remove_cv<kl_T>::type;
+template <class kl_T>
+using holds_reals = std::is_floating_point<typename std::remove_all_extents<kl_T>::type>;
 
 /* A type that the header cannot declare is known by the name that the compiler prints for it. */
 
-template <class T>
+template <class kl_T>
 constexpr const char *printed() {
     return __PRETTY_FUNCTION__;
 }
@@ -88,118 +91,133 @@ constexpr bool spells(const char *text, const char *name, char before) {
                                               : !*name && *text == ']';
 }
 
-template <class T>
+template <class kl_T>
 constexpr bool is_named(const char *name) {
-    return spells(past(printed<T>(), '='), name, ' ');
+    return spells(past(printed<kl_T>(), '='), name, ' ');
 }
 
-/* Whether T is the C type, but with a type that `Own` knows where that has a mirror. */
-template <class T, class C, class Own>
+/* Whether the given type is the C type, but with a type that `kl_Own` knows where that has a
+ * mirror. */
+template <class kl_T, class kl_C, class kl_Own>
 struct stands_for {
-    typedef T innermost;
-    static constexpr bool value = Own::template is<T>();
+    typedef kl_T innermost;
+    static constexpr bool value = kl_Own::template is<kl_T>();
 };
-template <class T, class C, class Own>
-struct stands_for<T, C *, Own> : std::false_type {};
-template <class T, class C, class Own>
-struct stands_for<T *, C *, Own> : stands_for<bare<T>, bare<C>, Own> {
-    static constexpr bool value = stands_for<bare<T>, bare<C>, Own>::value &&
-                                  std::is_const<T>::value <= std::is_const<C>::value;
+template <class kl_T, class kl_C, class kl_Own>
+struct stands_for<kl_T, kl_C *, kl_Own> : std::false_type {};
+template <class kl_T, class kl_C, class kl_Own>
+struct stands_for<kl_T *, kl_C *, kl_Own> : stands_for<bare<kl_T>, bare<kl_C>, kl_Own> {
+    static constexpr bool value = stands_for<bare<kl_T>, bare<kl_C>, kl_Own>::value &&
+                                  std::is_const<kl_T>::value <= std::is_const<kl_C>::value;
 };
-template <class T, class C, std::size_t count, class Own>
-struct stands_for<T[count], C[count], Own> : stands_for<bare<T>, bare<C>, Own> {};
+template <class kl_T, class kl_C, std::size_t count, class kl_Own>
+struct stands_for<kl_T[count], kl_C[count], kl_Own> : stands_for<bare<kl_T>, bare<kl_C>, kl_Own> {};
 
 /* A pointer may lead to a type that the caller has not defined. */
-template <class Own, class T, std::size_t = sizeof(T)>
+template <class kl_Own, class kl_T, std::size_t = sizeof(kl_T)>
 void assert_layout(int) {
-    Own::template assert_layout<T>();
+    kl_Own::template assert_layout<kl_T>();
 }
-template <class Own, class T>
+template <class kl_Own, class kl_T>
 void assert_layout(...) {}
 
-template <class C, class T>
-C copy_as(const T &value) {
-    C copy = C();
-    if (!std::is_empty<T>::value)
+template <class kl_C, class kl_T>
+kl_C copy_as(const kl_T &value) {
+    kl_C copy = kl_C();
+    if (!std::is_empty<kl_T>::value)
         __builtin_memcpy(&copy, __builtin_addressof(value), sizeof copy);
     return copy;
 }
 
-/* An argument of the C type, or of the caller's own type that it mirrors. */
-template <class C, class Own>
+/* An argument of the C type, or of the caller's own type that it mirrors. An enum's mirror is an
+ * integer, which must not choose among instances. */
+template <class kl_C, class kl_Own, bool takes_mirror = true>
 class own {
-  public:
-    own(C mirror) : value(mirror) {}
+    struct nothing {
+        explicit nothing(int);
+    };
 
-    template <class T, class Plain = typename std::decay<T>::type,
-              only_if<stands_for<Plain, C, Own>::value> = 0>
-    own(T &&given) : value(copy_as<C, Plain>(given)) {
-        kl_cxx::assert_layout<Own, typename stands_for<Plain, C, Own>::innermost>(0);
+  public:
+    own(typename std::conditional<takes_mirror, kl_C, nothing>::type mirror) : value(mirror) {}
+
+    template <class kl_T, class kl_Plain = typename std::decay<kl_T>::type,
+              only_if<stands_for<kl_Plain, kl_C, kl_Own>::value> = 0>
+    own(kl_T &&given) : value(copy_as<kl_C, kl_Plain>(given)) {
+        kl_cxx::assert_layout<kl_Own, typename stands_for<kl_Plain, kl_C, kl_Own>::innermost>(0);
     }
 
-    operator C() const {
+    operator kl_C() const {
         return value;
     }
 
   private:
-    C value;
+    kl_C value;
 };
 
 /* An argument that gives a template its type, and so is not converted. What only stands for a
  * pointer, such as nullptr or a span, still is. */
-template <class P>
+template <class kl_P>
 class exactly {
-    template <class T>
-    using pointee = bare<typename std::remove_pointer<T>::type>;
-    template <class T>
+    template <class kl_T>
+    using pointee = bare<typename std::remove_pointer<kl_T>::type>;
+    template <class kl_T>
     using is_like = std::integral_constant<
-        bool, std::is_same<pointee<T>, pointee<typename std::decay<P>::type>>::value ||
-                  (std::is_pointer<P>::value && !std::is_pointer<T>::value)>;
+        bool, std::is_same<pointee<kl_T>, pointee<typename std::decay<kl_P>::type>>::value ||
+                  (std::is_pointer<kl_P>::value && !std::is_pointer<kl_T>::value)>;
 
   public:
-    template <class T, only_if<is_like<typename std::decay<T>::type>::value> = 0,
-              only_if<std::is_convertible<T, P>::value> = 0>
-    exactly(T &&given) : value(std::forward<T>(given)) {}
+    template <class kl_T, only_if<is_like<typename std::decay<kl_T>::type>::value> = 0,
+              only_if<std::is_convertible<kl_T, kl_P>::value> = 0>
+    exactly(kl_T &&given) : value(std::forward<kl_T>(given)) {}
 
-    operator P() const {
+    operator kl_P() const {
         return value;
     }
 
   private:
-    P value;
+    kl_P value;
 };
 
 /* A template argument that the caller left out. */
 struct deduced;
 
-template <class P, class... Names>
+template <class kl_P, class... kl_Names>
 struct parameter {
-    typedef P type;
+    typedef kl_P type;
 };
-template <class P, class First, class... Rest>
-struct parameter<P, First, Rest...> : parameter<P, Rest...> {};
-template <class P, class... Rest>
-struct parameter<P, deduced, Rest...> {
-    typedef exactly<P> type;
+template <class kl_P, class kl_First, class... kl_Rest>
+struct parameter<kl_P, kl_First, kl_Rest...> : parameter<kl_P, kl_Rest...> {};
+template <class kl_P, class... kl_Rest>
+struct parameter<kl_P, deduced, kl_Rest...> {
+    typedef exactly<kl_P> type;
 };
 
-/* The type of a parameter from which the template arguments `Names` can be deduced. */
-template <class P, class... Names>
-using deducing = typename parameter<P, Names...>::type;
+/* The type of a parameter from which the template arguments `kl_Names` can be deduced. */
+template <class kl_P, class... kl_Names>
+using deducing = typename parameter<kl_P, kl_Names...>::type;
 
-template <class C, class Own, class P>
-C as_mirror(P given) {
-    return own<C, Own>(given);
+template <class kl_C, class kl_Own, class kl_P>
+kl_C as_mirror(kl_P given) {
+    return own<kl_C, kl_Own>(given);
 }
 
-template <class T, class Listed>
+template <class kl_T, class kl_Listed>
 constexpr bool is() {
-    return std::is_same<T, deduced>::value || std::is_same<T, Listed>::value;
+    return std::is_same<kl_T, deduced>::value || std::is_same<kl_T, kl_Listed>::value;
 }
 
-template <class T>
+template <class kl_T>
 constexpr bool is(const char *name) {
-    return std::is_same<T, deduced>::value || is_named<T>(name);
+    return std::is_same<kl_T, deduced>::value || is_named<kl_T>(name);
+}
+
+/* The type of a value that the caller left out. */
+enum left_out : long long {
+};
+
+template <class kl_T>
+constexpr bool is_enum(const char *name) {
+    return std::is_same<kl_T, left_out>::value || !KL_KNOWS_ENUMS || is_named<kl_T>(name);
 }
 
 /* The results of an instance's functions, if the template arguments are its own. */
@@ -214,12 +232,13 @@ struct when<true> : std::true_type {
 /* For the overloads that a call gets if no instance takes it. */
 template <bool...>
 struct answers;
-template <class... Instances>
+template <class... kl_Instances>
 struct none_of
-    : std::is_same<answers<false, Instances::value...>, answers<Instances::value..., false>> {};
+    : std::is_same<answers<false, kl_Instances::value...>, answers<kl_Instances::value..., false>> {
+};
 struct anything {
-    template <class... T>
-    anything(T &&...) {}
+    template <class... kl_T>
+    anything(kl_T &&...) {}
 };
 template <class...>
 struct never : std::false_type {};
