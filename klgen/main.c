@@ -70,13 +70,15 @@ static const flag options[] = {
     {"no-check", 0, NULL, FLAG_SWITCH, &given.no_check, .only_for = "klgen",
      .help = "do not compile the default as a check"},
     {"intercepted", 0, NULL, FLAG_SWITCH, &given.shares_variables, .only_for = "klgen",
-     .help = "the program intercepts this source too, so launchers use nvcc's variables"},
+     .help = "this source is also built with 'klgen intercept', so launchers share the device "
+             "variables of nvcc's build"},
     {"arch", 0, "N", FLAG_CALL, NULL, .take = take_architecture,
      .only_for = "klgen intercept list init check",
      .help = "an architecture such as 80 or 90a; may be repeated"},
     {"build-arch", 0, "N", FLAG_CALL, NULL, .take = take_build_architecture,
      .only_for = "klgen intercept",
-     .help = "without --arch, embed what compiles for exactly this one; may be repeated"},
+     .help = "embed cubins that only GPUs of exactly this architecture use; ignored with --arch; "
+             "may be repeated"},
     {"wisdom", 0, "DIR", FLAG_TEXTS, &given.wisdom, .only_for = "klgen intercept check explain",
      .help = "a folder of wisdom; may be repeated"},
     {"json", 0, NULL, FLAG_SWITCH, &given.json, .only_for = "list explain", .help = "print JSON"},
@@ -166,8 +168,9 @@ static int run_schema(kli_strings files) {
 static const command intercept = {
     .name = "intercept",
     .arguments = "[OPTION]... FILE... [-- NVCC_FLAG...]",
-    .summary = "Write NAME.intercept.c for each source, with which libkl takes over the launches "
-               "of nvcc's build. Specs among the files add to what is found.",
+    .summary =
+        "Write NAME.intercept.c for each source, with which libkl takes over the launches "
+        "of nvcc's build. A spec among the files adds its keys to the kernels of its source.",
     .flags = {options},
     .run = run_intercept,
 };

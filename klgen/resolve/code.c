@@ -223,7 +223,9 @@ void settle_code(kernel *k) {
     disagreement found = find_disagreement(k);
     k->host_refusal = found.is_from_header ? found.macro : NULL;
     const char *reason =
-        found.macro ? FORMAT("NVRTC would not have nvcc's '%s' for this test", found.macro) : NULL;
+        found.macro
+            ? FORMAT("this #if tests '%s', which differs between NVRTC and nvcc", found.macro)
+            : NULL;
     if (reason && k->compiler == EITHER_COMPILER) {
         hand_to_nvcc(k, found.at, reason);
         return;

@@ -130,7 +130,7 @@ void plan_sharing(kernel *k) {
     k->variable_group = o->variables.count ? group_of(k) : 0;
     EACH (v, o->variables) {
         if (is_reached(k, v) && !is_shared_by_all(k, v) && k->automatic && !k->wrapper_refusal)
-            k->wrapper_refusal = FORMAT("a wrapper would have its own '%s'", v->name);
+            k->wrapper_refusal = FORMAT("a variant would get a separate copy of '%s'", v->name);
         bool is_apart =
             is_reached(k, v) && !is_listed(k, v) && !k->unit->settings->shares_variables;
         if (v->host_use.file && is_apart)
@@ -163,7 +163,7 @@ void check_sharing(const unit *u) {
             void **other = table_at(&groups, (const char *)&(*k)->variable_group, sizeof(uint64_t));
             if (*other || (*k)->model.code_tunables || (*k)->model.baked.count)
                 FATAL(plan->at,
-                      "several binaries have '%s', and it cannot have one value in them, since %s; "
+                      "several binaries have '%s', and they cannot share it, since %s; "
                       "pass a pointer to it as an argument",
                       v->name, plan->obstacle);
             *other = *k;

@@ -188,12 +188,13 @@ static void redirect_in(const planner *p, const item *i, const token *first, con
     usage found = usage_in(p, i, first, last);
     bool has_reference = found.awkward && add_reference(p, i);
     if (found.awkward && !has_reference)
-        obstruct(p, i->file, found.awkward->begin, "klgen cannot edit how this code names it");
+        obstruct(p, i->file, found.awkward->begin,
+                 "klgen cannot rewrite this use of it, as inside a macro that applies # or ##");
     for (const token *t = first; t <= last; t++) {
         if (!is_mention(p, t) || (t->is_resolved ? !is_ours(p, t) : found.has_other))
             continue;
         if (needs_constant(t, first))
-            obstruct(p, i->file, t->begin, "this declaration needs its own address");
+            obstruct(p, i->file, t->begin, "this declaration needs its address as a constant");
         if (!has_reference || token_is(t - 1, "::"))
             redirect_use(p, i->file, t, !token_is(&i->file->tokens.items[i->head], "using"));
     }

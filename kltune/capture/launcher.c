@@ -104,7 +104,8 @@ static kl_status read_parameters(capture *c, const json_t *list, kl_spec *spec) 
         if (table[i].size < kli_type_size(table[i].type))
             table[i].type = KL_TYPE_BYTES;
         if (!a->name || (i < first) != (table[i].role != KL_ROLE_ARGUMENT))
-            return BAD_FILE("parameter %zu is not whole", i + 1);
+            return BAD_FILE(
+                "parameter %zu has no name or the wrong role, so the capture is damaged", i + 1);
     }
     spec->parameters = table;
     return KL_OK;

@@ -282,8 +282,9 @@ static kl_status add_record(wisdom_file *f, void *user) {
     for (wisdom_line *line = f->lines.items; line < f->lines.items + earlier; line++) {
         bool competes = wisdom_lines_compete(line, own);
         if (competes && own->facts.is_unverified && !line->facts.is_unverified)
-            return BAD_FILE("%s:%zu is wisdom for this device and size, which an unverified record "
-                            "never replaces; give --capture, on a machine that can probe it",
+            return BAD_FILE("%s:%zu is a record for this device and size, which an unverified one "
+                            "never replaces; to verify the new one, give --capture on a machine "
+                            "that can run the kernel",
                             f->path, line->number);
         if (competes && !job->force && line->facts.is_unverified == own->facts.is_unverified)
             return BAD_FILE("%s:%zu is wisdom for this device and size; --force replaces it",
@@ -377,8 +378,7 @@ const command import_command = {
     .summary = "Write the best valid configuration in Kernel Tuner's cache file, or in T4 results, "
                "to wisdom.",
     .details = "The file may be gzipped, and a cache may be one that an interrupted run left "
-               "unclosed.\n--key, --size, --device and --cc are for what the file does not tell, "
-               "or tells wrongly.",
+               "unclosed.\n--key, --size, --device and --cc supply or override what the file says.",
     .flags = {options},
     .run = import_results,
     .has_own_page = true,

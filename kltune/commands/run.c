@@ -167,9 +167,10 @@ static kl_status read_profiles(job *j) {
         json_decref(rows);
     }
     if (!j->cases.count || !(j->total > 0))
-        return BAD_FILE("no launch of %s was timed: it launched nothing through libkl outside a "
-                        "graph, or ended without exit()",
-                        j->program[0]);
+        return BAD_FILE(
+            "no launch of %s was timed: it must launch a kernel outside a graph capture, through a "
+            "launcher or INTERCEPT, and end by exit() or by returning from main",
+            j->program[0]);
     qsort(j->cases.items, j->cases.count, sizeof(profiled *), longest_first);
     return KL_OK;
 }
@@ -371,7 +372,8 @@ static kl_status run_job(job *j, bool *is_good) {
     const char *patterns = choose_cases(j);
     EACH (c, j->cases)
         if (!(*c)->verdict && kli_is_file(capture_path(j, *c)))
-            return BAD_FILE("%s exists, and may be of an older kernel; delete it",
+            return BAD_FILE("the capture %s exists, and may be of older code; delete it, or give "
+                            "--captures an empty folder",
                             capture_path(j, *c));
     if (*patterns)
         KLI_TRY(run_in_turn(j, FORMAT("capture %s", patterns), "KERNEL_LAUNCHER_CAPTURE_FORCE",

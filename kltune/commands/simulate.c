@@ -103,7 +103,7 @@ static const flag options[] = {
     {"strategy", 0, "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
      .help = "auto (the default), bayes, random, exhaustive or block"},
     {"jobs", 'j', "N", FLAG_COUNT, &given.jobs,
-     .help = "proposals that await their results at any time (default: 1)"},
+     .help = "simulate this many configurations compiling at once (default: 1)"},
     {"json", 0, NULL, FLAG_SWITCH, &as_json, .help = "print one JSON object"},
     {0},
 };

@@ -60,11 +60,11 @@ static const flag spec_flags[] = {
     {NULL, 'I', "DIR", FLAG_CALL, NULL, .take = take_folder, .only_for = "merge prune",
      .help = "for the spec, as klgen gets it in the build"},
     {NULL, 'D', "NAME[=VALUE]", FLAG_CALL, NULL, .take = take_macro, .only_for = "merge prune",
-     .help = "likewise"},
+     .help = "as your build gives it to klgen"},
     {"option", 0, "OPTION", FLAG_CALL, NULL, .take = take_option, .only_for = "merge prune",
-     .help = "likewise"},
+     .help = "as your build gives it to klgen"},
     {"nvcc-flags", 0, "FILE", FLAG_CALL, NULL, .take = take_flags, .only_for = "merge prune",
-     .help = "likewise"},
+     .help = "as your build gives it to klgen"},
     {0},
 };
 

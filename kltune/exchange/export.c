@@ -233,8 +233,8 @@ static kl_status put_code(parts *script, const capture *c) {
     KLI_TRY(kli_program_build(&heap, &bare, &code, &(kli_env){0}, &program));
     EACH (r, c->regions)
         if (r->input.chunks.count)
-            return BAD_FILE(
-                "it holds a whole large allocation; give the lengths in the spec's 'buffers'");
+            return BAD_FILE("it holds a whole large allocation, which the script cannot read; give "
+                            "the lengths in the spec's 'buffers', and capture again");
     if (c->pointers.count)
         return BAD_FILE("Kernel Tuner cannot pass '%s', which is a pointer inside a struct",
                         c->pointers.items->name);

@@ -55,7 +55,8 @@ static const char *as_json(const char *path, const char *text) {
             whole = out.length;
     }
     if (depth > 0 && whole) {
-        report((place){.file = path}, "note", "its run has not ended; reading the whole entries");
+        report((place){.file = path}, "note",
+               "this cache is from an unfinished run, so only its complete entries are read");
         out.length = whole;
         kli_text_add(&out, "}}");
     }

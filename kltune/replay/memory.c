@@ -169,7 +169,9 @@ kl_status replay_prepare(replay *r, const kli_value *config, const kl_policy *po
         const argument *a = &c->arguments.items[i];
         size_t needed = a->bytes ? 0 : needed_for(r, i, config);
         if (needed > a->size && needed > r->regions[a->region].room - a->offset)
-            return KLI_FAIL(KL_ERROR_SHAPE, "it needs %zu bytes of '%s', and there is room for %zu",
+            return KLI_FAIL(KL_ERROR_SHAPE,
+                            "this configuration needs %zu bytes of '%s', and there is room for "
+                            "%zu; check its length in the spec's 'buffers'",
                             needed, a->name, r->regions[a->region].room - a->offset);
     }
     return kli_kernel_locate(c->kernel, policy, r->args[0], c->arguments.count, r->places);

@@ -154,8 +154,8 @@ static void take_event(const journal_reader *reader, const char *event, json_t *
             l->run->changed = reader->changed;
         else
             report(at, "warning",
-                   "this start lacks its key, setup, problem_size or tunable_parameters; the run "
-                   "is skipped");
+                   "this 'start' line lacks key, setup, problem_size or tunable_parameters, so its "
+                   "run is skipped");
     } else if (l->run && !take_result(l, event, fields)) {
         report(at, "warning", "a line without a valid config, status and time is skipped");
     }
@@ -178,7 +178,8 @@ tunings read_tunings(const kli_strings *journals) {
         l.run = NULL;
         journal_read(&reader, take_event, &l);
         if (!reader.start && !reader.is_unusable)
-            report((place){.file = *path}, "warning", "it has no whole line, and is skipped");
+            report((place){.file = *path}, "warning",
+                   "this journal has no complete line, so it is skipped");
         json_decref(reader.start);
     }
     EACH (t, l.all)

@@ -45,7 +45,8 @@ static kl_status tune_against_nvcc(capture *c, tune_options options, double dead
     against_itself.doubts_reference = true;
     if (repeats_itself(&against_itself, &options))
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                        "%s: compiled here, the kernel gives other bits than in nvcc's build",
+                        "%s: kltune's build of the kernel gives other results than nvcc's; check "
+                        "that klgen gets the same flags as nvcc",
                         c->path);
     for (size_t step = 1; step < KLI_COUNT(strictnesses) && result->is_unsteady; step++) {
         options.replay.strictness = strictnesses[step];
@@ -85,7 +86,7 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     kl_status status =
         (is_nvccs ? tune_against_nvcc : tune_strictly)(wrapped, own, deadline, &found);
     if (status == KL_ERROR_UNSUPPORTED || (status != KL_OK && has_own && !is_interrupted())) {
-        report((place){0}, "note", "no automatic tunables for %s", kl_last_error());
+        report((place){0}, "note", "the automatic tunables are skipped: %s", kl_last_error());
         result->why_not = has_own ? NULL : "cannot be wrapped";
         return KL_OK;
     }

@@ -162,7 +162,8 @@ static kl_status decide(tuner *t, finalists *all, champion *winner) {
         KLI_TRY(choose(t, all));
         if (!all->count)
             return BAD_FILE(t->measurements.all.count
-                                ? "no configuration ran and gave the right result"
+                                ? "no configuration ran and gave the right result; 'kltune report' "
+                                  "lists why each failed"
                                 : "no configuration meets the restrictions on this device");
         KLI_TRY(compete(t, all));
         KLI_TRY(find_winner(t, all, winner));

@@ -25,10 +25,10 @@ const flag tune_flags[] = {
      .help = "for each capture, or with run for all kernels together: 90, 1:30 or 2:00:00 "
              "(default: until the search stops gaining, and at most 10:00)"},
     {"evaluations", 'n', "N", FLAG_COUNT, &given.evaluations,
-     .help = "stop at N configurations, the journal's included"},
+     .help = "stop at N configurations, counting those in the journal"},
     {"strategy", 's', "NAME", FLAG_CHOICE, &given.strategy, .words = STRATEGY_NAMES,
      .help = "auto (the default), bayes, random, exhaustive or block"},
-    {"seed", 0, "N", FLAG_NUMBER, &given.seed, .help = "of the search (default: 0)"},
+    {"seed", 0, "N", FLAG_NUMBER, &given.seed, .help = "the search's random seed (default: 0)"},
     {"conflict", 'c', "WHAT", FLAG_CHOICE, &given.conflict, .words = "ignore overwrite combine",
      .help = "if there is wisdom already: ignore (the default) skips the capture, overwrite "
              "replaces it, combine lets it compete"},
@@ -43,7 +43,7 @@ const flag tune_flags[] = {
     {"flush-l2", 0, NULL, FLAG_SWITCH, &given.replay.flush_l2,
      .help = "empty the L2 cache before each sample"},
     {"timeout", 0, "TIME", FLAG_DURATION, &given.timeout,
-     .help = "for one launch (default: 2 s and 50 times the captured one)"},
+     .help = "the limit for one launch (default: 2 s plus 50 times the captured launch's time)"},
     {"atol", 0, "X", FLAG_REAL, &given.replay.tolerance.atol,
      .help = "absolute tolerance of the verification"},
     {"tolerance", 0, "X", FLAG_REAL, &given.replay.tolerance.atol, .help = "the same as --atol"},

@@ -155,12 +155,15 @@ void show_finding(const tuner *t, const point *p, const finding *f) {
             label, point_text(t->capture->model, p), f->failure);
     if (f->unproven.count)
         report((place){0}, "note",
-               "%s: the default gave no sure result with any other %s; check the spec's 'buffers'",
+               "%s: no probe could vary %s, since the default then faulted or did not repeat its "
+               "result, so the record requires the captured value; check the lengths in the spec's "
+               "'buffers'",
                label, joined(&f->unproven, " or "));
     if (!t->capture->takes_other_values && !same_point(p, &t->default_point) &&
         !t->options->replay.no_verify)
         report((place){0}, "note",
-               "%s: this capture does not tell how to make other launches, so none was probed%s",
+               "%s: this capture is from Kernel Launcher or klgen 0.1, so the probes varied only "
+               "its data%s",
                label,
                t->subject.pins.count ? "; capture it again for wisdom that serves other sizes"
                                      : "");

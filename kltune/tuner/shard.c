@@ -81,7 +81,8 @@ static void divide(placement *p, shard part, const char *source) {
     p->is_inferred = true;
     if (!part.count || p->shard.count * part.count > MOST_TUNERS) {
         report((place){0}, "note",
-               "no shard follows from %s, so this tuner takes each capture that no other has begun",
+               "%s does not give this tuner's share, so it takes each capture that no other has "
+               "begun; --shard I/N sets the share",
                source);
         return;
     }
@@ -112,7 +113,7 @@ placement find_placement(const char *given, const char *journals) {
     divide(&p, (shard){r.index, r.count}, r.source);
     if (r.is_shell)
         report((place){0}, "note",
-               "%s shows a shell from srun --pty, so this tuner does not count on the other tasks",
+               "%s shows a shell from srun --pty, so this tuner does all the work itself",
                r.source);
     p.is_inferred |= r.is_shell;
     return p;

@@ -34,7 +34,8 @@ static void announce(const share *s) {
            p->shard.index, p->shard.count, p->source, joined(&own, ", "),
            !others ? ""
                    : FORMAT("; it leaves %zu of the %zu captures to other tuners%s", others,
-                            s->portions.count, p->takes_over ? ", if they come" : ""));
+                            s->portions.count,
+                            p->takes_over ? ", and takes over any that none begins" : ""));
 }
 
 /* Another job may be tuning the same captures into the same folder, for another model of GPU. */

@@ -80,7 +80,7 @@ static const char *tied_to_block(const kli_model *model, const kl_shape *shape) 
         return "which is compiled in";
     const kli_size_exprs *grid = model->grid.axes[0] ? &model->grid : &model->divisor;
     if (!shape && grid->axes[0] && !(grid->reads & KLI_READS_BLOCK))
-        return "which its grid assumes";
+        return "which its grid assumes (write that with block.x)";
     if (model->shared_memory && (model->shared_memory->tunables & model->block.tunables) &&
         !(shape && shape->shared_memory))
         return "which its shared_memory assumes";
@@ -202,7 +202,7 @@ kl_status kli_check_zero_axes(const kl_kernel *kernel, kl_dim3 size, const char 
         if (axis == 'z' || !size.y)
             return KLI_FAIL(KL_ERROR_SHAPE,
                             "a kl_dim3 has 0 for %c, and the kernel reads its index in %c; give "
-                            "all three axes, as in {n, 1, 1}, or {n, 0, 1} for none",
+                            "all three axes, as in {n, 1, 1}, or {n, 0, 1} for an empty launch",
                             axis, axis);
     }
     return KL_OK;

@@ -113,8 +113,8 @@ kl_status kl_kernel_get_symbol(kl_kernel *kernel, const kl_policy *policy, const
     }
     return is_known ? KL_OK
                     : KLI_FAIL(KL_ERROR_ARGUMENT,
-                               "%s: no kernel that has %zu bytes of '%s' is loaded; use the getter "
-                               "of one that reads it",
+                               "%s: no loaded binary holds %zu bytes of '%s'; call the getter of a "
+                               "kernel that uses it",
                                kernel->model.spec.name, size, name);
 }
 

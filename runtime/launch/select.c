@@ -187,7 +187,7 @@ kl_status kli_select(kli_call *call, bool with_shape) {
         KLI_TRY(kli_model_problem(&kernel->model, &call->env, call->problem));
     else if (kernel->model.baked.count)
         return KLI_FAIL(KL_ERROR_ARGUMENT,
-                        "this kernel bakes values in, so it needs a launch's arguments");
+                        "this kernel bakes values in, so this call needs a launch's arguments");
     bool empty = call->env.args && (!call->problem[0] || !call->problem[1] || !call->problem[2]);
     if (empty && with_shape)
         return KL_OK;

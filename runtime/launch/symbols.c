@@ -220,7 +220,8 @@ kl_status kli_symbol_get(const kli_call *call, const kl_symbol *symbol, void *va
                          bool *is_known) {
     const kli_backend *backend = call->ref.backend;
     if (backend->graph_capture(call->policy->stream))
-        return KLI_FAIL(KL_ERROR_UNSUPPORTED, "a getter waits, which a graph capture forbids");
+        return KLI_FAIL(KL_ERROR_UNSUPPORTED,
+                        "a getter waits, which a graph capture forbids; call it before or after");
     KLI_ENTER(&call->ref);
     /* Before the lock, which other threads' launches may need for this stream to end. */
     KLI_TRY(backend->wait(call->policy->stream));

@@ -59,7 +59,9 @@ static kl_status check_name(const char *name) {
         room += *c == '/';
     for (const char *at = name; (at = strstr(at, "../")); at += 3)
         if (room-- == 0)
-            return KLI_FAIL(KL_ERROR_COMPILE, "the header '%s' climbs too far for this compiler",
+            return KLI_FAIL(KL_ERROR_COMPILE,
+                            "the include '%s' has too many '../' for this compiler; reach it "
+                            "through an -I folder",
                             name);
     return KL_OK;
 }

@@ -43,8 +43,9 @@ static kl_status check_variables(kli_arena *arena, const kli_host_function *func
             m->has_constants |= kli_equal((*symbol)->name, *name) && (*symbol)->is_constant;
         }
         if (count != 1)
-            return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                            "libkl cannot find nvcc's '%s', as for any managed variable", *name);
+            return KLI_FAIL(
+                KL_ERROR_UNSUPPORTED,
+                "libkl cannot find nvcc's '%s'; if it is __managed__, make it __device__", *name);
     }
     return KL_OK;
 }
@@ -56,8 +57,8 @@ static kl_status check_twins(const kli_host_function *function, const char *name
         const kl_intercepted *other = find_entry(twin, name).entry;
         if (!other || *own->variables ||
             !kli_equal(other->stub->fingerprint, own->stub->fingerprint))
-            return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                            "several files have this instance, and they may differ");
+            return KLI_FAIL(KL_ERROR_UNSUPPORTED, "several files instantiate this template, and "
+                                                  "their copies may differ; instantiate it in one");
     }
     return KL_OK;
 }

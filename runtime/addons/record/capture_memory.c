@@ -107,7 +107,7 @@ static kl_status refuse_handles(kli_arena *arena, const kli_call *call,
     if (!names.length)
         return KL_OK;
     return KLI_FAIL(KL_ERROR_UNSUPPORTED,
-                    "pointers inside buffers, textures and tensor maps cannot be replayed: %s",
+                    "textures, tensor maps and buffers that hold pointers cannot be replayed: %s",
                     names.bytes);
 }
 

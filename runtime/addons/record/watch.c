@@ -82,7 +82,9 @@ static decision decide(const kli_watched *launch, bool is_wanted, uint64_t skip,
     if (launch->call->ref.backend->graph_capture(launch->stream)) {
         if (!state->was_in_graph)
             kli_log(KL_LOG_WARNING,
-                    "%s: not captured, since its stream is being captured into a graph", name);
+                    "%s: not captured, since its stream is in a graph capture; launch it once "
+                    "outside the graph",
+                    name);
         state->was_in_graph = true;
         return LATER;
     }

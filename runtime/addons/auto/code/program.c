@@ -17,7 +17,9 @@ static kl_status edit_source(kli_arena *arena, const char *edit, kl_source *file
     size_t offset = strtoul(edit, &rest, 10);
     size_t length = strtoul(rest, &rest, 10);
     if (offset > strlen(file->text) || length > strlen(file->text + offset) || *rest != ' ')
-        return KLI_FAIL(KL_ERROR_COMPILE, "the wrapper does not fit '%s'", file->name);
+        return KLI_FAIL(KL_ERROR_COMPILE,
+                        "the generated wrapper does not match the source '%s'; run klgen again",
+                        file->name);
     KLI_NEED(file->text = kli_format(arena, "%.*s%s%s", (int)offset, file->text, rest + 1,
                                      file->text + offset + length));
     return KL_OK;

@@ -28,7 +28,8 @@ static kl_status refuse(const kl_spec *spec, const char *name) {
     if (!refusal && kli_equal(spec->wrapper->name ? spec->wrapper->name : "", KLI_WRAPPER_ALLOWS))
         refusal = "the spec's 'auto' does not list it";
     return KLI_FAIL(KL_ERROR_SPEC, "%s is not allowed: %s", name,
-                    refusal ? refusal : "the spec has 'auto: false', or klgen did not make it");
+                    refusal ? refusal
+                            : "the spec has 'auto: false', or the kernel was made at run time");
 }
 
 static kl_status read_value(kli_auto_tunable tunable, const char *text, int64_t *value) {
