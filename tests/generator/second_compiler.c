@@ -73,7 +73,7 @@ Test(second_compiler, a_type_follows_the_host_compilers_macros) {
                         NULL));
     CONTAINS(read_file("k.kl.h"), "short x)");
     CONTAINS(succeeds(klgen("k.cu")),
-             "k.cu:1:1: note: nvcc compiles 'k', since NVRTC would not have nvcc's '__GNUC__'");
+             "k.cu:1:1: note: nvcc compiles 'k', since this #if tests '__GNUC__'");
 }
 
 Test(second_compiler, a_struct_with_a_complex_has_the_hosts_layout) {
@@ -154,7 +154,7 @@ Test(second_compiler, without_it_the_error_names_what_needs_it) {
     CONTAINS(result.output, "it needs nvcc; but nvcc was not found");
     write_kernel("#ifdef __GNUC__\n__global__ void k() {}\n#endif", NULL);
     CONTAINS(shell("CUDACXX=/no/nvcc \"$KLGEN\" k.cu").output,
-             "'k' needs nvcc, since NVRTC would not have nvcc's '__GNUC__'");
+             "'k' needs nvcc, since this #if tests '__GNUC__'");
 }
 
 Test(second_compiler, macros_and_options_stay_text) {

@@ -31,7 +31,7 @@ Test(variables, one_that_cannot_be_shared_is_refused_if_two_binaries_have_it) {
     static const char *const cases[][2] = {
         {"__device__ int x;\n__device__ int *const p = &x;\n#define USE ++*p", "holds its address"},
         {"__device__ int x_1;\n#define NAME(n) x_##n\n#define USE [] { ++NAME(1); }()",
-         "cannot edit"},
+         "cannot rewrite"},
         {"__device__ int f() { return 1; }\n__device__ int (*p)() = f;\n#define USE p = f",
          "function's address"},
         {"template <class T> __device__ T x;\n#define USE ++x<int>", "variable template"}};

@@ -185,7 +185,7 @@ Test(launches, capturing_and_profiling_leave_a_graph_whole) {
     CUDA(cudaGraphLaunch(end_capture(stream), stream));
     CUDA(cudaStreamSynchronize(stream));
     check_filled(out, 1000, 1);
-    CONTAINS(logged(), "not captured, since its stream is being captured");
+    CONTAINS(logged(), "not captured, since its stream is in a graph");
     OK(kl_launch_fill(stream, 1000, out));
     CONTAINS(read_file("fill_1000.json"), "\"key\": \"fill\"");
     skip_in_green_context("reset");

@@ -151,8 +151,7 @@ Test(contexts, a_launch_into_a_graph_is_not_captured_and_leaves_the_graph_whole)
         OK(kl_launch_fill(stream, 100, out));
     SAME(fake.launches, 3);
     cr_assert(!stream->capture_broken);
-    SAME(occurrences(logged(), "warning: fill: not captured, since its stream is being captured"),
-         1);
+    SAME(occurrences(logged(), "warning: fill: not captured, since its stream is in a graph"), 1);
     stream->is_capturing = false;
     OK(kl_launch_fill(stream, 100, out));
     SAME(fake.launches, 4);

@@ -174,5 +174,5 @@ Test(probing, import_probes_with_a_capture_and_is_otherwise_unverified) {
     LACKS(import(0, "--capture skips_zeros_1000.json"), "unverified");
     has_only_record("skips_zeros.wisdom", "1]");
     CONTAINS(read_file("skips_zeros.wisdom"), "\"fingerprint\"");
-    CONTAINS(import(1, "--force"), "an unverified record never replaces");
+    CONTAINS(import(1, "--force"), "an unverified one never replaces");
 }
