@@ -27,8 +27,8 @@ _klgen_add_folder(clang conditions.c constants.c cxx_names.c functors.c instance
 _klgen_add_folder(resolve automatic.c code.c entries.c numbers.c parameters.c resolve.c sharing.c
                           source_checks.c)
 _klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c cxx_types.c embed.c emit.c
-                       emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c user_types.c
-                       wisdom.c wrapped.c)
+                       emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c trim.c
+                       user_types.c wisdom.c wrapped.c)
 _klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launches.c
                            list.c schema.c)
 

@@ -9,6 +9,7 @@
 #include "addons/nvcc/nvcc.h"
 #include "compile/nvrtc.h"
 #include "klgen/emit/compile_errors.h"
+#include "klgen/emit/trim.h"
 #include "klgen/resolve/code.h"
 #include "klgen/spec/build.h"
 #include "klgen/toolkit.h"
@@ -110,6 +111,9 @@ static void run_nvrtc(compile_job *job) {
             out_of_memory();
     job->image.parameter_sizes = image.parameter_sizes;
     job->cuda_major = job->toolkit->major;
+    const settings *s = job->kernel->unit->settings;
+    if (status == KL_OK && (s->embeds_binaries || s->build_architectures.count))
+        trim_image(job, image.ptx);
     finish(job, status, must(kli_strdup(&job->arena, log ? log : "")));
 }
 

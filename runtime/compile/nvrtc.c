@@ -211,6 +211,7 @@ static kl_status read_image(kli_arena *arena, const library *nvrtc, nvrtcProgram
     KLI_TRY(fetch(arena, nvrtc, handle, nvrtc->GetPTXSize, nvrtc->GetPTX, &ptx, &ptx_size));
     KLI_TRY(
         fetch(arena, nvrtc, handle, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, &cubin, &image->size));
+    image->ptx = ptx;
     image->bytes = image->size ? cubin : ptx;
     image->size = image->size ? image->size : ptx_size;
     return kli_ptx_read(arena, ptx, image);

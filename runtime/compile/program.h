@@ -36,6 +36,7 @@ typedef struct kli_image {
     bool is_embedded;
     void *module; /* if it is loaded already; and then: */
     struct CUfunc_st *function;
+    const char *ptx; /* only in one that NVRTC has just made */
 } kli_image;
 
 /* Fails if the compiled function does not take what the spec's table says. */

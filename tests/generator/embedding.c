@@ -140,3 +140,15 @@ Test(embedding, a_cubin_has_the_label_of_its_own_architecture) {
     SAME(refused.status, 2);
     CONTAINS(refused.output, "--arch 80 contradicts the option -arch=sm_90a");
 }
+
+Test(embedding, a_cubin_lacks_the_librarys_unused_constants_and_keeps_the_users) {
+    write_kernel(
+        "#include <cuda/std/chrono>\n__device__ int counter;\n"
+        "__global__ void k(long *x) { *x = cuda::std::chrono::hours(*x).count() + counter++; }",
+        NULL);
+    succeeds(klgen("--arch 90 k.cu"));
+    SAME(shell("tr -d '\" \n' <k.kl.c | grep -q Thursday").status, 1);
+    CONTAINS(shell("grep -A9999 kl_image_0 k.kl.c | tr -d '\" \n'").output, "counter");
+    succeeds(shell("CUDACXX=/no/nvcc \"$KLGEN\" --arch 90 k.cu"));
+    succeeds(shell("tr -d '\" \n' <k.kl.c | grep -q Thursday"));
+}
