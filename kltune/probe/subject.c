@@ -205,7 +205,9 @@ static void add_pointer_members(subject *s, const replay_options *options, size_
 /* A restricted pointer promises that it is not. */
 static bool may_be_in_place(const subject *s, const buffer *b) {
     const char *type = s->model->spec.parameters[b->parameter].type_name;
-    return b->captured && !b->is_scratch && !(type && strstr(type, "restrict"));
+    const kli_strings *options = &s->capture->code->options;
+    return b->captured && !b->is_scratch && !kli_strings_have(options, "--restrict") &&
+           !kli_strings_have(options, "-restrict") && !(type && strstr(type, "restrict"));
 }
 
 static void add_in_place(subject *s) {

@@ -62,7 +62,7 @@ Test(launchers, each_gives_the_shard_its_source_and_the_gpu) {
         {"PALS_RANKID=2 PALS_LOCAL_RANKID=1 PMI_RANK=2 PMI_SIZE=4",
          "shard 2/4, going by PALS_RANKID=2, PMI_SIZE=4."},
         {"PALS_RANKID=2 PALS_LOCAL_RANKID=1 PALS_LOCAL_SIZE=2 PMIX_RANK=2",
-         "no shard follows from PALS_RANKID=2,"},
+         "PALS_RANKID=2 does not give"},
         {"PMI_RANK=2 PMI_SIZE=4 PMI_LOCAL_RANK=1", "shard 2/4, going by PMI_RANK=2, PMI_SIZE=4."},
         {"PMI_RANK=3 PMI_SIZE=4 SLURM_PROCID=0 SLURM_LOCALID=0", "shard 3/4"},
         {"PMI_RANK=2 PMI_SIZE=4 MPI_LOCALRANKID=1 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=2 "
@@ -78,9 +78,9 @@ Test(launchers, each_gives_the_shard_its_source_and_the_gpu) {
          "SLURM_ARRAY_TASK_ID=2 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=3 "
          "SLURM_ARRAY_TASK_COUNT=3",
          "shard 6/12, going by SLURM_ARRAY_TASK_ID=2,"},
-        {"PMI_ID=2 MPI_LOCALRANKID=1", "no shard follows from PMI_ID=2,"},
-        {"PMIX_RANK=1", "no shard follows from PMIX_RANK=1,"},
-        {"PMI_RANK=5 PMI_SIZE=four", "no shard follows from PMI_RANK=5, PMI_SIZE=four,"},
+        {"PMI_ID=2 MPI_LOCALRANKID=1", "PMI_ID=2 does not give"},
+        {"PMIX_RANK=1", "PMIX_RANK=1 does not give"},
+        {"PMI_RANK=5 PMI_SIZE=four", "PMI_RANK=5, PMI_SIZE=four does not give"},
     };
     kltune(0, "wide_1.json -n 1 --no-verify --devices 1");
     /* So that each call skips the capture, and is quick. */
