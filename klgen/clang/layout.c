@@ -78,7 +78,8 @@ static void add_bytes(ctype *record, size_t begin, size_t end) {
     *bytes = (ctype){TYPE_ARRAY, .size = end - begin, .alignment = 1, .target = &byte,
                      .count = end - begin};
     if (end > begin)
-        PUSH(record->fields, (ctype_field){FORMAT("bytes_%zu", begin), bytes, 8 * begin, -1, 0, false});
+        PUSH(record->fields,
+             (ctype_field){FORMAT("bytes_%zu", begin), bytes, 8 * begin, -1, 0, false});
 }
 
 /* Leaves out members that overlap, and has bytes wherever no member is known. */
