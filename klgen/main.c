@@ -1,6 +1,7 @@
 /* The command line. */
 #include <stdlib.h>
 
+#include "addons/common/side_by_side.h"
 #include "flags.h"
 #include "klgen/build_flags.h"
 #include "klgen/commands/commands.h"
@@ -227,6 +228,9 @@ static const command klgen = {
 };
 
 int main(int argc, char **argv) {
+    if (argc == 3 && kli_equal(argv[1], KLI_SERVE_OPTION))
+        return kli_serve_compile(argv[2]);
+    kli_compiling_program = "/proc/self/exe";
     if (argc > 1 && kli_equal(argv[1], intercept.name))
         take_variable_flags(&given, "NVCC_PREPEND_FLAGS");
     return run_command_line(&klgen, argc, argv);

@@ -73,8 +73,6 @@ static bool signal_program(const pid_list *strangers, int signal) {
 }
 
 static void end_program(const pid_list *strangers) {
-    /* Orphans stay descendants. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     double start = kli_seconds();
     signal_program(strangers, SIGTERM);
     while (signal_program(strangers, kli_seconds() > start + GRACE ? SIGKILL : 0) &&
@@ -82,10 +80,9 @@ static void end_program(const pid_list *strangers) {
         usleep(POLL_MICROSECONDS);
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
-    prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-kl_status run_program(program_run *run) {
+static kl_status start_and_watch(program_run *run) {
     const char *name = run->words[0];
     double start = kli_seconds();
     /* Such as the `tee` of a shell that has replaced itself with kltune. */
@@ -97,11 +94,7 @@ kl_status run_program(program_run *run) {
     int status = -1;
     for (; waitpid(pid, &status, WNOHANG) == 0; usleep(POLL_MICROSECONDS)) {
         run->seconds = kli_seconds() - start;
-        if (is_interrupted()) {
-            status = await_process(pid);
-            break;
-        }
-        if (run->has_done_enough(run->seconds, run->user)) {
+        if (is_interrupted() || run->has_done_enough(run->seconds, run->user)) {
             end_program(&strangers);
             run->was_ended = true;
             return KL_OK;
@@ -112,6 +105,14 @@ kl_status run_program(program_run *run) {
     return status == 0 ? KL_OK
                        : BAD_FILE("%s ended with status %d, so nothing is tuned", name,
                                   WEXITSTATUS(status));
+}
+
+kl_status run_program(program_run *run) {
+    /* Orphans stay descendants. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    kl_status status = start_and_watch(run);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    return status;
 }
 
 const char *shell_word(const char *text) {

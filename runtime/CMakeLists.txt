@@ -35,11 +35,12 @@ set(core_rooms ${rooms})
 
 # What the programs and the add-ons share, and the core has no use for.
 if(KLGEN_ADDONS OR NOT KLGEN_RUNTIME_ONLY)
-  _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c spelling.c temporary.c threads.c
-                                                          tuning_keys.c)
+  _klgen_add_room(addons/common SEES ${libraries} SOURCES compilers.c side_by_side.c spelling.c temporary.c
+                                                          threads.c tuning_keys.c)
+  target_compile_definitions(kl_addons_common_room PRIVATE KLI_VERSION="${PROJECT_VERSION}")
   _klgen_add_room(addons/nvcc SEES ${libraries} cuda/backend.h addons/common SOURCES nvcc.c)
   target_compile_definitions(kl_addons_nvcc_room PRIVATE KLI_BUILD_TOOLKIT="${KLGEN_CUDA_ROOT}")
-  _klgen_add_room(addons/auto/code SEES ${libraries} addons/nvcc
+  _klgen_add_room(addons/auto/code SEES ${libraries} addons/common addons/nvcc
                   SOURCES fields.c program.c ptx.c rules.c tunables.c variant.c)
 endif()
 _klgen_offer(kl_core ${libraries} addons/common addons/nvcc addons/auto/code)
@@ -87,6 +88,12 @@ else()
                       LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
   set_target_properties(kl PROPERTIES SOVERSION 1
                         LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/kl.map")
+  if(KLGEN_ADDONS)
+    add_executable(kl-nvrtc addons/background/kl_nvrtc.c)
+    target_link_libraries(kl-nvrtc PRIVATE kl_core)
+    set_target_properties(kl-nvrtc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<TARGET_FILE_DIR:kl>/klgen")
+    add_dependencies(kl kl-nvrtc)
+  endif()
 endif()
 add_library(klgen::kl ALIAS kl)
 target_include_directories(kl INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

@@ -121,14 +121,8 @@ static void add_record(check *c, const settings *s, const kli_wisdom *wisdom,
     const kernel *k = c->kernel;
     place at = {.file = record->file, .line = (size_t)record->line};
     kli_device device = record->capability ? typical_device("", record->capability) : k->device;
-    if (kli_is_of_other_code(wisdom, record)) {
-        if (kli_is_stale(wisdom, record))
-            report(
-                at, "warning",
-                "stale record, which is never used: the code or the spec of '%s' has changed since",
-                k->name);
+    if (kli_is_of_other_code(wisdom, record))
         return;
-    }
     if (kli_record_check(wisdom, record, &device, &(const kli_expr *){NULL}) != KL_OK) {
         report(at, "error", "invalid record: %s", kl_last_error());
         c->failed = true;
@@ -163,6 +157,7 @@ static bool check_kernel(const settings *s, const kernel *k) {
         add_config(&c, config, *architecture, "default");
     kli_wisdom wisdom = read_wisdom(s, k);
     c.failed = wisdom.complaints > 0;
+    warn_of_stale(k, &wisdom);
     EACH (record, wisdom.records)
         add_record(&c, s, &wisdom, record);
     run_compile_jobs();

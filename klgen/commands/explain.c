@@ -133,12 +133,7 @@ int explain_command(const settings *s) {
     kli_wisdom wisdom = read_wisdom(s, k);
     kli_ranking ranking;
     require((place){0}, kli_ranking_build(&wisdom, &device, &ranking));
-    if (ranking.of_other_code)
-        report((place){.file = ranking.of_other_code->file,
-                       .line = (size_t)ranking.of_other_code->line},
-               "warning",
-               "stale records are not used: the code or the spec of '%s' has changed since",
-               k->name);
+    warn_of_stale(k, &wisdom);
 
     kli_rank rank = {.baked = example_baked(k, &device, problem)};
     kli_env env = {.device = &device, .problem = problem};

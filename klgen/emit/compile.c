@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "addons/auto/code/variant.h"
+#include "addons/common/side_by_side.h"
 #include "addons/common/threads.h"
 #include "addons/nvcc/nvcc.h"
-#include "compile/nvrtc.h"
 #include "klgen/emit/compile_errors.h"
 #include "klgen/emit/trim.h"
 #include "klgen/resolve/code.h"
@@ -102,8 +102,8 @@ static void run_nvrtc(compile_job *job) {
     KLI_SCRATCH(scratch);
     kli_image image = {0};
     const char *log;
-    kl_status status =
-        kli_nvrtc_compile(&scratch, job->toolkit, &job->program, job->architecture, &image, &log);
+    kl_status status = kli_compile_side_by_side(&scratch, job->toolkit, &job->program,
+                                                job->architecture, &image, &log);
     job->image.bytes = must(kli_strndup(&job->arena, image.bytes ? image.bytes : "", image.size));
     job->image.size = image.size;
     EACH (name, image.lowered_names)

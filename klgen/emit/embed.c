@@ -30,20 +30,23 @@ static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
     kli_wisdom all = read_wisdom(s, k);
     kept.files = all.files;
     size_t flawed = 0;
-    size_t stale = 0;
     EACH (record, all.records) {
-        if (kli_is_of_other_code(&all, record)) {
-            if (kli_is_stale(&all, record) && stale++ == 0)
-                report((place){.file = record->file, .line = (size_t)record->line}, "warning",
-                       "stale records are not embedded: the code or the spec of '%s' has changed "
-                       "since",
-                       k->name);
-        } else if (record->config)
+        if (kli_is_of_other_code(&all, record))
+            continue;
+        if (record->config)
             PUSH(kept.records, *record);
         else if (flawed++ == 0)
             report((place){.file = record->file, .line = (size_t)record->line}, "warning",
                    "records outside the spec's space are not embedded; in this one, %s",
                    record->flaw);
+    }
+    /* One is kept, so that libkl too says why the kernel is not tuned, or fails if it is strict. */
+    const kli_record *stale = warn_of_stale(k, &all);
+    if (stale) {
+        kli_value *defaults = NEW(kli_value, k->model.tunables.count + 1);
+        kli_config_default(&k->model, defaults);
+        PUSH(kept.records, *stale);
+        LAST(kept.records).config = defaults;
     }
     return kept;
 }

@@ -32,3 +32,21 @@ const char *siblings_of(const kernel *k) {
             PUSH(all, (*other)->fingerprint);
     return all.count ? joined(&all, " ") : NULL;
 }
+
+const kli_record *warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
+    const kli_record *first = NULL;
+    bool is_replaced = false;
+    EACH (record, wisdom->records)
+        first = !first && kli_is_stale(wisdom, record) ? record : first;
+    if (!first)
+        return NULL;
+    EACH (record, wisdom->records)
+        is_replaced |= !kli_is_of_other_code(wisdom, record);
+    report((place){.file = first->file, .line = (size_t)first->line}, "warning",
+           "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
+           k->name,
+           is_replaced
+               ? "it has newer ones, and 'kltune wisdom prune --spec SPEC --apply' drops these"
+               : "tune it again");
+    return is_replaced ? NULL : first;
+}

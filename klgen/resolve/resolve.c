@@ -291,6 +291,7 @@ void resolve_kernel(kernel *k) {
     check_constants(k);
     check_rounding(k);
     check_variable_templates(k);
+    check_likely_slips(k);
     plan_sharing(k);
     add_parameter_tables(k);
     keep_baked_types(k);

@@ -108,3 +108,44 @@ void check_variable_templates(const kernel *k) {
                       "static of a function template that returns it");
     }
 }
+
+static uint64_t tunables_in_use(const kli_model *m) {
+    uint64_t used = m->code_tunables | m->block.tunables | m->divisor.tunables | m->grid.tunables |
+                    m->cluster.tunables | (m->shared_memory ? m->shared_memory->tunables : 0);
+    for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++)
+        used |= m->attributes[i] ? m->attributes[i]->tunables : 0;
+    return used;
+}
+
+/* Kernels may share tunables that only some of them use, so it takes a likely meaning too. */
+static void check_spelling(const kernel *k, const char *tunable) {
+    kli_suggestion meant = {.word = tunable};
+    EACH (f, k->reach->o->files)
+        EACH (d, (*f)->directives)
+            if (kli_equal((*d)->name, "ifndef") && (*d)->tokens.count) {
+                const char *name = (*d)->tokens.items->word->text;
+                if (!is_spec_macro(&k->model, name) && reach_marks(k->reach, name))
+                    kli_suggest(&meant, name);
+            }
+    EACH (name, k->template_names)
+        if (kli_model_tunable(&k->model, *name) == SIZE_MAX)
+            kli_suggest(&meant, *name);
+    if (meant.best && !kli_equal(meant.best, tunable))
+        report(place_of((kli_blame){tunable, 0}, k->at), "warning",
+               "neither '%s' nor its launch uses the tunable '%s'%s", k->name, tunable,
+               kli_suggestion_text(&meant));
+}
+
+void check_likely_slips(const kernel *k) {
+    const kl_spec *spec = &k->spec;
+    for (size_t i = 0; i < k->model.tunables.count; i++)
+        if (!(tunables_in_use(&k->model) >> i & 1))
+            check_spelling(k, spec->tune[i].name);
+    for (size_t axis = 1; axis < 3 && spec->grid_divisor[0]; axis++)
+        if (!spec->grid_divisor[axis] && spec->problem_size[axis] && spec->block_size[axis] &&
+            !kli_equal(spec->block_size[axis], "1"))
+            report(place_of((kli_blame){spec->grid_divisor[0], 0}, k->at), "warning",
+                   "grid_divisor has no %c axis, so a block covers 1 of the problem there; give it "
+                   "as many axes as block_size",
+                   "xyz"[axis]);
+}

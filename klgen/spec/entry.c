@@ -266,6 +266,9 @@ static void read_size(const node *entry, const char *key, const char *texts[3]) 
         if (axis == 3)
             FATAL(list->values.items[axis]->at, "%s has more than three axes", key);
         texts[axis] = list_item(list->values.items[axis], FORMAT("an axis of %s", key));
+        const char *inside = texts[axis] + (*texts[axis] == '(');
+        if (inside[strcspn(inside, ",(<'\"")] == ',')
+            FATAL(list->values.items[axis]->at, "write the axes of %s as a list: [x, y]", key);
     }
     if (node_get(entry, key) && !list->values.count)
         FATAL(list->at, "%s needs one to three expressions", key);

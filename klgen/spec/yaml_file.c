@@ -39,25 +39,41 @@ static place place_of_mark(reader *r, yaml_mark_t mark) {
                    (size_t)(r->cursor - r->cursor_line_start) + 1};
 }
 
+static const char *hint_for(const yaml_parser_t *parser, const char *line, size_t column) {
+    const char *question = strchr(line, '?');
+    const char *context = parser->context ? parser->context : "";
+    size_t opened = parser->context_mark.line;
+    if (memchr(line, '\t', strspn(line, " \t")))
+        return "; YAML is indented with spaces, not tabs";
+    if (question && strchr(question, ':'))
+        return "; put an expression with '? :' in quotes";
+    if (strstr(line, ": !") || strstr(line, "- !") || strstr(line, "[!"))
+        return "; put an expression that starts with '!' in quotes, or write 'not'";
+    if (strstr(context, "simple key"))
+        return "; write 'key: value', with a space after the ':'";
+    bool is_at_key = column - 1 == strspn(line, " ") || column - 1 == strcspn(line, ":");
+    if (strstr(context, "flow") && opened < parser->problem_mark.line && (is_at_key || !*line))
+        return FORMAT("; is the bracket on line %zu closed?", opened + 1);
+    if (strstr(context, "flow") && strpbrk(line, "[{"))
+        return "; inside [] or {}, put a value that has brackets or commas in quotes";
+    return is_at_key && (strstr(context, "block") || strstr(parser->problem, "mapping values"))
+               ? "; indent this line like the others of its map or list"
+               : "";
+}
+
 static _Noreturn void explain_syntax_error(reader *r) {
-    const char *problem = r->parser.problem ? r->parser.problem : "out of memory";
+    const char *problem = r->parser.problem, *context = r->parser.context;
+    if (!problem)
+        out_of_memory();
     if (r->parser.error == YAML_READER_ERROR)
         FATAL(place_at_offset(r->path, r->text, r->parser.problem_offset),
               "%s; a spec must be UTF-8 text", problem);
-    place at = place_of_mark(r, r->parser.problem_mark);
+    /* libyaml misses a key's colon only on the next line. */
+    bool lacks_colon = context && strstr(context, "simple key");
+    place at = place_of_mark(r, lacks_colon ? r->parser.context_mark : r->parser.problem_mark);
     const char *line = copy_of(r->cursor_line_start, strcspn(r->cursor_line_start, "\n"));
-    const char *question = strchr(line, '?');
-    const char *hint = "";
-    if (memchr(line, '\t', strspn(line, " \t")))
-        hint = "; YAML is indented with spaces, not tabs";
-    else if (question && strchr(question, ':'))
-        hint = "; put an expression with '? :' in quotes";
-    else if (strstr(line, ": !") || strstr(line, "- !") || strstr(line, "[!"))
-        hint = "; put an expression that starts with '!' in quotes, or write 'not'";
-    else if (r->parser.context && strstr(r->parser.context, "flow") && strpbrk(line, "[{"))
-        hint = "; inside [] or {}, put a value that has brackets or commas in quotes";
-    FATAL(at, "%s%s%s%s", problem, r->parser.context ? " " : "",
-          r->parser.context ? r->parser.context : "", hint);
+    FATAL(at, "%s%s%s%s", problem, context ? " " : "", context ? context : "",
+          hint_for(&r->parser, line, at.column));
 }
 
 static yaml_event_type_t advance(reader *r) {

@@ -45,13 +45,15 @@ typedef struct profiled {
 typedef struct job {
     char **program;
     tune_options options;
-    const char *folder, *captures;
+    const char *folder, *captures, *users_wisdom;
     off_t input_position;
     LIST(profiled *) cases;
     double total;
     program_run profiling;
     size_t progress;    /* of the present run: the files that it has left for us, */
     double progress_at; /* and when the last came */
+    size_t whole_profiles;
+    double first_whole_at;
 } job;
 
 static struct {
@@ -64,9 +66,8 @@ static void prepare_environment(const job *j) {
     for (kli_variable patterns = KLI_CAPTURE; patterns <= KLI_CAPTURE_FORCE; patterns++)
         for (const char *const *name = kli_variable_names(patterns); *name; name++)
             unsetenv(*name);
-    const char *wisdom = kli_variable_read(&heap, KLI_WISDOM).text;
     setenv("KERNEL_LAUNCHER_WISDOM",
-           FORMAT("%s:%s", absolute_path(j->options.output), wisdom ? wisdom : ""), 1);
+           FORMAT("%s:%s", absolute_path(j->options.output), j->users_wisdom), 1);
     setenv("KERNEL_LAUNCHER_CAPTURE_DIR", j->captures, 1);
     setenv("KERNEL_LAUNCHER_CAPTURE_MARKS", j->folder, 1);
     setenv("KERNEL_LAUNCHER_PROFILE_SECONDS", FORMAT("%.0f", ceil(given.profile_time)), 1);
@@ -83,6 +84,12 @@ static kl_status run_with(const job *j, const char *purpose, const char *variabl
     unsetenv(variable);
     if (is_interrupted())
         return INTERRUPTED();
+    struct stat input;
+    if (status != KL_OK && run != &j->profiling && fstat(STDIN_FILENO, &input) == 0 &&
+        S_ISFIFO(input.st_mode))
+        kli_set_error("%s; if it reads standard input, which the first run has used up, give it a "
+                      "file with '<'",
+                      kl_last_error());
     if (run->was_ended)
         printf("Ended %s after %.1f s, so the files that it writes may be incomplete\n",
                j->program[0], run->seconds);
@@ -289,8 +296,9 @@ static void print_table(const job *j) {
         if (r && r->why_not)
             printf("%11s %11s  %s", r->time > 0 ? duration_text(r->time) : "-", "-", r->why_not);
         else if (r && r->time > 0 && r->captured_time > 0)
-            printf("%11s %11s  %.2fx%s", duration_text(r->captured_time), duration_text(r->time),
-                   r->captured_time / r->time, r->has_condition ? ", with a condition" : "");
+            printf("%11s %11s  %.2fx%s%s", duration_text(r->captured_time), duration_text(r->time),
+                   r->captured_time / r->time, r->has_condition ? ", with a condition" : "",
+                   r->has_bug ? "; some configurations are wrong" : "");
         else if (r && r->time > 0)
             printf("%11s %11s", "-", duration_text(r->time));
         else
@@ -321,10 +329,13 @@ static void print_gain(const job *j) {
     kli_strings words = {0};
     for (char **word = j->program; *word; word++)
         PUSH(words, shell_word(*word));
+    const char *folders = j->options.output;
+    if (*j->users_wisdom && !kli_equal(j->users_wisdom, folders))
+        folders = FORMAT("%s:%s", folders, j->users_wisdom);
     printf("\nAll these kernels together: %s before, and about %s with the wisdom: %.2fx. To use "
-           "it:\n    KERNEL_LAUNCHER_WISDOM=%s %s\n",
+           "it:\n    KERNEL_LAUNCHER_WISDOM=%s%s %s\n",
            duration_text(j->total), duration_text(j->total - saved), j->total / (j->total - saved),
-           shell_word(j->options.output), joined(&words, " "));
+           *folders == '/' ? "" : "$PWD/", shell_word(folders), joined(&words, " "));
 }
 
 static size_t count_files(const char *folder, const char *prefix, const char *suffix) {
@@ -344,8 +355,15 @@ static bool has_profile(double seconds, void *user) {
     job *j = user;
     if (given.finishes || !(given.profile_time > 0))
         return false;
-    size_t count = count_files(j->folder, KLI_PARTIAL_PROFILE, ".json");
-    return note_progress(j, count, seconds) > QUIET_TIME && count;
+    size_t partial = count_files(j->folder, KLI_PARTIAL_PROFILE, ".json");
+    if (partial)
+        return note_progress(j, partial, seconds) > QUIET_TIME;
+    /* A script may run short programs, none of which reaches the time. */
+    size_t whole = count_files(j->folder, "profile-", ".json");
+    bool has_another = whole > j->whole_profiles;
+    j->first_whole_at = j->whole_profiles ? j->first_whole_at : seconds;
+    j->whole_profiles = whole;
+    return has_another && seconds > j->first_whole_at + given.profile_time;
 }
 
 static bool has_captures(double seconds, void *user) {
@@ -404,6 +422,8 @@ static int tune_program(kli_strings program) {
         strpbrk(absolute_path(j.options.output), ":;,"))
         WRONG_CALL("--output must be a folder, with no ':', ';' or ',' in its path");
     j.options.renews = true;
+    const char *wisdom = kli_variable_read(&heap, KLI_WISDOM).text;
+    j.users_wisdom = wisdom ? wisdom : "";
     drop_debugging_variables();
     catch_interrupts();
     /* Beside the wisdom, since the ranks of a job on other nodes must reach it. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "report/tuning.h"
+#include "spec/config.h"
 
 /* Seconds. Dates are cut to whole ones, and hosts' clocks differ. */
 #define DATE_SLACK 5.0
@@ -157,6 +158,8 @@ static void take_finals(tuning *t, size_t run_index) {
             if ((*r)->final_time > 0 && (!t->best || (*r)->final_time < t->best->final_time))
                 t->best = *r;
     t->has_finals = t->best != NULL;
+    if (t->best == find_row(t, run_index, run->winner.config))
+        t->verdict_on_winner = run->verdict_on_winner;
 }
 
 static void take_search(tuning *t) {
@@ -175,6 +178,8 @@ void combine_runs(tuning *t) {
     t->device_name = name ? name : "";
     t->on_host = location && kli_equal(location, "host");
     choose_columns(t);
+    EACH (p, t->parameters)
+        t->is_automatic |= kli_starts_with((*p)->name, KLI_AUTOMATIC);
     find_improvements(t, take_runs(t));
     size_t decider = deciding_run(t);
     if (decider != SIZE_MAX)

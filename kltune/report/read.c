@@ -124,13 +124,14 @@ static tuning_run *start_run(loader *l, json_t *start) {
 }
 
 /* Events that a later kltune may add are passed over. */
-static bool take_result(loader *l, const char *event, const json_t *fields) {
+static bool take_result(loader *l, const char *event, json_t *fields) {
     tuning_run *run = l->run;
     reading r;
     if (kli_equal(event, "winner")) {
         if (!read_reading(l, fields, verdict_names[MEASURED], &r))
             return false;
         run->winner = r;
+        run->verdict_on_winner = json_incref(fields);
         run->default_time = number_at(fields, "default_time");
     } else if (kli_equal(event, "measured") || kli_equal(event, "final")) {
         if (!read_reading(l, fields, kli_string_at(fields, "status"), &r))
@@ -166,6 +167,7 @@ static int by_kernel_and_size(const void *left, const void *right) {
     int order = strcmp(a->key, b->key);
     for (size_t axis = 0; !order && axis < 3; axis++)
         order = (a->problem[axis] > b->problem[axis]) - (a->problem[axis] < b->problem[axis]);
+    order = order ? order : a->is_automatic - b->is_automatic;
     time_t first = LAST(a->runs)->date, second = LAST(b->runs)->date;
     order = order ? order : (first < second) - (first > second);
     return order ? order : strcmp(a->setup, b->setup);

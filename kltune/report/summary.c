@@ -73,7 +73,11 @@ json_t *tuning_summary(const tuning *t) {
     EACH (step, t->improvements)
         steps = kli_json_append(steps, json_pack("[of]", json_measured(step->elapsed), step->time));
     json_put(json, "tunable_parameters", names);
+    json_put(json, "automatic", json_boolean(t->is_automatic));
     add_result(t, json);
+    copy_key(json, t->verdict_on_winner, "requires");
+    copy_key(json, t->verdict_on_winner, "differs");
+    copy_key(json, t->verdict_on_winner, "fallback");
     json_put(json, "counts", counts_of(t));
     json_put(json, "best_so_far", steps);
     return json;

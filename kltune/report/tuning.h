@@ -41,7 +41,8 @@ typedef struct tuning_run {
     value_index *default_config; /* may be NULL */
     readings measured, finals;
     reading winner;
-    double default_time; /* beside the winner; else 0 */
+    json_t *verdict_on_winner; /* its line; may be NULL */
+    double default_time;       /* beside the winner; else 0 */
     double duration;
     bool has_ended;
     size_t stage; /* shards that ran side by side share one */
@@ -68,6 +69,8 @@ typedef struct tuning {
     /* The rest is made by combine_runs. */
     const char *device_name;
     bool on_host, was_interrupted;
+    bool is_automatic;               /* it searched the automatic tunables */
+    const json_t *verdict_on_winner; /* of the run that decided; may be NULL */
     LIST(parameter *) parameters;
     LIST(row *) rows;
     table rows_by_config;
@@ -79,7 +82,7 @@ typedef struct tuning {
 
 typedef LIST(tuning *) tunings;
 
-/* Sorted by kernel, size and date. Journals that are of no use are skipped with a warning. */
+/* Sorted by kernel, size, kind and date. Journals that are of no use are skipped with a warning. */
 tunings read_tunings(const kli_strings *journals);
 void combine_runs(tuning *t);
 

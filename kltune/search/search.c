@@ -20,6 +20,8 @@ struct search {
     sampler *blocks; /* made at the first proposal, when the starts are known */
     bayes *model;    /* NULL for the strategies that have none */
     bool is_dry;     /* the last call found nothing */
+    bool has_begun;
+    size_t resumed; /* results that it had before its first proposal */
 };
 
 static const char *choose_strategy(const search *s, size_t budget) {
@@ -95,6 +97,8 @@ static bool next_point(search *s, point *p) {
 }
 
 bool search_propose(search *s, point *p) {
+    s->resumed = s->has_begun ? s->resumed : s->history.reported.count;
+    s->has_begun = true;
     s->is_dry = !next_point(s, p);
     if (!s->is_dry)
         history_add(&s->history, p);
@@ -107,12 +111,16 @@ void search_report(search *s, const point *p, double time) {
 
 bool search_has_settled(const search *s, size_t patience) {
     double to_beat = INFINITY;
-    size_t last_gain = 0;
-    EACH (t, s->history.reported) {
-        if ((*t)->time < to_beat) {
-            to_beat = (*t)->time / (1 + LEAST_GAIN);
-            last_gain = (*t)->number;
+    size_t tried = 0, timed = 0; /* by this search, since the last gain */
+    for (size_t i = 0; i < s->history.reported.count; i++) {
+        double time = s->history.reported.items[i]->time;
+        if (time < to_beat) {
+            to_beat = time / (1 + LEAST_GAIN);
+            tried = timed = 0;
+        } else if (i >= s->resumed) {
+            tried++;
+            timed += time < INFINITY;
         }
     }
-    return last_gain && s->history.reported.count >= last_gain + patience;
+    return tried >= patience && timed > patience / 4;
 }

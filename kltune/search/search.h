@@ -54,7 +54,8 @@ enum {
     USUAL_PATIENCE = 130
 };
 
-/* Whether the last `patience` results have brought no such gain. */
+/* Whether the last `patience` results have brought no such gain. Results from before the first
+ * proposal do not count, since the space may have grown; nor does a run of nearly all failures. */
 bool search_has_settled(const search *s, size_t patience);
 
 #endif

@@ -241,11 +241,14 @@ kl_status run_finals(tuner *t, tune_result *result) {
                             .condition = winner->finding->condition,
                             .has_condition = winner->finding->condition &&
                                              !kli_equal(winner->finding->condition, "true"),
+                            .has_bug = !t->capture->variants &&
+                                       (winner->finding->failure || t->measurements.counts[WRONG]),
                             .fallback = has_both ? point_text(model, &champions[1].point) : NULL,
                             .default_time = time_of(&all, &t->default_point),
                             .captured_time = time_of(&all, &t->baseline)};
-    json_t *json = must(json_pack("{so ss*}", "config", point_json(model, &winner->point),
-                                  "requires", winner->finding->condition));
+    json_t *json = must(json_pack("{so ss* ss* ss*}", "config", point_json(model, &winner->point),
+                                  "requires", winner->finding->condition, "differs",
+                                  winner->finding->failure, "fallback", result->fallback));
     add_figures(json, winner, result->default_time);
     json_put(json, "probes", json_integer((json_int_t)t->probe_count));
     json_put(json, "probe_time", json_measured(1000 * t->probe_seconds));

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "addons/common/side_by_side.h"
 #include "base/file.h"
 #include "base/lexer.h"
 #include "base/log.h"
@@ -30,14 +31,9 @@ static kli_strings leading_headers(const kli_code *code) {
 
 bool pch_may_pay(const capture *c) {
     kli_strings headers = leading_headers(c->code);
-    EACH (header, headers) {
-        if (**header != '<')
-            continue;
-        const char *name = copy_of(*header + 1, strlen(*header) - 2);
-        const kl_source *shim = kli_find_shim(name);
-        if (!shim || strstr(shim->text, "#include <cu"))
+    EACH (header, headers)
+        if (**header == '<' && kli_is_heavy_header(copy_of(*header + 1, strlen(*header) - 2)))
             return true;
-    }
     return false;
 }
 

@@ -100,7 +100,7 @@ void show_progress(tuner *t, bool has_improved) {
 
 void show_settled(const tuner *t) {
     clear_progress();
-    printf("%s: the search stops, since the last %zu tried gained nothing beyond the noise%s\n",
+    printf("%s: the search stops, since the last %zu tried gained less than 2%%%s\n",
            t->capture->label, t->options->patience,
            t->options->has_time ? "" : "; --time searches on");
     fflush(stdout);
@@ -117,7 +117,15 @@ void show_failures(const tuner *t) {
             printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, known->counts[v],
                    known->all.count, causes[v], known->first_reasons[v]);
     fflush(stdout);
-    if (known->counts[WRONG] > known->counts[MEASURED] && !t->capture->variants)
+    if (!known->counts[WRONG] || t->capture->variants)
+        return;
+    if (known->counts[WRONG] <= known->counts[MEASURED])
+        report((place){.file = t->capture->path}, "warning",
+               "a tunable changes the result, which is a bug in the kernel or its spec; those "
+               "configurations are never used. 'kltune report' lists them, and "
+               "KERNEL_LAUNCHER_CONFIG=\"%s: {...}\" runs one",
+               t->capture->model->spec.name);
+    else
         report((place){.file = t->capture->path}, "warning",
                "verification rejects most of the space (%zu of the %zu that ran); if these "
                "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "

@@ -25,7 +25,8 @@ static void open_in_child(void) {
         pthread_rwlock_rdlock(&gate);
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+/* First, so that the other handlers of a fork run before it waits. */
+__attribute__((constructor(101))) static void watch_forks(void) {
     pthread_atfork(close_gate, open_gate, open_in_child);
 }
 

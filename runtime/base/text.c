@@ -124,7 +124,8 @@ void kli_suggest(kli_suggestion *suggestion, const char *candidate) {
     size_t m = strlen(candidate);
     if (n > LONGEST_SUGGESTION || m > LONGEST_SUGGESTION)
         return;
-    size_t distance = edit_distance(suggestion->word, n, candidate, m);
+    bool is_cut_short = 2 * n > m && kli_starts_with(candidate, suggestion->word);
+    size_t distance = is_cut_short ? 1 : edit_distance(suggestion->word, n, candidate, m);
     if (distance <= (n + 1) / 3 && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

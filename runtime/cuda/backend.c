@@ -5,7 +5,7 @@
 #include "compile/nvrtc.h"
 
 /* An NVRTC of a later major version than the driver's makes code that the driver cannot load. */
-static kl_status find_toolkit(const kli_device *device, const kli_toolkit **toolkit) {
+kl_status kli_gpu_toolkit(const kli_device *device, const kli_toolkit **toolkit) {
     char architecture[12];
     snprintf(architecture, sizeof architecture, "%d",
              (int)device->attributes[KLI_COMPUTE_CAPABILITY]);
@@ -14,7 +14,7 @@ static kl_status find_toolkit(const kli_device *device, const kli_toolkit **tool
 
 kl_status kli_gpu_identify_compiler(const kli_device *device, kli_hash *identity) {
     const kli_toolkit *toolkit;
-    KLI_TRY(find_toolkit(device, &toolkit));
+    KLI_TRY(kli_gpu_toolkit(device, &toolkit));
     *identity = toolkit->identity;
     kli_hash_add_number(identity, (uint64_t)device->attributes[KLI_COMPUTE_CAPABILITY]);
     return KL_OK;
@@ -23,7 +23,7 @@ kl_status kli_gpu_identify_compiler(const kli_device *device, kli_hash *identity
 kl_status kli_gpu_compile(kli_arena *arena, const kli_program *program, const kli_device *device,
                           kli_image *image, const char **log) {
     const kli_toolkit *toolkit;
-    KLI_TRY(find_toolkit(device, &toolkit));
+    KLI_TRY(kli_gpu_toolkit(device, &toolkit));
     return kli_nvrtc_compile(arena, toolkit, program, toolkit->architecture, image, log);
 }
 

@@ -4,6 +4,7 @@
 #define KLI_BACKEND_H
 
 #include "compile/program.h"
+#include "compile/toolkit.h"
 #include "kl/kernel.h"
 
 /* Names the context that a call runs in. */
@@ -117,6 +118,9 @@ typedef struct kli_backend {
 } kli_backend;
 
 extern const kli_backend kli_gpu_backend;
+
+/* The one that compiles for that GPU. */
+kl_status kli_gpu_toolkit(const kli_device *device, const kli_toolkit **toolkit);
 
 static inline void kli_leave(const kli_entered *entered) {
     if (entered->backend)

@@ -13,8 +13,7 @@ extern const kli_addon kli_auto_addon, kli_background_addon, kli_host_addon, kli
     kli_record_addon;
 extern const kli_backend kli_nvcc_backend;
 void kli_for_each_in_parallel(size_t count, void (*work)(size_t index, void *user), void *user);
-static const kli_addon compiling = {.compiler = &kli_nvcc_backend,
-                                    .spread = kli_for_each_in_parallel};
+static const kli_addon compiling = {.nvcc = &kli_nvcc_backend, .spread = kli_for_each_in_parallel};
 static const kli_addon *const addons[] = {&kli_host_addon,
                                           &kli_record_addon,
                                           &kli_auto_addon,

@@ -15,8 +15,8 @@ typedef struct kli_watched {
 } kli_watched;
 
 typedef struct kli_addon {
-    const kli_backend *backend;  /* of the host location */
-    const kli_backend *compiler; /* for GPUs, in place of NVRTC; it does nothing but compile */
+    const kli_backend *backend;             /* of the host location */
+    const kli_backend *nvcc, *side_by_side; /* compilers for GPUs, which do nothing but compile */
 
     /* Adds to a new kernel's model what only the add-on reads. */
     kl_status (*read_spec)(kli_arena *arena, kli_model *model, kli_blame *blame);

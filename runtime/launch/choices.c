@@ -69,10 +69,10 @@ static kl_status tell_of_other_code(kl_kernel *kernel, const kli_choices *choice
     if (!first || (kernel->has_met_other_code && !wisdom.strict))
         return KL_OK;
     kernel->has_met_other_code = true;
-    kli_set_error("stale wisdom is not used: the code or the spec of '%s' has changed since; %s",
-                  kernel->model.spec.name,
-                  choices->all.ranking.count ? "'kltune wisdom prune --spec' drops it"
-                                             : "tune it again");
+    kli_set_error(
+        "stale wisdom is not used: it was tuned for other code or another spec of '%s'; %s",
+        kernel->model.spec.name,
+        choices->all.ranking.count ? "'kltune wisdom prune --spec' drops it" : "tune it again");
     return kli_wisdom_complain(&wisdom, first->file, first->line, kl_last_error());
 }
 

@@ -33,9 +33,11 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
     KLI_TRY(kli_program_build(arena, model, code, &call->env, &program));
     const kli_backend *backend = call->ref.backend;
     if (backend->loads_cubins && kli_strings_have(&code->options, KLI_NVCC_OPTION)) {
-        if (!KLI_ADDON(compiler, "compiling with nvcc"))
+        if (!KLI_ADDON(nvcc, "compiling with nvcc"))
             return KL_ERROR_NO_COMPILER;
-        backend = KLI_ADDON(compiler, NULL)->compiler;
+        backend = KLI_ADDON(nvcc, NULL)->nvcc;
+    } else if (backend->loads_cubins && KLI_ADDON(side_by_side, NULL)) {
+        backend = KLI_ADDON(side_by_side, NULL)->side_by_side;
     }
     KLI_TRY(backend->identify_compiler(call->env.device, &compiler));
     kli_hash key = kli_cache_key(&program, compiler);

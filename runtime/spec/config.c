@@ -83,6 +83,9 @@ kl_status kli_config_parse(const kli_model *model, const char *text, kli_value *
                            kli_text *automatic) {
     kli_config_default(model, config);
     KLI_SCRATCH(arena);
+    /* As messages print a configuration. */
+    if (*text == '{' && kli_ends_with(text, "}"))
+        KLI_NEED(text = kli_strndup(&arena, text + 1, strlen(text) - 2));
     while (*(text = kli_skip_space(text))) {
         const char *end = text + piece_length(text, ',');
         KLI_TRY(parse_choice(&arena, model, text, end, config, automatic));

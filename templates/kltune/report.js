@@ -39,6 +39,12 @@ function heading(t) {
                  t.journals + (t.journals === 1 ? " journal" : " journals"), "setup " + t.setup];
   const notices = [
     t.location === "host" && "These times were measured on the CPU. They say nothing of a GPU.",
+    t.automatic && "These are the automatic tunables. Their default is the kernel as written, with the best " +
+      "values of any tunables of its own.",
+    t.differs && "The best configuration is wrong at some launches, which is a bug in the kernel or its spec. " +
+      "The smallest: " + t.differs,
+    t.requires && t.requires !== "true" && "The best configuration serves only launches with " + t.requires + "." +
+      (t.fallback ? " Others get " + t.fallback + "." : ""),
     t.interrupted && "The last run was interrupted, or is still going.",
     !t.best && (t.time.length ? "No configuration ran and gave the right result." : "Nothing was measured."),
     t.best && !t.from_finals &&
@@ -150,7 +156,7 @@ function cause(t, status) {
 
 function failures(t) {
   const statuses = Object.keys(CAUSES).filter(status => t.counts[status]).sort((a, b) => t.counts[b] - t.counts[a]);
-  return card("Failures by cause", statuses.length ? "" : "None failed.", statuses.map(status => cause(t, status)));
+  return card("Failures by cause", statuses.length ? "" : "None failed on the captured launch.", statuses.map(status => cause(t, status)));
 }
 
 function statusCell(t, row) {
@@ -174,7 +180,7 @@ function columnsOf(t) {
     {name: "Status", cell: row => statusCell(t, row),
      key: row => row === t.best_row ? -2 : row === t.default_row ? -1 : statuses.indexOf(outcomeAt(t, row)[0])},
     measure("Time", t.time, t.time, duration),
-    measure("Noise", t.noise, t.time, percent),
+    measure("Noise", t.noise, t.noise, percent),
     t.from_finals && measure("Finals", t.final_time, t.final_time, duration),
     ...t.parameters.map(p => ({name: p.name, key: row => p.rank[p.rows[row]], cell: row => valueAt(p, row)})),
     measure("Compile", t.compile_time, t.compile_time, ms => duration(ms, 3)),
@@ -212,9 +218,10 @@ function configurations(t) {
 }
 
 function overview() {
-  const heads = ["Kernel", "Size", "Device", "Date", "Default", "Best", "Gain", "Tried", "Failed"];
+  const heads = ["Kernel", "Size", "Tunables", "Device", "Date", "Default", "Best", "Gain", "Tried", "Failed"];
   const time = result => result ? duration(result.time) : "–";
-  const cells = (t, i) => [html("a", {href: "#" + (i + 1)}, t.key), t.size, deviceText(t), dateText(t), time(t.default),
+  const cells = (t, i) => [html("a", {href: "#" + (i + 1)}, t.key), t.size, t.automatic ? "automatic" : "its own",
+    deviceText(t), dateText(t), time(t.default),
     time(t.best), t.gain === null ? "–" : html("b", {}, factor(t.gain)), count(t.time.length), count(failureCount(t))];
   return card(tunings.length + " tunings", "", html("div", {class: "scroll"}, html("table", {},
     html("thead", {}, html("tr", {}, heads.map(head => html("th", {}, head)))),

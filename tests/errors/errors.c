@@ -70,6 +70,14 @@ SPEC_CASE(yaml_conditional_item, "restrictions:\n      - n ? 1 : 0", "4:9",
 SPEC_CASE(yaml_negation, "restrictions:\n      - !n", "4:9", "as a tag")
 SPEC_CASE(yaml_comma, "block_size: [min(n, 2), 1]", "3:18", "ends an item at each comma")
 SPEC_CASE(yaml_nesting, "set: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "3:39", "limit of 32")
+SPEC_CASE(key_cut_short, "grid_div: 1", "3:5", "did you mean 'grid_divisor'?")
+SPEC_CASE(axes_in_parentheses, "block_size: (8, max(n, 4))", "3:17", "as a list: [x, y]")
+SPEC_CASE(yaml_no_space, "block_size: 1\n    grid_size:[1]\n    auto: false", "4:5",
+          "a space after the ':'")
+SPEC_CASE(yaml_unclosed, "block_size: [1, 2\n    grid_size: [1]", "4:14",
+          "bracket on line 3 closed")
+SPEC_CASE(yaml_indented_less, "block_size: 1\n   grid_size: 1", "4:4", "indent this line")
+SPEC_CASE(yaml_indented_more, "block_size: 1\n     grid_size: 1", "4:15", "indent this line")
 CASE(yaml_tab, PLAIN, "kernels:\n\tk: {}\n", "k.yaml:2:1", "not tabs")
 CASE(yaml_latin1, PLAIN, "# caf\xE9 \nkernels: {}\n", "k.yaml:1:7", "UTF-8")
 CASE(yaml_alias_bomb, PLAIN,
@@ -157,4 +165,17 @@ Test(errors, a_wrong_call_gives_status_2) {
                                         "explain k.cu --cc 90 --size 1x"};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
         SAME(klgen(calls[i]).status, 2);
+}
+
+Test(errors, likely_slips_get_a_warning) {
+    const char *source = "#ifndef PAD\n#define PAD 0\n#endif\n"
+                         "__global__ void k(int n, float *x) { x[0] = PAD; }\n";
+#define WARNINGS(lines) succeeds(klgen(write_kernel(source, ENTRY lines "\n")))
+    CONTAINS(WARNINGS("tune: {PADD: [0, 1]}"), "k.yaml:3:12: warning: neither 'k' nor its launch "
+                                               "uses the tunable 'PADD'; did you mean 'PAD'?");
+    CONTAINS(WARNINGS("tune: {pad: [0, 1]}"), "did you mean 'PAD'?");
+    LACKS(WARNINGS("tune: {pad: [1, 2], other: [1]}\n    block_size: pad"), "warning");
+#define SQUARE "problem_size: [n, n]\n    block_size: [8, 4]\n    grid_divisor: "
+    CONTAINS(WARNINGS(SQUARE "8"), "k.yaml:5:19: warning: grid_divisor has no y axis");
+    LACKS(WARNINGS(SQUARE "[8, 1]"), "warning");
 }

@@ -81,6 +81,16 @@ Test(embedding, warns_of_what_it_leaves_out) {
     CONTAINS(output, "warning: 'b' compiles in device.multiprocessor_count");
 }
 
+Test(embedding, a_stale_record_stays_to_tell_libkl_unless_there_is_a_newer_one) {
+#define STALE                                                                                      \
+    "{\"config\": [64, 2], \"problem_size\": [9], \"time\": 1, \"fingerprint\": \"abc\"}\n"
+    CONTAINS(generate(FILL_HEADER STALE STALE, "--arch 90"), "of 'fill'; tune it again");
+    SAME(occurrences(read_file("k.kl.c"), "\"abc\""), 1);
+    SAME(images(), 1);
+    CONTAINS(generate(FILL_HEADER STALE RECORD("64, 2", "9", 1), ""), "it has newer ones");
+    LACKS(read_file("k.kl.c"), "\"abc\"");
+}
+
 Test(embedding, is_the_same_anywhere) {
     generate(FILL_HEADER RECORD("64, 2", "100", 1), "--arch 80 --arch 90");
     succeeds(shell("mkdir other && cp -r k.cu k.yaml 'my wisdom' other && \"$KLGEN\" -o other "

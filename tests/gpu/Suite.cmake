@@ -65,6 +65,7 @@ install(TARGETS kltune tune_tests tuned_app planted gpu_tests cxx_calls bench_ov
                 bench_startup bench_startup_bare
         RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION bin ${suite})
 install(TARGETS kl in_green_context tune_spy LIBRARY DESTINATION lib ${suite} NAMELINK_SKIP)
+install(TARGETS kl-nvrtc DESTINATION lib/klgen ${suite})
 install(TARGETS fake_cuda LIBRARY DESTINATION fake ${suite} NAMELINK_SKIP)
 if(examples)
   install(TARGETS ${examples} RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION examples ${suite})

@@ -36,6 +36,13 @@ Test(background, the_kernel_as_written_runs_until_its_variant_is_there) {
     SAME(cache_entries(), 1);
 }
 
+/* It would need the loader, which the program may hold, and it crashes if any thread exits. */
+Test(background, nvrtc_is_never_loaded_for_it) {
+    UNTIL(runs_variant(NULL)) continue;
+    SAME(compiles(), 1);
+    cr_assert_neq(shell(text_of("grep libnvrtc /proc/%d/maps", getpid())).status, 0);
+}
+
 Test(background, it_needs_no_cache) {
     OK(kl_configure_cache("off"));
     cr_assert(!runs_variant(NULL));
@@ -142,6 +149,19 @@ Test(background, both_sides_of_a_fork_get_the_variant) {
 }
 #endif
 
+Test(background, each_side_of_a_fork_profiles_its_own_launches) {
+    OK(kl_configure_profile("profiles"));
+    OK(kl_launch_ahead_fill(NULL, 512, NULL));
+    pid_t child = fork();
+    for (int i = 0; !child && i < 3; i++)
+        kl_launch_ahead_fill(NULL, 512, NULL);
+    if (!child)
+        exit(0);
+    succeeds(child);
+    CONTAINS(shell("cat profiles/*").output, "\"launches\": 3,");
+    OK(kl_configure_profile(NULL));
+}
+
 Test(background, a_library_may_go_while_its_kernels_compile) {
     void *plugin = dlopen(PLUGIN, RTLD_NOW);
     cr_assert(plugin, "%s", dlerror());
@@ -155,7 +175,7 @@ Test(background, a_library_may_go_while_its_kernels_compile) {
     SAME(LAST.config.blockDimX, 64);
 }
 
-Test(background, a_constructor_under_dlopen_compiles_for_itself) {
+Test(background, a_constructor_under_dlopen_may_launch) {
     setenv("PLUGIN_LAUNCHES", "1", 1);
     cr_assert(dlopen(PLUGIN, RTLD_NOW), "%s", dlerror());
     SAME(fake.launches, 2);

@@ -121,6 +121,9 @@ Test(selection, pins_from_the_environment) {
     LAUNCHED(2, 32);
     OK(kl_launch_fill_with(POLICY(.config = "threads=64"), 128, NULL));
     LAUNCHED(2, 64);
+    OK(kl_configure_pins("fill: {threads=32, ITEMS=1} "));
+    OK(kl_launch_fill(NULL, 128, NULL));
+    LAUNCHED(4, 32);
     OK(kl_configure_pins("threads=32"));
     FAILS(kl_launch_fill(NULL, 128, NULL), KL_ERROR_CONFIG, "'kernel: name=value");
 }

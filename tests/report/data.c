@@ -115,6 +115,16 @@ Test(report, tunings_differ_in_setup_or_size) {
     LACKS(kltune(0, "report --csv kltune-journals/b.journal"), "tunings");
 }
 
+Test(report, the_automatic_tunables_follow_the_kernels_own) {
+    write_journal("a", LINES(START, RAN("64, 1", 2, 1)));
+    write_journal(
+        "b", LINES(START_WITH("`setup`: `s0`, `tunable_parameters`: [`kl_bake`, `kl_items`], " AT(
+                       "11:00:00")),
+                   RAN("0, 1", 2, 1)));
+    REPORTS("automatic", "false");
+    cr_assert_str_eq(reported(1, "automatic"), "true");
+}
+
 Test(report, simulate_reads_the_csv) {
     write_journal("a", whole_run());
     kltune(0, "report --csv -o 'a space.csv'");

@@ -157,3 +157,17 @@ Test(quality, a_search_has_settled_once_only_noise_was_gained_for_long) {
     }
     search_destroy(s);
 }
+
+Test(quality, neither_a_journal_nor_failures_settle_a_search) {
+    space where = cube(3, 10, always);
+    search *s = search_create(&where, "random", SIZE_MAX, 0);
+    for (uint16_t i = 0; i < 10; i++)
+        search_report(s, &(point){{i}}, 1);
+    for (size_t i = 0; i < 13; i++) {
+        point p;
+        cr_assert(search_propose(s, &p));
+        search_report(s, &p, i < 10 ? INFINITY : 1);
+        SAME(search_has_settled(s, 8), i == 12);
+    }
+    search_destroy(s);
+}

@@ -58,6 +58,9 @@ Test(probing, a_lost_tail_gets_a_condition_and_a_second_record) {
     const char *output = TUNED(kl_launch_lost_tail(NULL, AS_USUAL(N)));
     CONTAINS(output, "a bug in the kernel or its spec. The smallest: with n = 1 and ");
     CONTAINS(output, "other launches get {SPEED=1}");
+    const char *report = kltune(0, "report --json");
+    CONTAINS(report, "\"requires\": \"n % 8 == 0\", \"differs\": \"with n = 1 and ");
+    CONTAINS(report, "\"fallback\": \"SPEED=1\"");
     CONTAINS(read_file("lost_tail.wisdom"), "\n#if {\"requires\": \"n % 8 == 0\", ");
     for (int n = 990; n < 1010; n++)
         SAME(speed_of_map(kl_handle_lost_tail(), n, false, 0, 256), n % 8 ? 1 : 2);

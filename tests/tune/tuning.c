@@ -373,8 +373,25 @@ Test(tuning, run_ends_a_program_that_would_go_on_for_hours) {
     const char *output = kltune(0, "run --profile-time 1 -n 3 -o 'my wisdom' -- sh job \"it's\"");
     SAME(occurrences(output, "files that it writes may be incomplete"), 2);
     CONTAINS(output, "All these kernels together");
-    CONTAINS(output, "KERNEL_LAUNCHER_WISDOM='my wisdom' sh job 'it'\\''s'\n");
+    CONTAINS(output, "KERNEL_LAUNCHER_WISDOM=$PWD/'my wisdom' sh job 'it'\\''s'\n");
     cr_assert_neq(shell("grep -qs '^100000000000' -z /proc/*/cmdline").status, 0);
+}
+
+Test(tuning, run_ends_a_script_of_short_programs_and_its_orphans) {
+    write_file("job", "(sleep 987654 &); while :; do \"$TUNED_APP\" 256 20; done\n");
+    CONTAINS(kltune(0, "run --profile-time 1 -n 2 -o wisdom -- sh job"), "All these kernels");
+    cr_assert_neq(shell("grep -qs '^987654$' -z /proc/*/cmdline").status, 0);
+}
+
+Test(tuning, an_interrupt_ends_all_of_the_program) {
+    write_file("job", "sleep 876543 & kill $PPID; wait\n");
+    CONTAINS(shell("\"$KLTUNE\" run -- sh job").output, "interrupted");
+    cr_assert_neq(shell("grep -qs '^876543$' -z /proc/*/cmdline").status, 0);
+}
+
+Test(tuning, run_says_that_a_pipe_serves_only_once) {
+    write_file("job", "read size && \"$TUNED_APP\" $size 20\n");
+    CONTAINS(shell("echo 256 | \"$KLTUNE\" run -- sh job").output, "give it a file with '<'");
 }
 
 Test(tuning, run_lets_a_program_finish_if_asked_or_if_it_soon_will) {

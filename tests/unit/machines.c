@@ -2,6 +2,7 @@
 #include <cuda_occupancy.h>
 #include <stdlib.h>
 
+#include "addons/common/compilers.h"
 #include "base/environment.h"
 #include "compile/nvrtc.h"
 #include "klgen/devices.h"
@@ -99,4 +100,13 @@ Test(machines, the_versions_of_architectures_agree_with_nvrtc) {
         cr_assert_eq(kli_nvrtc_check(toolkit, architectures[i]) == KL_OK,
                      version >= versions.first && version <= versions.last, "%s", architectures[i]);
     }
+}
+
+Test(machines, an_abandoned_compiler_is_killed) {
+    static const atomic_bool yes = true;
+    kli_is_abandoned = &yes;
+    const char *words[] = {"/bin/sleep", "1000", NULL};
+    FAILS(kli_run_compiler(&arena, &(kli_strings){words, 2, 0}, NULL, "./out", "",
+                           &(kli_text){.arena = &arena}),
+          KL_ERROR_NO_COMPILER, "ended by signal 9");
 }

@@ -5,6 +5,7 @@
 #include "addons/background/foresee.h"
 #include "addons/background/jobs.h"
 #include "addons/background/order.h"
+#include "addons/common/side_by_side.h"
 #include "addons/instruments/instruments.h"
 #include "base/settings.h"
 #include "compile/image.h"
@@ -12,7 +13,7 @@
 #include "launch/binary.h"
 
 static bool is_awaited(const kli_job *job, const kli_call *call) {
-    return job->state && job->context_id == call->ref.id && job->stage == KLI_FINISHED &&
+    return job->state && job->ref.id == call->ref.id && job->stage == KLI_FINISHED &&
            job->status == KL_OK && !job->module;
 }
 
@@ -28,11 +29,26 @@ static kl_status load(const kli_backend *backend, kli_job *job) {
     return KL_OK;
 }
 
+/* No launch would ever ask for a variant whose context has ended. */
+static void drop_orphans(void) {
+    for (kli_job **link = &kli_jobs, *job; (job = *link);) {
+        if (job->state && job->stage == KLI_FINISHED &&
+            !job->ref.backend->is_alive(job->ref.handle, job->ref.id)) {
+            *link = job->next;
+            kli_unlock(&(pthread_mutex_t *){kli_lock(&job->running)});
+            kli_job_destroy(job);
+        } else {
+            link = &job->next;
+        }
+    }
+}
+
 /* A program may run ahead of the device at all launches but one, so every launch looks, for all. */
 static kl_status use_idle_moment(kli_call *call, kl_stream stream) {
     KLI_HOLD(&kli_jobs_lock);
     bool is_any_here = false;
     kli_awaits_idle = false;
+    drop_orphans();
     for (const kli_job *job = kli_jobs; job; job = job->next) {
         is_any_here |= is_awaited(job, call);
         kli_awaits_idle |= job->state && !job->module;
@@ -47,8 +63,8 @@ static kl_status use_idle_moment(kli_call *call, kl_stream stream) {
     if (activity == KLI_IDLE)
         kli_generation++;
     for (kli_job *job = kli_jobs; job && activity == KLI_IDLE; job = job->next)
-        if (is_awaited(job, call) && (job->status = load(call->ref.backend, job)) != KL_OK)
-            job->log = kli_strdup(&job->output, kl_last_error());
+        if (is_awaited(job, call))
+            job->status = load(call->ref.backend, job);
     return KL_OK;
 }
 
@@ -61,8 +77,8 @@ static bool has_same_bits(const kli_call *call) {
 static kli_on_miss for_variant(const kli_call *call) {
     KLI_HOLD(&kli_jobs_lock);
     const kli_job *job = kli_jobs;
-    while (job && (job->state != call->state || job->context_id != call->ref.id ||
-                   !kli_hash_equal(job->binary_key, call->binary_key)))
+    while (job &&
+           (!kli_job_is_for(job, call) || !kli_hash_equal(job->binary_key, call->binary_key)))
         job = job->next;
     if (!job)
         return KLI_ORDER;
@@ -84,7 +100,6 @@ static kl_status make_binary(kli_call *call) {
     /* A profile and a capture are of what wisdom selects. */
     const kli_addon *watcher;
     KLI_TRY(kli_find_watcher(call->kernel, &watcher));
-    kli_watch_for_exit();
     if (call->wrapping.code && call->is_launch && !watcher && has_same_bits(call)) {
         kli_on_miss on_miss = for_variant(call);
         return on_miss == KLI_GIVE_UP ? KLI_NOT_READY : make_with(call, on_miss);
@@ -99,7 +114,21 @@ static kl_status make_binary(kli_call *call) {
     return kli_binary_make(call);
 }
 
-const kli_addon kli_background_addon = {.make_binary = make_binary,
+static kl_status identify_nvrtc(const kli_device *device, kli_hash *identity) {
+    return kli_gpu_backend.identify_compiler(device, identity);
+}
+
+static kl_status compile(kli_arena *arena, const kli_program *program, const kli_device *device,
+                         kli_image *image, const char **log) {
+    const kli_toolkit *toolkit;
+    KLI_TRY(kli_gpu_toolkit(device, &toolkit));
+    return kli_compile_side_by_side(arena, toolkit, program, toolkit->architecture, image, log);
+}
+
+static const kli_backend side_by_side = {.identify_compiler = identify_nvrtc, .compile = compile};
+
+const kli_addon kli_background_addon = {.side_by_side = &side_by_side,
+                                        .make_binary = make_binary,
                                         .order = kli_order,
                                         .collect = kli_collect,
                                         .use_idle_moment = use_idle_moment};

@@ -96,6 +96,6 @@ static bool consider(kl_kernel *kernel, void *user) {
 }
 
 void kli_foresee(const kli_call *call) {
-    if (order_count < MOST_ORDERS && kli_core_count() > 1 && kli_loader_is_free())
+    if (order_count < MOST_ORDERS && kli_core_count() > 1 && kli_jobs_may_run())
         kli_visit_stubs(call->kernel, consider, &(outlook){call, 0});
 }

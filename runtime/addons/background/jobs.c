@@ -1,20 +1,15 @@
 #include "addons/background/jobs.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "addons/auto/compile.h"
+#include "addons/common/compilers.h"
+#include "addons/common/side_by_side.h"
 #include "addons/common/threads.h"
 #include "base/settings.h"
 #include "compile/cache.h"
 #include "compile/image.h"
 #include "launch/addons.h"
-
-enum {
-    LOADER_POLLS = 5000,
-    POLL_MICROSECONDS = 100
-};
 
 typedef struct worker {
     pthread_t thread;
@@ -25,11 +20,16 @@ pthread_mutex_t kli_jobs_lock = PTHREAD_MUTEX_INITIALIZER;
 kli_job *kli_jobs;
 
 static worker workers[KLI_MOST_THREADS];
-static atomic_bool was_used, is_ending, is_in_first_compile, is_asking_loader;
+static atomic_bool was_used, is_stopped;
 
-/* NVRTC's destructors must not run beneath a compile. */
+/* An exit or a fork waits for a variant, which the program wants, but not for a guess. */
+static void stop(void) {
+    is_stopped = true;
+}
+
 static void end_workers(void) {
-    if (atomic_exchange(&is_ending, true) || !was_used)
+    stop();
+    if (!was_used)
         return;
     pthread_mutex_t *held = kli_lock(&kli_jobs_lock);
     kli_unlock(&held);
@@ -38,53 +38,20 @@ static void end_workers(void) {
             pthread_join(w->thread, NULL);
 }
 
-/* NVRTC registers exit handlers during its first compile, and those run before any earlier one of
- * ours. The destructors of the thread that calls exit() run before them all. */
-static void at_end_of_thread(void *unused) {
-    (void)unused;
-    if (gettid() == getpid())
-        end_workers();
-    while (is_in_first_compile && !is_ending)
-        usleep(POLL_MICROSECONDS);
-}
-
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C library's */
-int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *in_library);
-
-void kli_watch_for_exit(void) {
-    static _Thread_local bool is_watched;
-    if (!is_watched)
-        is_watched = __cxa_thread_atexit_impl(at_end_of_thread, NULL, workers) == 0;
-}
-
 /* A fork has waited for the running jobs, since their threads hold a lock. */
 static void forget_workers(void) {
     memset(workers, 0, sizeof workers);
-    is_in_first_compile = is_asking_loader = false;
+    is_stopped = false;
     kli_generation++;
 }
 
 __attribute__((constructor)) static void watch_process(void) {
-    kli_watch_for_exit();
-    pthread_atfork(NULL, NULL, forget_workers);
+    pthread_atfork(stop, NULL, forget_workers);
+    atexit(end_workers);
 }
 
-static void *ask_loader(void *unused) {
-    dladdr(workers, &(Dl_info){0});
-    is_asking_loader = false;
-    return unused;
-}
-
-bool kli_loader_is_free(void) {
-    pthread_t asker;
-    if (atomic_exchange(&is_asking_loader, true))
-        return false;
-    if (!kli_start_thread(&asker, ask_loader, NULL))
-        return is_asking_loader = false;
-    pthread_detach(asker);
-    for (int i = 0; i < LOADER_POLLS && is_asking_loader; i++)
-        usleep(POLL_MICROSECONDS);
-    return !is_asking_loader;
+bool kli_jobs_may_run(void) {
+    return !is_stopped && kli_can_compile_apart();
 }
 
 static kl_status compile(kli_job *job) {
@@ -107,7 +74,7 @@ static kl_status compile(kli_job *job) {
 /* Returns with the job's mutex held. */
 static kli_job *begin_next(worker *w) {
     KLI_HOLD(&kli_jobs_lock);
-    kli_job *job = is_ending ? NULL : kli_jobs;
+    kli_job *job = kli_jobs_may_run() ? kli_jobs : NULL;
     while (job && job->stage != KLI_QUEUED)
         job = job->next;
     w->has_ended = !job;
@@ -120,13 +87,12 @@ static kli_job *begin_next(worker *w) {
 }
 
 static void *work(void *self) {
+    static const atomic_bool never;
     for (kli_job *job; (job = begin_next(self));) {
-        if ((job->status = compile(job)) != KL_OK)
-            job->log = kli_strdup(&job->output, kl_last_error());
         bool is_variant = job->variant;
+        kli_is_abandoned = is_variant ? &never : &is_stopped;
+        job->status = compile(job);
         kli_arena_free(&job->input);
-        atexit(end_workers);
-        is_in_first_compile = false;
         job->stage = KLI_FINISHED;
         kli_unlock(&(pthread_mutex_t *){&job->running});
         if (is_variant) {
@@ -134,22 +100,25 @@ static void *work(void *self) {
             kli_generation++;
         }
     }
-    is_in_first_compile = false;
+    /* Launches must now compile what is still queued. */
+    if (!kli_jobs_may_run())
+        kli_generation++;
     return NULL;
 }
 
 bool kli_jobs_resume(void) {
+    if (!kli_jobs_may_run())
+        return false;
     size_t wanted = 0;
     size_t running = 0;
     for (const kli_job *job = kli_jobs; job; job = job->next)
         wanted += job->stage != KLI_FINISHED;
-    is_in_first_compile |= !atomic_exchange(&was_used, true);
     /* One core is left to the program. */
     size_t cores = kli_core_count();
     size_t most = cores > KLI_MOST_THREADS ? KLI_MOST_THREADS : cores - (cores > 1);
     for (const worker *w = workers; w < workers + KLI_MOST_THREADS; w++)
         running += w->is_started && !w->has_ended;
-    for (worker *w = workers; w < workers + most && running < wanted && !is_ending; w++) {
+    for (worker *w = workers; w < workers + most && running < wanted; w++) {
         if (w->is_started && !w->has_ended)
             continue;
         if (w->is_started)
@@ -157,13 +126,12 @@ bool kli_jobs_resume(void) {
         w->has_ended = false;
         running += w->is_started = kli_start_thread(&w->thread, work, w);
     }
-    if (!running)
-        is_in_first_compile = false;
-    return running && !is_ending;
+    return running;
 }
 
 bool kli_job_submit(kli_job *job) {
     KLI_HOLD(&kli_jobs_lock);
+    was_used = true;
     kli_job **link = &kli_jobs;
     while (*link && (!job->state || (*link)->state))
         link = &(*link)->next;
@@ -175,11 +143,11 @@ bool kli_job_submit(kli_job *job) {
     return false;
 }
 
-static kli_job *unlink_job(const kli_state *state, kli_hash key) {
+static kli_job *unlink_job(const kli_call *call, kli_hash key) {
     KLI_HOLD(&kli_jobs_lock);
     kli_job **link = &kli_jobs;
     while (*link &&
-           (!kli_hash_equal((*link)->key, key) || ((*link)->state && (*link)->state != state)))
+           (!kli_hash_equal((*link)->key, key) || ((*link)->state && !kli_job_is_for(*link, call))))
         link = &(*link)->next;
     kli_job *job = *link;
     if (job)
@@ -187,8 +155,8 @@ static kli_job *unlink_job(const kli_state *state, kli_hash key) {
     return job;
 }
 
-kli_job *kli_job_take(const kli_state *state, kli_hash key) {
-    kli_job *job = was_used ? unlink_job(state, key) : NULL;
+kli_job *kli_job_take(const kli_call *call, kli_hash key) {
+    kli_job *job = was_used ? unlink_job(call, key) : NULL;
     if (job && job->stage != KLI_QUEUED) {
         KLI_HOLD(&job->running);
     }

@@ -1,5 +1,5 @@
-/* Compiles that run on libkl's own threads. Those threads never call the driver, and read nothing
- * of the program's: its library may be unloaded at any time. */
+/* Compilers that libkl's own threads start and wait for. Those threads never call the driver or the
+ * loader, and read nothing of the program's: its library may be unloaded at any time. */
 #ifndef KLI_JOBS_H
 #define KLI_JOBS_H
 
@@ -23,7 +23,7 @@ typedef struct kli_job {
     /* Of a variant: */
     const kli_state *state;
     kli_hash binary_key;
-    uint64_t context_id;
+    kli_context_ref ref;
     kli_module module; /* once it was loaded at an idle moment */
     kl_function function;
 
@@ -33,18 +33,18 @@ typedef struct kli_job {
     kl_status status;
     kli_arena output;
     kli_text result; /* the encoded image */
-    const char *log; /* or why it failed */
+    const char *log;
 } kli_job;
 
 /* Guards the list, and the jobs in it. Variants come first, since launches already want them. */
 extern pthread_mutex_t kli_jobs_lock;
 extern kli_job *kli_jobs;
 
-/* Each thread that may submit a job calls this first, holding no lock. */
-void kli_watch_for_exit(void);
+static inline bool kli_job_is_for(const kli_job *job, const kli_call *call) {
+    return job->state == call->state && job->ref.id == call->ref.id;
+}
 
-/* False inside a constructor that dlopen runs. A job needs the loader, and would wait for ever. */
-bool kli_loader_is_free(void);
+bool kli_jobs_may_run(void);
 
 /* Takes over the job, unless no thread can run it. */
 bool kli_job_submit(kli_job *job);
@@ -53,7 +53,7 @@ bool kli_job_submit(kli_job *job);
 bool kli_jobs_resume(void);
 
 /* Takes it out of the list, and waits if it is running. NULL if there is none. */
-kli_job *kli_job_take(const kli_state *state, kli_hash key);
+kli_job *kli_job_take(const kli_call *call, kli_hash key);
 void kli_job_destroy(kli_job *job);
 
 #endif

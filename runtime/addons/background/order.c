@@ -55,7 +55,7 @@ static kl_status fill(const kli_call *call, kli_job *job) {
         return KL_OK;
     job->state = call->state;
     job->binary_key = call->binary_key;
-    job->context_id = call->ref.id;
+    job->ref = call->ref;
     KLI_NEED(job->variant = KLI_NEW(&job->input, kli_auto_variant, 1));
     KLI_TRY(kli_auto_variant_of(call, job->variant));
     return own_variant(&job->input, job->variant);
@@ -67,7 +67,7 @@ kl_status kli_order(const kli_call *call, const kli_backend *backend, const kli_
     KLI_NEED(job);
     *job =
         (kli_job){.backend = backend, .device = *call->env.device, .program = *program, .key = key};
-    if (fill(call, job) == KL_OK && (!job->state || kli_loader_is_free()) && kli_job_submit(job))
+    if (fill(call, job) == KL_OK && kli_job_submit(job))
         return KLI_NOT_READY;
     kli_job_destroy(job);
     return call->is_launch ? KL_OK : KLI_NOT_READY;
@@ -75,9 +75,7 @@ kl_status kli_order(const kli_call *call, const kli_backend *backend, const kli_
 
 static kl_status read_result(kli_arena *arena, const kli_job *job, kli_image *image,
                              const char **log) {
-    KLI_NEED(job->log && (*log = kli_strdup(arena, job->log)));
-    if (job->status != KL_OK)
-        return KLI_FAIL(job->status, "%s", *log);
+    KLI_NEED(*log = kli_strdup(arena, job->log));
     const char *bytes = kli_strndup(arena, job->result.bytes, job->result.length);
     KLI_NEED(bytes && kli_image_decode(arena, bytes, job->result.length, job->key, image));
     image->module = job->module;
@@ -87,14 +85,15 @@ static kl_status read_result(kli_arena *arena, const kli_job *job, kli_image *im
 
 kl_status kli_collect(kli_arena *arena, const kli_call *call, kli_hash key, kli_image *image,
                       const char **log) {
-    kli_job *job = kli_setting(KLI_STRICT).is_on ? NULL : kli_job_take(call->state, key);
+    kli_job *job = kli_setting(KLI_STRICT).is_on ? NULL : kli_job_take(call, key);
     if (!job)
         return KLI_NOT_READY;
     /* Launches remember that it was not there. */
     if (job->state)
         kli_generation++;
-    kl_status status =
-        job->stage == KLI_FINISHED ? read_result(arena, job, image, log) : KLI_NOT_READY;
+    /* The caller compiles what failed, since the cause may have been the other process's alone. */
+    bool has_result = job->stage == KLI_FINISHED && job->status == KL_OK;
+    kl_status status = has_result ? read_result(arena, job, image, log) : KLI_NOT_READY;
     kli_job_destroy(job);
     return status;
 }

@@ -13,8 +13,11 @@
 #include "base/file.h"
 
 enum {
-    LONGEST_LOG = 16 << 20
+    LONGEST_LOG = 16 << 20,
+    POLL_MICROSECONDS = 1000
 };
+
+_Thread_local const atomic_bool *kli_is_abandoned;
 
 bool kli_identify_program(const char *path, kli_hash *identity) {
     struct stat about;
@@ -125,6 +128,17 @@ static int spawn(const kli_strings *command, const kli_strings *variables, const
     return error;
 }
 
+/* A program that ignores SIGCHLD or reaps every child leaves no status: the output decides. */
+static int await_compiler(pid_t child) {
+    int ending = 0;
+    while (TEMP_FAILURE_RETRY(waitpid(child, &ending, kli_is_abandoned ? WNOHANG : 0)) == 0) {
+        if (kli_is_abandoned && *kli_is_abandoned)
+            kill(child, SIGKILL);
+        usleep(POLL_MICROSECONDS);
+    }
+    return ending;
+}
+
 kl_status kli_run_compiler(kli_arena *arena, const kli_strings *command, const char *folder,
                            const char *output, const char *purpose, kli_text *log) {
     const char *compiler = command->items[0];
@@ -136,9 +150,7 @@ kl_status kli_run_compiler(kli_arena *arena, const kli_strings *command, const c
     int error = spawn(command, &variables, log_path, folder, &child);
     if (error)
         return KLI_FAIL(KL_ERROR_NO_COMPILER, "cannot start %s: %s", compiler, strerror(error));
-    /* A program that ignores SIGCHLD or reaps every child leaves no status: the output decides. */
-    int ending = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
+    int ending = await_compiler(child);
     char *said;
     size_t size;
     KLI_TRY(kli_read_file(arena, log_path, LONGEST_LOG, &said, &size));

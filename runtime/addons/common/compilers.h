@@ -2,6 +2,8 @@
 #ifndef KLI_COMPILERS_H
 #define KLI_COMPILERS_H
 
+#include <stdatomic.h>
+
 #include "compile/program.h"
 
 /* Whether the path is a program. If so, it is added to `identity`. */
@@ -17,6 +19,9 @@ kl_status kli_write_in(kli_arena *arena, const char *folder, const char *name, c
 /* Writes the program's sources into this part of `folder`. */
 #define KLI_SOURCES_FOLDER "own/_/_/_/_"
 kl_status kli_write_sources(kli_arena *arena, const kli_program *program, const char *folder);
+
+/* Set on a background thread alone. Once it points to true, that thread's compiler is killed. */
+extern _Thread_local const atomic_bool *kli_is_abandoned;
 
 /* Runs a command that writes the file `output`, in `folder` unless that is NULL, and appends what
  * it says to `log`. `purpose` ends the first line of the message for a rejected source. */

@@ -1,7 +1,6 @@
 /* Preprocesses the program, rewrites it, and builds it into a shared object. */
 #include "addons/host/compile.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,11 +50,15 @@ typedef struct build {
     kli_text log;
 } build;
 
+/* Weak, since a background thread must not call dlsym. */
+extern void has_asan(void) __asm__("__asan_init") __attribute__((weak, visibility("default")));
+extern void has_tsan(void) __asm__("__tsan_init") __attribute__((weak, visibility("default")));
+
 /* A program may hold only one copy of the sanitizer's runtime. */
 static const char *libraries_for(kl_host_build kind) {
     if (kind != KL_HOST_BUILD_ADDRESS)
         return "-Wl,-z,defs -lm -lc -lgcc";
-    return dlsym(RTLD_DEFAULT, "__asan_init") ? "-lm -lc -lgcc" : "-lasan -lm -lc -lgcc";
+    return has_asan ? "-lm -lc -lgcc" : "-lasan -lm -lc -lgcc";
 }
 
 kl_status kli_host_identify_compiler(const kli_device *device, kli_hash *identity) {
@@ -180,7 +183,7 @@ kl_status kli_host_compile(kli_arena *arena, const kli_program *program, const k
     *log = "";
     build b = {.arena = arena, .program = program, .log = {.arena = arena}};
     KLI_TRY(kli_host_read_options(arena, &program->options, &b.options));
-    if (b.options.build == KL_HOST_BUILD_ADDRESS && dlsym(RTLD_DEFAULT, "__tsan_init"))
+    if (b.options.build == KL_HOST_BUILD_ADDRESS && has_tsan)
         return KLI_FAIL(KL_ERROR_UNSUPPORTED,
                         "a program that has ThreadSanitizer cannot have AddressSanitizer too");
     KLI_TRY(kli_cxx_find(arena, &b.compiler, &(kli_hash){0}));

@@ -220,6 +220,18 @@ static row *add_row(const kli_call *call, const kli_launch_name *name) {
     return state->rows = r;
 }
 
+/* The child of a fork reports its own launches, and only if it has any. */
+static void begin_if_forked(void) {
+    if (!owner || owner == getpid())
+        return;
+    owner = getpid();
+    oldest = newest = 0;
+    KLI_EACH (r, rows) {
+        (*r)->launches = (*r)->timed = (*r)->compiles = (*r)->cache_hits = 0;
+        (*r)->milliseconds = (*r)->compile_seconds = 0;
+    }
+}
+
 /* Under the lock. NULL if out of memory. */
 static row *row_of(const kli_call *call) {
     const kli_watch_state *state = call->kernel->watched;
@@ -244,6 +256,7 @@ static row *row_of(const kli_call *call) {
 
 void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds) {
     KLI_HOLD(&lock);
+    begin_if_forked();
     row *r = row_of(call);
     if (r) {
         r->compiles += was_compiled;
@@ -255,6 +268,7 @@ void kli_profile_binary(const kli_call *call, bool was_compiled, double seconds)
 /* Never waits for a launch: with too many in flight, this one goes untimed. */
 static row *count_launch(const kli_call *call, bool *has_room) {
     KLI_HOLD(&lock);
+    begin_if_forked();
     while (oldest < newest && has_ended(&timings[oldest % IN_FLIGHT]))
         collect(&timings[oldest++ % IN_FLIGHT]);
     row *r = row_of(call);

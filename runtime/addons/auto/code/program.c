@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "addons/auto/code/rules.h"
+#include "addons/common/side_by_side.h"
 #include "addons/nvcc/nvcc.h"
-#include "compile/nvrtc.h"
 
 #define PRELUDE "#include <kl_prelude.h>\n"
 
@@ -163,7 +163,8 @@ static kl_status compile_to_ptx(kli_arena *arena, kli_program *program, const ch
     program->options = options;
     const kli_toolkit *toolkit;
     KLI_TRY(kli_toolkit_find(KLI_FOR_DEVICE, architecture, KLI_ANY_CUDA, &toolkit));
-    KLI_TRY(kli_nvrtc_compile(arena, toolkit, program, architecture, &output.image, &output.log));
+    KLI_TRY(kli_compile_side_by_side(arena, toolkit, program, architecture, &output.image,
+                                     &output.log));
     *ptx = output.image.bytes;
     *entry = output.image.lowered_names.items[0];
     return KL_OK;
