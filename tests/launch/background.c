@@ -137,14 +137,19 @@ Test(background, any_thread_may_exit_during_a_compile) {
     }
 }
 
-#ifndef __SANITIZE_THREAD__ /* which allows no threads in the child of a process that has some */
+/* Neither sanitizer survives a fork while another thread starts. */
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 Test(background, both_sides_of_a_fork_get_the_variant) {
     OK(kl_configure_cache("off"));
     cr_assert(!runs_variant(NULL));
     pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        while (kl_launch_ahead_wrapped(NULL, 512, NULL) == KL_OK && LAST.config.blockDimX != 64)
+            usleep(1000);
+        _exit(LAST.config.blockDimX != 64);
+    }
     UNTIL(runs_variant(NULL)) continue;
-    if (!child)
-        _exit(0);
     succeeds(child);
 }
 #endif
