@@ -1,6 +1,7 @@
 #include "addons/background/jobs.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "addons/auto/compile.h"
 #include "addons/common/compilers.h"
@@ -113,9 +114,8 @@ bool kli_jobs_resume(void) {
     size_t running = 0;
     for (const kli_job *job = kli_jobs; job; job = job->next)
         wanted += job->stage != KLI_FINISHED;
-    /* One core is left to the program. */
-    size_t cores = kli_core_count();
-    size_t most = cores > KLI_MOST_THREADS ? KLI_MOST_THREADS : cores - (cores > 1);
+    /* No core is left to the program, since it mostly waits for these. */
+    size_t most = MIN(kli_core_count(), KLI_MOST_THREADS);
     for (const worker *w = workers; w < workers + KLI_MOST_THREADS; w++)
         running += w->is_started && !w->has_ended;
     for (worker *w = workers; w < workers + most && running < wanted; w++) {
