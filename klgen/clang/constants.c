@@ -8,7 +8,8 @@
 #include "klgen/spec/constants.h"
 
 enum {
-    STRING_WORDS = 32 /* of eight characters */
+    STRING_WORDS = 32, /* of eight characters */
+    MANY_ASKERS = 64   /* whose small parses cost more than one of the whole source */
 };
 
 #define NO_VALUE "kl_varies(0)"
@@ -81,7 +82,7 @@ static bool has_all_answers(const kernel *k, const parse *p) {
 /* A constant may be hidden from NVRTC, or need the real standard headers. */
 static parse *ask(const kernel *k, parse_request request) {
     parse *p = parse_source(&request);
-    if (has_all_answers(k, p) && is_reliable(p, &request))
+    if (request.view == VIEW_WHOLE || (has_all_answers(k, p) && is_reliable(p, &request)))
         return p;
     parse_free(p);
     request.view = VIEW_WHOLE;
@@ -119,7 +120,9 @@ static void read_choice(const kernel *k, const parse *p, size_t question, choice
 void read_constants(kernel *k) {
     if (!k->constants.count && !k->choices.count)
         return;
-    parse *p = ask(k, first_request(k));
+    parse_request request = first_request(k);
+    request.view = askers_of(&request) >= MANY_ASKERS ? VIEW_WHOLE : request.view;
+    parse *p = ask(k, request);
     size_t index = 0;
     EACH (c, k->constants) {
         const parse_error *error = error_in_question(p, 2 * index);

@@ -236,7 +236,7 @@ static parse *parse_anew(const parse_request *request) {
 typedef struct shared_parse {
     kli_strings questions;
     table numbers; /* of the questions, from 1 */
-    size_t answered;
+    size_t answered, askers;
     parse *latest;
 } shared_parse;
 
@@ -260,7 +260,11 @@ static shared_parse *shared_parse_for(const parse_request *request) {
 }
 
 void expect_questions(const parse_request *request) {
-    shared_parse_for(request);
+    shared_parse_for(request)->askers++;
+}
+
+size_t askers_of(const parse_request *request) {
+    return shared_parse_for(request)->askers;
 }
 
 parse *parse_source(const parse_request *request) {

@@ -44,6 +44,9 @@ void parse_free(parse *p);
 /* Has the next whole parse of this program answer these questions too. */
 void expect_questions(const parse_request *request);
 
+/* How many requests were announced for the parse that this one would share. */
+size_t askers_of(const parse_request *request);
+
 /* The first one; else NULL. */
 const parse_error *error_in_question(const parse *p, size_t question);
 bool is_answered(const parse *p, size_t question);

@@ -124,6 +124,7 @@ static void compare(const char *what, double (*measure)(int count), int count) {
 int main(int argc, char **argv) {
     MUST(argc != 2 || setenv("KLGEN", argv[1], 1));
     enter_bench_folder();
+    setenv("KERNEL_LAUNCHER_BACKGROUND", "off", 1);
     compare("kernels in a spec, generated and compiled", generate, 500);
     compare("instances of one kernel, generated and compiled", generate_instances, 200);
     compare("records, read at a first launch", read_wisdom, 100000);

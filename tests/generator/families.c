@@ -182,3 +182,16 @@ Test(families, a_program_may_still_give_a_mirror_the_kernels_name_for_it) {
         "void f() { take(kl_launch_k); ::kl_launch_k(0, {1, 1, 1}, {1, 1, 1}, Span{1}); }\n");
     succeeds(shell("c++ -std=c++11 -fsyntax-only" STRICT_FLAGS "old.cpp"));
 }
+
+Test(families, each_of_many_instances_reads_its_own_constant) {
+    const char *sizes = "1";
+    for (int n = 2; n <= 70; n++)
+        sizes = text_of("%s, %d", sizes, n);
+    write_kernel("template <int N> struct Tile { static constexpr int block = 3 * N; };\n"
+                 "template <int N> __global__ void k(int n, int *x) {}",
+                 text_of(ENTRY "for: {N: [%s]}\n    block_size: Tile<N>::block", sizes));
+    succeeds(klgen("--no-check k.yaml"));
+    const char *at = read_file("k.kl.c");
+    for (int n = 1; n <= 70; n++)
+        cr_assert(at = strstr(at, text_of("/* block_size */ {\"%d\",", 3 * n)), "%d", n);
+}
