@@ -21,7 +21,9 @@ enum {
     LARGEST_STAT = 4096
 };
 
-#define GRACE 10.0 /* seconds between SIGTERM and SIGKILL */
+/* Seconds between an interrupt and SIGTERM, and between that and SIGKILL. */
+#define OWN_END 3.0
+#define GRACE 10.0
 
 /* 0 for a process that is gone or dead. */
 static pid_t parent_of(pid_t pid) {
@@ -82,6 +84,18 @@ static void end_program(const pid_list *strangers) {
         continue;
 }
 
+/* Reaps its orphans too, or a script would wait for ever to see one go. */
+static bool has_ended(pid_t program, int *status) {
+    int ending;
+    for (pid_t pid; (pid = waitpid(-1, &ending, WNOHANG)) != 0;) {
+        if (pid < 0 || pid == program) {
+            *status = pid < 0 ? -1 : ending;
+            return true;
+        }
+    }
+    return false;
+}
+
 static kl_status start_and_watch(program_run *run) {
     const char *name = run->words[0];
     double start = kli_seconds();
@@ -92,13 +106,19 @@ static kl_status start_and_watch(program_run *run) {
     if (errno)
         return kli_cannot("run", name);
     int status = -1;
-    for (; waitpid(pid, &status, WNOHANG) == 0; usleep(POLL_MICROSECONDS)) {
+    while (!has_ended(pid, &status) && !is_interrupted()) {
         run->seconds = kli_seconds() - start;
-        if (is_interrupted() || run->has_done_enough(run->seconds, run->user)) {
-            end_program(&strangers);
-            run->was_ended = true;
-            return KL_OK;
-        }
+        if ((run->was_ended = run->has_done_enough(run->seconds, run->user)))
+            break;
+        usleep(POLL_MICROSECONDS);
+    }
+    /* A terminal has told the program too, and it may be saving its work. */
+    for (double since = kli_seconds(); is_interrupted() && status == -1 &&
+                                       kli_seconds() < since + OWN_END && !has_ended(pid, &status);)
+        usleep(POLL_MICROSECONDS);
+    if (is_interrupted() || run->was_ended) {
+        end_program(&strangers);
+        return KL_OK;
     }
     if (WIFSIGNALED(status))
         return BAD_FILE("%s ended: %s", name, strsignal(WTERMSIG(status)));

@@ -241,10 +241,10 @@ void bind_template_arguments(kernel *k, const declaration *d) {
     check_given_names(k, given, &parameters);
     const char *missing = missing_template_argument(d, k->entry);
     if (missing) {
-        report(
-            k->at, "error",
-            "the template parameter '%s' has no argument; give it in 'template', 'tune' or 'set'",
-            missing);
+        report(k->at, "error",
+               "the template parameter '%s' has no argument; give it in 'template', 'for', 'tune' "
+               "or 'set'",
+               missing);
         report(d->at, "note", "'%s' is declared here", d->name);
         fail();
     }

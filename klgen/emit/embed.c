@@ -40,12 +40,14 @@ static kli_wisdom usable_wisdom(const settings *s, const kernel *k) {
                    "records outside the spec's space are not embedded; in this one, %s",
                    record->flaw);
     }
+    warn_of_stale(k, &all);
     /* One is kept, so that libkl too says why the kernel is not tuned, or fails if it is strict. */
-    const kli_record *stale = warn_of_stale(k, &all);
-    if (stale) {
+    EACH (record, all.records) {
+        if (!kli_is_stale(&all, record) || has_record_at(&kept, record->location, false))
+            continue;
         kli_value *defaults = NEW(kli_value, k->model.tunables.count + 1);
         kli_config_default(&k->model, defaults);
-        PUSH(kept.records, *stale);
+        PUSH(kept.records, *record);
         LAST(kept.records).config = defaults;
     }
     return kept;

@@ -36,10 +36,12 @@ static const char *declaration_of(const char *type, const char *name) {
 /* The names of `for` that C++ would deduce from the parameter, each after a comma. */
 static const char *deduced_names(const kernel *k, const c_parameter *p) {
     kli_text names = TEXT;
-    tokens pieces = outline_lex(k->unit->outline, p->pattern ? p->pattern : "");
+    if (!p->pattern || strstr(p->pattern, "typename"))
+        return "";
+    tokens pieces = outline_lex(k->unit->outline, p->pattern);
     EACH (c, k->choices)
         EACH (t, pieces)
-            if (c->kind == CHOOSES_TYPE && token_is(t, c->name) && !strstr(p->pattern, "typename"))
+            if (c->kind == CHOOSES_TYPE && token_is(t, c->name))
                 kli_text_format(&names, ", kl_%s", c->name);
     return string_of(&names);
 }
@@ -186,15 +188,19 @@ static void emit_refusal(layer *l, const c_function *f, const kli_strings *head,
  * passed to it. So where the template arguments alone are wrong, an overload takes anything. */
 static void emit_refusals(layer *l, const c_function *f, const template_head *head) {
     kli_strings parameters = {0};
-    while (parameters.count < f->parameters.count)
+    kli_strings names = {0};
+    EACH (p, f->parameters) {
         PUSH(parameters, "kl_cxx::anything = 0");
+        PUSH(names, p->name);
+    }
     const char *unlisted =
         FORMAT("kl_unlisted_%s<%s>::value", f->kernel->family, joined(&head->names, ", "));
     emit_refusal(l, f, &head->with_deduced, unlisted, joined(&parameters, ", "),
                  "with these template arguments");
     if (parameters.count)
         emit_refusal(l, f, &head->with_defaults, "true", "...",
-                     "that takes arguments of these types");
+                     FORMAT("that takes arguments of these types; check them against %s(%s)",
+                            name_of(f, f->kernel->family), joined(&names, ", ")));
 }
 
 /* False, with a note, if some value cannot be a template argument. */

@@ -33,20 +33,28 @@ const char *siblings_of(const kernel *k) {
     return all.count ? joined(&all, " ") : NULL;
 }
 
-const kli_record *warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
+bool has_record_at(const kli_wisdom *wisdom, const char *location, bool is_current) {
+    EACH (record, wisdom->records)
+        if (kli_equal(record->location, location) &&
+            (!is_current || !kli_is_of_other_code(wisdom, record)))
+            return true;
+    return false;
+}
+
+void warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
     const kli_record *first = NULL;
-    bool is_replaced = false;
+    bool is_replaced = true;
     EACH (record, wisdom->records)
-        first = !first && kli_is_stale(wisdom, record) ? record : first;
+        if (is_replaced && kli_is_stale(wisdom, record)) {
+            is_replaced = has_record_at(wisdom, record->location, true);
+            first = first && is_replaced ? first : record;
+        }
     if (!first)
-        return NULL;
-    EACH (record, wisdom->records)
-        is_replaced |= !kli_is_of_other_code(wisdom, record);
+        return;
     report((place){.file = first->file, .line = (size_t)first->line}, "warning",
            "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
            k->name,
            is_replaced
                ? "it has newer ones, and 'kltune wisdom prune --spec SPEC --apply' drops these"
                : "tune it again");
-    return is_replaced ? NULL : first;
 }

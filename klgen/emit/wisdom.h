@@ -13,7 +13,10 @@ kli_wisdom empty_wisdom(const kernel *k);
 /* The fingerprints of the unit's other kernels that have this one's key; NULL if none has. */
 const char *siblings_of(const kernel *k);
 
-/* Warns once. Returns a stale record if the kernel has no other kind. */
-const kli_record *warn_of_stale(const kernel *k, const kli_wisdom *wisdom);
+/* `is_current` counts only records of this code. */
+bool has_record_at(const kli_wisdom *wisdom, const char *location, bool is_current);
+
+/* Warns once. */
+void warn_of_stale(const kernel *k, const kli_wisdom *wisdom);
 
 #endif

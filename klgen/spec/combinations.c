@@ -1,5 +1,7 @@
 #include "klgen/spec/combinations.h"
 
+#include <sys/param.h>
+
 #include "klgen/spec/entry.h"
 
 enum {
@@ -147,8 +149,8 @@ static void add_combination(expansion *x, node *values) {
     made.name = FORMAT("%s_%s", x->name, as_identifier(in_words(all)));
     const char **first = (const char **)table_at(&x->names, made.name, strlen(made.name));
     if (*first)
-        FATAL(LAST(made.choices).at, "the instances <%s> and <%s> would both be named '%s'", *first,
-              all, made.name);
+        FATAL(made.choices.count ? LAST(made.choices).at : values->at,
+              "the instances <%s> and <%s> would both be named '%s'", *first, all, made.name);
     *first = all;
     PUSH(x->all, made);
 }
@@ -189,8 +191,8 @@ static void add_product(expansion *x, const node *map) {
         size_t stride = count;
         EACH (name, x->order->keys) {
             const node *list = alternatives(x, map, *name);
-            stride /= list->values.count;
-            node_put(values, *name, list->values.items[n / stride % list->values.count]);
+            node_put(values, *name, list->values.items[n % stride * list->values.count / stride]);
+            stride = MAX(stride / list->values.count, 1);
         }
         add_combination(x, values);
     }

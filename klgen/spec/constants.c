@@ -26,16 +26,26 @@ static const token *past_template_arguments(const token *t, const token *end) {
     return t;
 }
 
+static size_t sizeof_length(const token *t, const token *end) {
+    long open = 0;
+    for (const token *at = t + 1; at < end && token_is(t + 1, "("); at++)
+        if ((open += token_is(at, "(") - token_is(at, ")")) == 0)
+            return (size_t)(at + 1 - t);
+    return 0;
+}
+
 /* How many tokens a constant that starts here has; 0 if none does. */
 static size_t constant_length(const token *t, const token *end) {
+    if (token_is(t, "sizeof"))
+        return sizeof_length(t, end);
     const token *at = t->kind == KLI_TOKEN_NAME ? past_template_arguments(t + 1, end) : t;
     if (at + 1 >= end || !token_is(at, "::"))
         return 0;
     for (;;) {
         at = past_template_arguments(at, end);
-        if (at + 1 < end && kli_is_one_of(at->word->text, ":: .") && at[1].kind == KLI_TOKEN_NAME)
-            at += 2;
-        else if (at + 1 < end && token_is(at, "(") && token_is(at + 1, ")"))
+        if (at + 1 < end &&
+            ((kli_is_one_of(at->word->text, ":: .") && at[1].kind == KLI_TOKEN_NAME) ||
+             (token_is(at, "(") && token_is(at + 1, ")"))))
             at += 2;
         else if (at + 2 < end && token_is(at, "[") && token_is(at + 2, "]"))
             at += 3;
@@ -62,10 +72,14 @@ static const char *replacement(walk *w, const char *written, place at) {
     return "1";
 }
 
+static bool may_have_constant(const char *text) {
+    return strstr(text, "::") || strstr(text, "sizeof");
+}
+
 /* A tunable's values are C++ text, so there only the names of `for` stand for something else. */
 static const char *replaced_in(walk *w, const node *n) {
     bool is_tunable = kli_equal(w->key, "tune");
-    if (!strstr(n->text, "::"))
+    if (!may_have_constant(n->text) || (is_tunable && !strstr(n->text, "::")))
         return is_tunable && w->choices ? with_values(w->k->unit->outline, n->text, w->choices)
                                         : n->text;
     tokens pieces = outline_lex(w->k->unit->outline, n->text);
@@ -122,11 +136,11 @@ static node *rewritten_tunables(walk *w, node *tunables) {
     return all;
 }
 
-static bool has_colons(const node *n) {
+static bool mentions_constants(const node *n) {
     EACH (child, n->values)
-        if (has_colons(*child))
+        if (mentions_constants(*child))
             return true;
-    return n->text && strstr(n->text, "::");
+    return n->text && may_have_constant(n->text);
 }
 
 static node *walk_entry(walk w) {
@@ -139,7 +153,7 @@ static node *walk_entry(walk w) {
         node *value = entry->values.items[i];
         w.key = entry->keys.items[i]->text;
         bool is_name = kli_equal(w.key, "tuning_key") && value->text && !value->is_expression;
-        if (!is_name && (has_colons(value) || w.choices) &&
+        if (!is_name && (mentions_constants(value) || w.choices) &&
             !kli_is_one_of(w.key, "function signature template arg_names inputs symbols scratch "
                                   "sorted options headers include"))
             result =

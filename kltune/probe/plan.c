@@ -109,7 +109,7 @@ static bound bound_of(const planner *p, const sample *seen) {
             consider_bound(&best, seen->is_sorted ? (double)seen->most : least, s->captured[i],
                            p->job->values[i]);
     EACH (b, s->buffers)
-        if (b->captured && b->parameter != NO_INDEX)
+        if (b->captured)
             consider_bound(&best, least, floor((double)b->captured->size / (double)b->element.size),
                            floor((double)p->sizes[b - s->buffers.items] / (double)b->element.size));
     return best;
@@ -125,6 +125,8 @@ static uint64_t step_without_common_factor(planner *p, uint64_t size) {
     }
 }
 
+#define NEARLY_ALL 0.9
+
 /* Keeps what kernels rely on: that they are in range, and sorted or all different if they were. */
 static kl_status fill_with_indices(planner *p, const sample *seen, span *out) {
     bound limit = bound_of(p, seen);
@@ -138,6 +140,11 @@ static kl_status fill_with_indices(planner *p, const sample *seen, span *out) {
         out->bound -= (double)seen->most < limit.captured;
         out->scale = (double)out->bound / fmax((double)out->numbers - 1, 1);
     } else {
+        /* Those that stayed well below it may index a table of the code's own, which has no guard.
+         */
+        if (!seen->is_unique && seen->most > 0 &&
+            (double)seen->most + 1 < NEARLY_ALL * limit.captured)
+            out->bound = MIN(out->bound, (uint64_t)seen->most + 1);
         out->filling = seen->is_unique ? WITH_UNIQUE : WITH_INDICES;
         out->step = seen->is_unique ? step_without_common_factor(p, out->bound)
                                     : (uint64_t)MIN(seen->least, 0);

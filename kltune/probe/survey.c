@@ -43,6 +43,17 @@ static kl_status try_treatment(suite *s, size_t index, treatment tried, treatmen
     return KL_OK;
 }
 
+/* A trial cannot show that, since nothing guards the end of a variable. */
+static bool may_index_variable(const subject *s, const sample *seen) {
+    EACH (b, s->buffers) {
+        size_t length = b->parameter == NO_INDEX ? b->captured->size / b->element.size : 0;
+        if (seen->least >= 0 && seen->most > 0 && (size_t)seen->most < length &&
+            (size_t)seen->most >= length / 4)
+            return true;
+    }
+    return false;
+}
+
 /* Numbers that were all different, in no order and below a length, are a permutation. To scatter by
  * any others would be a race, which a probe does not always see. */
 static bool may_be_plain_integers(const subject *s, const buffer *b) {
@@ -55,6 +66,8 @@ static bool may_be_plain_integers(const subject *s, const buffer *b) {
         const sample *seen = &b->samples[i];
         if (!b->has_changed && seen->is_unique && !seen->is_sorted && seen->least >= 0 &&
             (size_t)seen->most < longest)
+            return false;
+        if (!b->has_changed && may_index_variable(s, seen))
             return false;
         has_integers |= !is_floating(b->element.columns.items[i].type);
     }

@@ -40,6 +40,12 @@ void clear_progress(void) {
 }
 
 void show_start(const tuner *t) {
+    if (t->options->replay.strictness > 0 && isfinite(t->options->replay.strictness)) {
+        printf("%s: the kernel as written does not repeat its bits, so variants may differ by "
+               "1/%.0f of the tolerance\n",
+               t->capture->label, t->options->replay.strictness);
+        return;
+    }
     bool is_exact;
     double size = search_size(t->search, &is_exact);
     size_t known = t->measurements.all.count;
@@ -115,7 +121,9 @@ void show_failures(const tuner *t) {
     for (verdict v = MEASURED + 1; v < VERDICT_COUNT; v++)
         if (known->counts[v])
             printf("%s: %zu of %zu %s, such as %.600s\n", t->capture->label, known->counts[v],
-                   known->all.count, causes[v], known->first_reasons[v]);
+                   known->all.count,
+                   v == WRONG && t->capture->variants ? "gave other bits" : causes[v],
+                   known->first_reasons[v]);
     fflush(stdout);
     if (!known->counts[WRONG] || t->capture->variants)
         return;
@@ -189,9 +197,12 @@ void show_result(const tuner *t, const tune_result *result) {
         printf("%s: skipped, since %s has it for %s; --force tunes it again\n", label,
                t->wisdom_path, t->device_name);
     else if (result->why_not)
-        printf("%s: %s than the kernel as written, at %s; %zu tried in %.1f s\n", label,
+        printf("%s: %s than the kernel as written, at %s; %zu tried in %.1f s%s\n", label,
                result->why_not, duration_text(result->time), t->measurements.all.count,
-               kli_seconds() - t->start);
+               kli_seconds() - t->start,
+               t->measurements.counts[WRONG]
+                   ? FORMAT(", of which %zu gave other bits", t->measurements.counts[WRONG])
+                   : "");
     else
         printf("%s: {%s} takes %s (noise %.1f%%)%s%s%s; %zu tried in %.1f s%s; written to %s\n",
                label, result->config, duration_text(result->time), 100 * result->noise,

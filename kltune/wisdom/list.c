@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "diagnostics.h"
+#include "spec/config.h"
 #include "tuner/tuner.h"
 #include "wisdom/wisdom.h"
 
@@ -21,10 +22,12 @@ static const char *config_of(const wisdom_line *line) {
     kli_text text = TEXT;
     for (size_t i = 0; i < json_array_size(config); i++) {
         kli_value value;
-        if (!kli_read_value(json_array_get(config, i), &value))
+        const char *name = json_string_value(json_array_get(line->columns, i));
+        if (!kli_read_value(json_array_get(config, i), &value) ||
+            (kli_starts_with(name, KLI_AUTOMATIC) && kli_value_equal(value, kli_int(0))))
             continue;
         kli_text_add(&text, text.length ? ", " : "");
-        kli_text_add(&text, json_string_value(json_array_get(line->columns, i)));
+        kli_text_add(&text, name);
         kli_text_add(&text, "=");
         kli_value_print(value, &text);
     }
@@ -38,10 +41,13 @@ static void print_group(const record_group *group, bool shows_source) {
     double gain = json_number_value(json_object_get(group->best->record, "gain"));
     printf("    %-16s %10s %7s  {%s}%s%s%s%s\n", size, duration_text(group->best->facts.time),
            gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(group->best),
-           facts->condition ? FORMAT(" if %s", printable(facts->condition)) : "",
+           facts->condition && !kli_equal(facts->condition, "true")
+               ? FORMAT(" if %s", printable(facts->condition))
+               : "",
            facts->is_unverified ? ", unverified" : "",
            shows_source && source_of(group->best)
-               ? FORMAT(", source %.8s", printable(source_of(group->best)))
+               ? FORMAT(", %s %.8s", facts->fingerprint ? "fingerprint" : "source",
+                        printable(source_of(group->best)))
                : "",
            group->count > 1 ? FORMAT(", best of %zu", group->count) : "");
 }

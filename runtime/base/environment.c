@@ -81,8 +81,13 @@ static const char *tidy(kli_arena *arena, const char *value) {
     return value && *value ? value : NULL;
 }
 
+_Thread_local const char *const *kli_own_environment;
+
 const char *kli_environment_text(kli_arena *arena, const char *name) {
-    return tidy(arena, getenv(name));
+    for (const char *const *own = kli_own_environment; own && *own; own++)
+        if (kli_starts_with(*own, name) && (*own)[strlen(name)] == '=')
+            return tidy(arena, *own + strlen(name) + 1);
+    return kli_own_environment ? NULL : tidy(arena, getenv(name));
 }
 
 /* In any letter case, and any locale. */

@@ -49,6 +49,9 @@ kli_reading kli_variable_parse(kli_arena *arena, kli_variable variable, const ch
 /* Its name, then any others that it goes by, then NULL. */
 const char *const *kli_variable_names(kli_variable variable);
 
+/* A copy that a background thread reads in place of `environ`, since setenv frees that. */
+extern _Thread_local const char *const *kli_own_environment;
+
 /* Any other variable, as it is. NULL if it is unset. */
 const char *kli_environment_text(kli_arena *arena, const char *name);
 

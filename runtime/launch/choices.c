@@ -66,7 +66,8 @@ static kl_status add_fields(kl_kernel *kernel, const kli_ranking *ranking) {
 static kl_status tell_of_other_code(kl_kernel *kernel, const kli_choices *choices) {
     const kli_record *first = choices->all.ranking.of_other_code;
     kli_wisdom wisdom = {.strict = choices->wisdom.strict && !choices->all.ranking.count};
-    if (!first || (kernel->has_met_other_code && !wisdom.strict))
+    if (!first || (choices->all.ranking.count && kli_starts_with(first->file, KLI_EMBEDDED)) ||
+        (kernel->has_met_other_code && !wisdom.strict))
         return KL_OK;
     kernel->has_met_other_code = true;
     kli_set_error(

@@ -117,12 +117,19 @@ static kl_status refuse_unknown(const kl_spec *spec, const char *name) {
         if (parameter->role <= KL_ROLE_INPUT)
             kli_suggest(&suggestion, parameter->name);
     for (const kl_member *member = spec->members; member->name; member++)
-        kli_suggest(&suggestion, member->name);
+        if (strchr(member->name, '.') && kli_equal(strrchr(member->name, '.') + 1, name))
+            suggestion = (kli_suggestion){.word = name, .best = member->name};
+        else
+            kli_suggest(&suggestion, member->name);
     for (size_t i = 0; i < KLI_COUNT(size_names); i++)
         kli_suggest(&suggestion, size_names[i]);
     for (size_t i = 0; i < KLI_DEVICE_ATTRIBUTE_COUNT; i++)
         kli_suggest(&suggestion, kli_device_names[i][name[0] == 'D']);
-    return KLI_FAIL(KL_ERROR_SPEC, "unknown name '%s'%s", name, kli_suggestion_text(&suggestion));
+    return KLI_FAIL(KL_ERROR_SPEC, "unknown name '%s'%s%s", name, kli_suggestion_text(&suggestion),
+                    kli_is_one_of(name, "float double int") ? " (a type is a string, in quotes)"
+                    : *name >= 'A' && *name <= 'Z'
+                        ? " (a constant of the source needs '::' before it)"
+                        : "");
 }
 
 /* A declaration begins with its name. */

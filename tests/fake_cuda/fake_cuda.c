@@ -115,6 +115,10 @@ static CUresult check_capture(void) {
     return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 }
 
+struct CUevent_st {
+    bool is_pending;
+};
+
 /* Defines a call that cannot fail. */
 #define SIMPLE(name, parameters, ...)                                                              \
     static CUresult name parameters {                                                              \
@@ -150,7 +154,7 @@ SIMPLE(StreamCreate, (CUstream * stream, unsigned flags), (void)flags,
 SIMPLE(StreamDestroy, (CUstream stream), free(stream))
 SIMPLE(MemHostAlloc, (void **pointer, size_t size), *pointer = malloc(size))
 SIMPLE(MemFreeHost, (void *pointer), free(pointer))
-SIMPLE(EventCreate, (CUevent * event), *event = calloc(1, sizeof(bool)))
+SIMPLE(EventCreate, (CUevent * event), *event = calloc(1, sizeof **event))
 SIMPLE(EventDestroy, (CUevent event), free(event))
 SIMPLE(EventRecord, (CUevent event), (void)event)
 SIMPLE(StreamBeginCapture, (CUstream stream), stream->capture_id = ++last_capture)
@@ -233,7 +237,7 @@ static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *sta
 
 static CUresult CtxRecordEvent(CUcontext context, CUevent event) {
     (void)context;
-    *(bool *)event = fake.has_busy_stream;
+    event->is_pending = fake.has_busy_stream;
     if (!capturing || !capturing->is_capturing)
         return CUDA_SUCCESS;
     capturing->capture_broken = true;
@@ -241,7 +245,7 @@ static CUresult CtxRecordEvent(CUcontext context, CUevent event) {
 }
 
 static CUresult EventQuery(CUevent event) {
-    return *(bool *)event ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+    return event->is_pending ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 static CUresult Init(unsigned flags) {

@@ -87,6 +87,11 @@ Test(embedding, a_stale_record_stays_to_tell_libkl_unless_there_is_a_newer_one) 
     CONTAINS(generate(FILL_HEADER STALE STALE, "--arch 90"), "of 'fill'; tune it again");
     SAME(occurrences(read_file("k.kl.c"), "\"abc\""), 1);
     SAME(images(), 1);
+    generate(FILL_HEADER
+             "{\"config\": [64, 2], \"problem_size\": [9], \"time\": 1, \"fingerprint\": \"abc\", "
+             "\"environment\": {\"location\": \"host\"}}\n" STALE,
+             "");
+    SAME(occurrences(read_file("k.kl.c"), "\"abc\""), 2);
     CONTAINS(generate(FILL_HEADER STALE RECORD("64, 2", "9", 1), ""), "it has newer ones");
     LACKS(read_file("k.kl.c"), "\"abc\"");
 }

@@ -187,11 +187,22 @@ Test(families, each_of_many_instances_reads_its_own_constant) {
     const char *sizes = "1";
     for (int n = 2; n <= 70; n++)
         sizes = text_of("%s, %d", sizes, n);
-    write_kernel("template <int N> struct Tile { static constexpr int block = 3 * N; };\n"
-                 "template <int N> __global__ void k(int n, int *x) {}",
-                 text_of(ENTRY "for: {N: [%s]}\n    block_size: Tile<N>::block", sizes));
+    write_kernel(
+        "template <int N> struct Tile { static constexpr int block = 3 * N; };\n"
+        "template <int N> __global__ void k(int n, int *x) {}",
+        text_of(
+            "kernels:\n  k:\n    grid_size: 1\n    for: {N: [%s]}\n    block_size: Tile<N>::block",
+            sizes));
     succeeds(klgen("--no-check k.yaml"));
     const char *at = read_file("k.kl.c");
     for (int n = 1; n <= 70; n++)
         cr_assert(at = strstr(at, text_of("/* block_size */ {\"%d\",", 3 * n)), "%d", n);
+}
+
+Test(families, sizeof_is_the_compilers) {
+    write_kernel(
+        "struct Pair { char a; double b; };\ntemplate <class T> __global__ void k(int n, T *x) {}",
+        ENTRY "for: {T: [short, Pair]}\n    shared_memory: n * sizeof(T)");
+    succeeds(klgen("k.yaml"));
+    CONTAINS(strstr(read_file("k.kl.c"), "\"n * 2\""), "\"n * 16\"");
 }

@@ -43,6 +43,16 @@ Test(background, nvrtc_is_never_loaded_for_it) {
     cr_assert_neq(shell(text_of("grep libnvrtc /proc/%d/maps", getpid())).status, 0);
 }
 
+Test(background, the_program_may_change_its_environment) {
+    cr_assert(!runs_variant(NULL));
+    UNTIL(cache_entries())
+    for (int i = 0; i < 200; i++) {
+        static int count;
+        setenv(text_of("NEW_%d", count++ % 5000), "1", 1);
+    }
+    UNTIL(runs_variant(NULL)) continue;
+}
+
 Test(background, it_needs_no_cache) {
     OK(kl_configure_cache("off"));
     cr_assert(!runs_variant(NULL));

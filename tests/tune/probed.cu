@@ -59,6 +59,15 @@ __global__ void gathered(int n, int size, float *out, const int *indices, const 
         out[i] = table[indices[i]] + delay(i);
 }
 
+__constant__ float kind_weights[8];
+
+// Past the table's end, each configuration reads something else.
+__global__ void by_kind(int n, int unrelated, float *out, const int *kinds) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = ((unsigned)kinds[i] < 8 ? kind_weights[kinds[i]] : SPEED) + unrelated + delay(i);
+}
+
 struct Particle {
     float mass;
     int id;

@@ -19,6 +19,7 @@ kernels:
     block_size: threads
     buffers: {out: ~, sum: cells, in: cells}
   gathered: {buffers: {indices: n, table: size}}
+  by_kind: {buffers: {kinds: n}}
   particles: {}
   counted: {}
   staged: {buffers: {work: (SPEED + 1) * n}, scratch: [work]}

@@ -118,6 +118,17 @@ Test(probing, indices_stay_in_range_as_the_table_changes) {
     has_only_record("gathered.wisdom", "2]");
 }
 
+Test(probing, indices_stay_inside_a_variable) {
+    int kinds[N];
+    for (int i = 0; i < N; i++)
+        kinds[i] = 5 * i % 8;
+    void *on_device = zeros();
+    OK(kl_memcpy(on_device, kinds, sizeof kinds));
+    OK(kl_set_by_kind_kind_weights(NULL, (float[8]){1, 2, 3, 4, 5, 6, 7, 8}, 8));
+    TUNED(kl_launch_by_kind(NULL, N, 64, zeros(), on_device));
+    has_only_record("by_kind.wisdom", "2]");
+}
+
 Test(probing, each_member_has_its_own_type_and_scale) {
     TUNED(kl_launch_particles(NULL, N, zeros()));
     CONTAINS(shell("cat kltune-journals/*").output, "elements of 'out[].energy' differ");

@@ -389,6 +389,12 @@ Test(tuning, an_interrupt_ends_all_of_the_program) {
     cr_assert_neq(shell("grep -qs '^876543$' -z /proc/*/cmdline").status, 0);
 }
 
+Test(tuning, a_script_sees_its_orphans_end) {
+    write_file("job",
+               "(true & echo $! >pid); while kill -0 $(cat pid); do sleep 0.01; done; exit 7\n");
+    CONTAINS(kltune(1, "run -- timeout 60 sh job"), "ended with status 7");
+}
+
 Test(tuning, run_says_that_a_pipe_serves_only_once) {
     write_file("job", "read size && \"$TUNED_APP\" $size 20\n");
     CONTAINS(shell("echo 256 | \"$KLTUNE\" run -- sh job").output, "give it a file with '<'");

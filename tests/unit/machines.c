@@ -1,6 +1,7 @@
 /* What libkl believes of variables and of GPUs. */
 #include <cuda_occupancy.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "addons/common/compilers.h"
 #include "base/environment.h"
@@ -100,6 +101,15 @@ Test(machines, the_versions_of_architectures_agree_with_nvrtc) {
         cr_assert_eq(kli_nvrtc_check(toolkit, architectures[i]) == KL_OK,
                      version >= versions.first && version <= versions.last, "%s", architectures[i]);
     }
+}
+
+Test(machines, a_compiler_gets_none_of_the_programs_files) {
+    cr_assert(dup2(STDERR_FILENO, 77) == 77);
+    const char *words[] = {"/bin/sh", "-c", "ls -l /proc/self/fd/ >out", NULL};
+    OK(kli_run_compiler(&arena, &(kli_strings){words, 3, 0}, NULL, "./out", "",
+                        &(kli_text){.arena = &arena}));
+    CONTAINS(read_file("out"), " 0 -> /dev/null");
+    LACKS(read_file("out"), " 77 -> ");
 }
 
 Test(machines, an_abandoned_compiler_is_killed) {

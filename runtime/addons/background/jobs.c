@@ -7,6 +7,7 @@
 #include "addons/common/compilers.h"
 #include "addons/common/side_by_side.h"
 #include "addons/common/threads.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "compile/cache.h"
 #include "compile/image.h"
@@ -92,7 +93,9 @@ static void *work(void *self) {
     for (kli_job *job; (job = begin_next(self));) {
         bool is_variant = job->variant;
         kli_is_abandoned = is_variant ? &never : &is_stopped;
-        job->status = compile(job);
+        kli_own_environment = job->environment.items;
+        if ((job->status = compile(job)) != KL_OK)
+            kli_log(KL_LOG_DEBUG, "a compile in the background failed: %s", kl_last_error());
         kli_arena_free(&job->input);
         job->stage = KLI_FINISHED;
         kli_unlock(&(pthread_mutex_t *){&job->running});

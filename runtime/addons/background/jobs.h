@@ -17,6 +17,7 @@ typedef struct kli_job {
     const kli_backend *backend;
     kli_device device;
     kli_program program;
+    kli_strings environment;
     kli_auto_variant *variant; /* NULL for a kernel as written */
     kli_hash key;              /* in the disk cache */
 

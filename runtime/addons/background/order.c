@@ -1,9 +1,11 @@
 #include "addons/background/order.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "addons/auto/compile.h"
 #include "addons/background/jobs.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "compile/image.h"
 
@@ -51,6 +53,10 @@ static kl_status own_variant(kli_arena *arena, kli_auto_variant *v) {
 
 static kl_status fill(const kli_call *call, kli_job *job) {
     KLI_TRY(own_program(&job->input, &job->program));
+    KLI_NEED(KLI_PUSH(&job->input, job->environment, "LC_ALL=C"));
+    for (char **variable = environ; variable && *variable; variable++)
+        KLI_NEED(KLI_PUSH(&job->input, job->environment, *variable));
+    KLI_TRY(own_strings(&job->input, &job->environment));
     if (!call->wrapping.code)
         return KL_OK;
     job->state = call->state;
@@ -69,6 +75,8 @@ kl_status kli_order(const kli_call *call, const kli_backend *backend, const kli_
         (kli_job){.backend = backend, .device = *call->env.device, .program = *program, .key = key};
     if (fill(call, job) == KL_OK && kli_job_submit(job))
         return KLI_NOT_READY;
+    kli_log(KL_LOG_DEBUG, "%s: it cannot be compiled in the background",
+            call->kernel->model.spec.name);
     kli_job_destroy(job);
     return call->is_launch ? KL_OK : KLI_NOT_READY;
 }

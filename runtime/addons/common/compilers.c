@@ -87,7 +87,9 @@ static kl_status list_environment(kli_arena *arena, const char *folder, kli_stri
     const char *temporary = folder ? kli_format(arena, "TMPDIR=%s", folder) : NULL;
     KLI_NEED(temporary && KLI_PUSH(arena, *variables, temporary));
     KLI_NEED(KLI_PUSH(arena, *variables, "LC_ALL=C"));
-    for (char **variable = environ; variable && *variable; variable++)
+    const char *const *all =
+        kli_own_environment ? kli_own_environment : (const char *const *)environ;
+    for (const char *const *variable = all; variable && *variable; variable++)
         if (!kli_starts_with(*variable, "LC_ALL=") && !kli_starts_with(*variable, "LD_PRELOAD=") &&
             !kli_starts_with(*variable, "TMPDIR="))
             KLI_NEED(KLI_PUSH(arena, *variables, *variable));
@@ -106,10 +108,20 @@ static int spawn_with(const posix_spawn_file_actions_t *files, const kli_strings
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigaddset(&signals, SIGCHLD);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (kli_is_abandoned ? POSIX_SPAWN_SETPGROUP : 0));
     error = posix_spawn(child, command->items[0], files, &attributes, (char *const *)command->items,
                         (char *const *)variables->items);
     posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+/* The program may close a pipe or a locked file, and count on that. */
+static int leave_files_behind(posix_spawn_file_actions_t *files) {
+    int error = posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+#if __GLIBC_PREREQ(2, 34)
+    error = error ? error : posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1);
+#endif
     return error;
 }
 
@@ -122,6 +134,7 @@ static int spawn(const kli_strings *command, const kli_strings *variables, const
     if (!(error = posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log_path,
                                                    O_WRONLY | O_CREAT | O_TRUNC, 0600)) &&
         !(error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO)) &&
+        !(error = leave_files_behind(&files)) &&
         !(error = folder ? posix_spawn_file_actions_addchdir_np(&files, folder) : 0))
         error = spawn_with(&files, command, variables, child);
     posix_spawn_file_actions_destroy(&files);
@@ -133,7 +146,7 @@ static int await_compiler(pid_t child) {
     int ending = 0;
     while (TEMP_FAILURE_RETRY(waitpid(child, &ending, kli_is_abandoned ? WNOHANG : 0)) == 0) {
         if (kli_is_abandoned && *kli_is_abandoned)
-            kill(child, SIGKILL);
+            kill(-child, SIGKILL);
         usleep(POLL_MICROSECONDS);
     }
     return ending;

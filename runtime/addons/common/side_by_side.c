@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "addons/common/compilers.h"
@@ -24,6 +25,7 @@ enum {
 enum {
     LIBRARY = 'L',
     INCLUDE_FOLDER = 'I',
+    MISSING_HEADER = 'H',
     ARCHITECTURE = 'A',
     MAIN_TEXT = 'T',
     OPTION = 'O',
@@ -52,8 +54,7 @@ __attribute__((constructor)) static void watch_forks(void) {
     Dl_info self;
     const char *path = dladdr(installed, &self) && self.dli_fname ? self.dli_fname : "";
     char real[PATH_MAX];
-    if (kli_starts_with(kli_path_name(path), "libkl.so") &&
-        (*path == '/' || (path = realpath(path, real))))
+    if (kli_starts_with(kli_path_name(path), "libkl.so") && (path = realpath(path, real)))
         snprintf(installed, sizeof installed, "%.*sklgen/kl-nvrtc",
                  (int)(kli_path_name(path) - path), path);
 }
@@ -156,6 +157,8 @@ static kl_status compile_apart(kli_arena *arena, const kli_toolkit *toolkit,
     kli_text request = {.arena = &scratch};
     put(&request, LIBRARY, toolkit->nvrtc);
     put_each(&request, INCLUDE_FOLDER, &toolkit->includes);
+    if (toolkit->missing_header)
+        put(&request, MISSING_HEADER, toolkit->missing_header);
     put(&request, ARCHITECTURE, architecture);
     put(&request, MAIN_TEXT, program->text);
     put_each(&request, OPTION, &program->options);
@@ -207,7 +210,10 @@ static kl_status answer(kli_arena *arena, const char *folder) {
     for (size_t i = 0; i < of[SOURCE].count / 2; i++)
         sources[i] = (kl_source){of[SOURCE].items[2 * i], of[SOURCE].items[2 * i + 1]};
     static kli_toolkit toolkit;
-    toolkit = (kli_toolkit){.nvrtc = of[LIBRARY].items[0], .includes = of[INCLUDE_FOLDER]};
+    toolkit = (kli_toolkit){.nvrtc = of[LIBRARY].items[0],
+                            .includes = of[INCLUDE_FOLDER],
+                            .missing_header =
+                                of[MISSING_HEADER].count ? of[MISSING_HEADER].items[0] : NULL};
     const kli_program program = {sources, of[MAIN_TEXT].items[0], of[OPTION], .names = of[NAME],
                                  .macros = of[MACRO]};
     kli_image image;
@@ -233,6 +239,7 @@ static void serve(size_t unused, void *folder) {
 }
 
 int kli_serve_compile(const char *folder) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     kli_for_each_in_parallel(1, serve, (void *)&folder);
     return folder == NULL;
 }

@@ -115,6 +115,12 @@ static bool take_lock(kli_temporary *folder) {
     char path[PATH_MAX];
     if ((folder->lock = open_lock(folder->path, path)) < 0)
         return false;
+    /* A daemon closes its standard files, and then opens others in their place. */
+    int low = folder->lock;
+    if (low <= STDERR_FILENO) {
+        folder->lock = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(low);
+    }
     TEMP_FAILURE_RETRY(flock(folder->lock, LOCK_EX));
     if (access(path, F_OK) == 0)
         return true;
