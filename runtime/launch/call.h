@@ -24,7 +24,6 @@ typedef enum kli_on_miss {
     KLI_ORDER    /* from the background */
 } kli_on_miss;
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): users never see it */
 #define KLI_NOT_READY ((kl_status)15)
 
 typedef struct kli_call {
