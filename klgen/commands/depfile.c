@@ -2,12 +2,16 @@
 
 #include "klgen/emit/embed.h"
 
-/* Absolute, since a build tool may run klgen in another folder than its own. */
-static const char *for_make(const char *path) {
-    return replaced(replaced(replaced(absolute_path(path), "$", "$$"), "#", "\\#"), " ", "\\ ");
+static const char *escaped(const char *path) {
+    return replaced(replaced(replaced(path, "$", "$$"), "#", "\\#"), " ", "\\ ");
 }
 
-const char *dependencies(const units *all, const char *target) {
+/* Absolute, since a build tool may run klgen in another folder than its own. */
+static const char *for_make(const char *path) {
+    return escaped(absolute_path(path));
+}
+
+const char *dependencies(const units *all, const kli_strings *outputs) {
     kli_strings paths = {0};
     EACH (u, *all) {
         PUSH(paths, for_make((*u)->path));
@@ -20,5 +24,13 @@ const char *dependencies(const units *all, const char *target) {
             EACH (file, (*k)->embedding->wisdom.files)
                 PUSH(paths, for_make(*file));
     }
-    return FORMAT("%s: \\\n  %s\n", for_make(target), joined(&paths, " \\\n  "));
+    const char *rule =
+        FORMAT("%s: \\\n  %s\n", for_make(outputs->items[0]), joined(&paths, " \\\n  "));
+    if (*outputs->items[0] == '/')
+        return rule;
+    /* Make knows a target only as it is spelled, and stops at a lost file that has no rule. */
+    kli_strings spelled = {0};
+    EACH (output, *outputs)
+        PUSH(spelled, escaped(*output));
+    return FORMAT("%s %s%s:\n", joined(&spelled, " "), rule, joined(&paths, ":\n"));
 }

@@ -4,6 +4,6 @@
 
 #include "klgen/spec/kernel.h"
 
-const char *dependencies(const units *all, const char *target);
+const char *dependencies(const units *all, const kli_strings *outputs);
 
 #endif

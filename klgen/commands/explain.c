@@ -134,6 +134,9 @@ int explain_command(const settings *s) {
     kli_ranking ranking;
     require((place){0}, kli_ranking_build(&wisdom, &device, &ranking));
     warn_of_stale(k, &wisdom);
+    if (!ranking.count && has_record_at(&wisdom, "host", true))
+        report((place){0}, "note",
+               "'%s' has wisdom for the CPU, but this explains only a GPU's choice", k->name);
 
     kli_rank rank = {.baked = example_baked(k, &device, problem)};
     kli_env env = {.device = &device, .problem = problem};

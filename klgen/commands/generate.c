@@ -36,8 +36,11 @@ int generate_command(const settings *s) {
         PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.c", stem)), files.source});
         PUSH(outputs, (kl_source){path_in(s->output, FORMAT("%s.kl.h", stem)), files.header});
     }
-    if (s->depfile && outputs.count)
-        PUSH(outputs, (kl_source){s->depfile, dependencies(&all, outputs.items[0].name)});
+    kli_strings names = {0};
+    EACH (output, outputs)
+        PUSH(names, output->name);
+    if (s->depfile && names.count)
+        PUSH(outputs, (kl_source){s->depfile, dependencies(&all, &names)});
     EACH (output, outputs)
         require((place){0}, kli_make_folders(folder_of(output->name), 0777));
     EACH (output, outputs)

@@ -121,8 +121,8 @@ static void write_files(const unit *u, const char *refusal) {
     require((place){0}, kli_make_folders(folder_of(path), 0777));
     require((place){0}, write_output(path, emit_intercept(u, refusal)));
     if (s->depfile)
-        require((place){0},
-                write_output(s->depfile, dependencies(&(units){(unit **)&u, 1, 0}, path)));
+        require((place){0}, write_output(s->depfile, dependencies(&(units){(unit **)&u, 1, 0},
+                                                                  &(kli_strings){&path, 1, 0})));
 }
 
 static void take_source(const settings *s, const char *path, node *additions) {

@@ -215,9 +215,23 @@ static const char *indices_read(const reach *code) {
     return found.count ? joined(&found, " ") : NULL;
 }
 
+static void check_divisor(const kernel *k, const kli_value *config) {
+    const kli_size_exprs *divisor = &k->model.divisor;
+    int64_t sizes[3];
+    if (!divisor->axes[0] || divisor->reads & (KLI_READS_LAUNCH | KLI_READS_BLOCK) ||
+        kli_eval_size(divisor, &(kli_env){.config = config, .device = &k->device}, sizes) != KL_OK)
+        return;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (sizes[axis] < 1)
+            FATAL(place_of((kli_blame){k->spec.grid_divisor[axis], 0}, k->at),
+                  "grid_divisor must be at least 1, but is %lld for the default, {%s}",
+                  (long long)sizes[axis], kli_config_text(&heap, &k->model, config));
+}
+
 static void check_default(const kernel *k) {
     kli_value config[KLI_MAX_TUNABLES];
     kli_config_default(&k->model, config);
+    check_divisor(k, config);
     if (kli_config_check(&k->model, config, &k->device) == KL_OK)
         return;
     const char *cause = FORMAT("%s", kl_last_error());

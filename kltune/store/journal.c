@@ -57,8 +57,9 @@ static void take_line(journal_reader *r, char *text, journal_visitor visit, void
     json_int_t version = json_integer_value(json_object_get(json, "journal_version"));
     if (!r->start && (!event || version < 1 || version > JOURNAL_VERSION)) {
         report(at, "warning", "%s; the file is skipped",
-               version > JOURNAL_VERSION ? "this journal needs a newer kltune"
-                                         : "this is not the start of a journal");
+               version > JOURNAL_VERSION
+                   ? "this journal needs a newer kltune"
+                   : "this is not the start of a journal (for wisdom, give its folder)");
         r->is_unusable = true;
     } else if (!event) {
         report(at, "warning", "a damaged line is skipped");

@@ -68,7 +68,10 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
         return KL_OK;
 
     variants *v = NEW(variants, 1);
-    *v = (variants){.own_condition = result->condition, .varied = varied, .follows_own = has_own};
+    *v = (variants){.own_condition = result->condition,
+                    .own_time = result->time,
+                    .varied = varied,
+                    .follows_own = has_own};
     capture *wrapped = with_variants(c, result->values, v);
     wrapped->doubts_reference = !is_captured_config(c, result->values);
     tune_options own = *options;

@@ -135,9 +135,10 @@ void show_failures(const tuner *t) {
                t->capture->model->spec.name);
     else
         report((place){.file = t->capture->path}, "warning",
-               "verification rejects most of the space (%zu of the %zu that ran); if these "
-               "differences are only rounding, widen 'tolerance' in the spec, or give --atol or "
-               "--rtol; for partial sums and the like, see 'scratch'",
+               "verification rejects most of the space (%zu of the %zu that ran); if the "
+               "differences are large, check that the grid covers the problem ('grid_divisor'), "
+               "also for the default; if they are only rounding, widen 'tolerance' in the spec, or "
+               "give --atol or --rtol; for partial sums and the like, see 'scratch'",
                known->counts[WRONG], known->counts[WRONG] + known->counts[MEASURED]);
 }
 

@@ -17,6 +17,7 @@ typedef enum binding {
 typedef struct variants {
     size_t own_count;          /* of the spec's tunables, which come first */
     const char *own_condition; /* of their configuration; may be NULL */
+    double own_time;           /* in its record; 0 if it has none */
     kli_strings varied;        /* the values that changed in the program's run */
     bool follows_own;          /* a search of the spec's tunables */
 

@@ -200,7 +200,13 @@ static json_t *record_of(const tuner *t, const champion *winner, double default_
     json_put(environment, "device_name", kli_json_text(t->device_name));
     json_t *record = must(json_pack("{so so}", "config", point_json(c->model, &winner->point),
                                     "problem_size", kli_json_axes(c->problem)));
-    add_figures(record, winner, default_time);
+    /* libkl ranks a variant against the record that it follows, which other finals have timed. */
+    champion scaled = *winner;
+    if (c->variants && c->variants->own_time > 0 && default_time > 0) {
+        scaled.time *= c->variants->own_time / default_time;
+        default_time = c->variants->own_time;
+    }
+    add_figures(record, &scaled, default_time);
     json_put(record, "evaluations", json_integer((json_int_t)t->measurements.all.count));
     if (t->options->replay.no_verify)
         json_put(record, "verified", json_false());

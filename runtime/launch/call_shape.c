@@ -154,7 +154,9 @@ static kl_status spec_grid(const kli_call *call, kli_shaper *shaper) {
     if (model->divisor.axes[0]) {
         KLI_TRY(kli_eval_size(&model->divisor, &env, divisor));
         if (divisor[0] < 1 || divisor[1] < 1 || divisor[2] < 1)
-            return KLI_FAIL(KL_ERROR_SHAPE, "grid_divisor must be at least 1 on every axis");
+            return KLI_FAIL(KL_ERROR_SHAPE,
+                            "grid_divisor must be at least 1 on every axis, also for {%s}",
+                            call->variant->text);
     }
     const int64_t *tile = model->divisor.axes[0] ? divisor : shaper->block;
     if (!call->variant->tiling && only_grid_varies(call, shaper))

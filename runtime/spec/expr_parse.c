@@ -212,7 +212,8 @@ static kl_status read_name(parser *p, const char **name) {
             p->at += digits + 2;
         else if (*p->at == '[')
             return REFUSE(p, p->at,
-                          "an index must be a plain number; select() takes an expression");
+                          "an index must be a plain number; select() takes an expression. A "
+                          "buffer's contents cannot be read: pass the value under 'inputs'");
         else
             break;
     }

@@ -231,5 +231,8 @@ kl_status kli_read_expression(kli_names *names, const char *what, const char *te
                        : extra & KLI_READS_BLOCK   ? "the block size"
                        : extra & KLI_READS_PROBLEM ? "the problem size"
                                                    : "an argument";
-    return KLI_BLAME(names, text, "%s cannot depend on %s", what, read);
+    return KLI_BLAME(names, text, "%s cannot depend on %s%s", what, read,
+                     kli_equal(what, "problem_size") && extra & KLI_READS_CONFIG
+                         ? ", since wisdom is looked up by it; put the tunable in grid_divisor"
+                         : "");
 }

@@ -130,6 +130,7 @@ kl_status kli_wisdom_read(kli_wisdom *wisdom, const char *folder) {
     if (kli_strings_have(&wisdom->files, real))
         return KL_OK;
     KLI_NEED(kli_intern(wisdom->arena, &wisdom->files, real));
+    kli_log(KL_LOG_DEBUG, "reading %s", real);
     KLI_SCRATCH(scratch);
     char *text;
     kl_status status = kli_read_text(&scratch, path, KLI_MAX_WISDOM_SIZE, &text);

@@ -73,6 +73,8 @@ SPEC_CASE(yaml_nesting, "set: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "3:39
 CASE(member_without_its_struct, "struct P { int n; };\n__global__ void k(P p) {}\n",
      ENTRY "problem_size: n\n", "k.yaml:3:19", "did you mean 'p.n'?")
 SPEC_CASE(constant_without_colons, "block_size: HALO", "3:17", "needs '::' before it")
+SPEC_CASE(divisor_zero, "tune: {a: [4]}\n    grid_divisor: a / 64", "4:19",
+          "is 0 for the default, {a=4}")
 SPEC_CASE(key_cut_short, "grid_div: 1", "3:5", "did you mean 'grid_divisor'?")
 SPEC_CASE(axes_in_parentheses, "block_size: (8, max(n, 4))", "3:17", "as a list: [x, y]")
 SPEC_CASE(yaml_no_space, "block_size: 1\n    grid_size:[1]\n    auto: false", "4:5",

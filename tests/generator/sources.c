@@ -216,6 +216,18 @@ Test(sources, headers_under_any_spelling_and_condition) {
     CONTAINS(read_file("deps"), "lib\\ dir/sub/two.h");
 }
 
+Test(sources, make_generates_again_when_a_header_changes_or_goes) {
+    write_file("step.h", "#define STEP 111\n");
+    write_kernel("#include \"step.h\"\n__global__ void k(int *x) { *x = STEP; }", "kernels: {k: }");
+    write_file("Makefile",
+               "%.kl.c %.kl.h: %.yaml\n\t$(KLGEN) --depfile $*.kl.d $<\n-include k.kl.d\n");
+    succeeds(shell("make k.kl.h && make -q k.kl.h k.kl.c && touch -d '1 min ago' k.*"));
+    write_file("step.h", "#define STEP 222\n");
+    succeeds(shell("make k.kl.h && grep 222 k.kl.c && rm step.h"));
+    write_file("k.cu", "__global__ void k(int *x) { *x = 333; }");
+    succeeds(shell("make k.kl.c && grep 333 k.kl.c"));
+}
+
 Test(sources, an_error_in_a_header_is_shown_there) {
     write_file("inc/bad.h", "\n__device__ int f() { return nope; }\n");
     write_kernel("#include <bad.h>\n__global__ void k(int *x) { *x = f(); }", NULL);
