@@ -97,23 +97,32 @@ static const char *as_size(const kli_strings *axes) {
     return axes->count == 1 ? axes->items[0] : FORMAT("[%s]", joined(axes, ", "));
 }
 
+/* "(a * b)" gives "a * b". NULL unless the text is one product, or has no spaces. */
+static const char *as_product(const char *text) {
+    size_t length = strlen(text);
+    if (!strchr(text, ' '))
+        return text;
+    return *text == '(' && strcspn(text + 1, "()+-/%<>&|^?=,") == length - 2
+               ? copy_of(text + 1, length - 2)
+               : NULL;
+}
+
 /* Splits "(n + d - 1) / d", also with d - 1 worked out, into n and d. */
 static bool is_rounded_up(const char *grid, const char **problem, const char **divisor) {
     const char *slash = strstr(grid, ") / ");
     for (const char *next; slash && (next = strstr(slash + 1, ") / "));)
         slash = next;
-    if (*grid != '(' || !slash)
+    if (*grid != '(' || !slash || !(*divisor = as_product(slash + strlen(") / "))))
         return false;
-    *divisor = slash + strlen(") / ");
     const char *sum = copy_of(grid + 1, (size_t)(slash - grid - 1));
     int depth = 0;
     for (const char *c = sum; *c && depth >= 0; c++)
         depth += (*c == '(') - (*c == ')');
     char *end;
     long number = strtol(*divisor, &end, 10);
-    const char *endings[] = {FORMAT(" + %s - 1", *divisor),
+    const char *endings[] = {FORMAT(" + %s - 1", *divisor), FORMAT(" + (%s) - 1", *divisor),
                              *end ? "\n" : FORMAT(" + %ld", number - 1)};
-    for (size_t i = 0; !depth && !strchr(*divisor, ' ') && i < KLI_COUNT(endings); i++)
+    for (size_t i = 0; !depth && i < KLI_COUNT(endings); i++)
         if (kli_ends_with(sum, endings[i]))
             return (*problem = copy_of(sum, strlen(sum) - strlen(endings[i]))) != NULL;
     return false;
@@ -131,8 +140,11 @@ static void write_grid(const launch_sizes *sizes, kli_text *out) {
         PUSH(divisors, is_split ? divisor : "1");
         is_divided |= is_split;
     }
+    /* These macros become tunables, which a problem size cannot read. */
+    EACH (macro, sizes->macros)
+        is_divided &= !kli_mentions(as_size(&problem), *macro);
     kli_text_format(out, "    %s: %s\n", is_divided ? "problem_size" : "grid_size",
-                    as_size(&problem));
+                    as_size(is_divided ? &problem : &sizes->grid));
     if (is_divided && !kli_equal(as_size(&divisors), as_size(&sizes->block)))
         kli_text_format(out, "    grid_divisor: %s\n", as_size(&divisors));
 }

@@ -74,6 +74,23 @@ Test(specs, init_follows_the_launches) {
              "kl_launch_shrinks(kl_stream stream, kl_dim3 problem_size, float *x");
 }
 
+Test(specs, init_keeps_tunables_out_of_the_problem_size) {
+    write_kernel("#ifndef ITEMS\n#define ITEMS 4\n#endif\n"
+                 "__global__ void product(int n) {}\n__global__ void quotient(int n) {}\n"
+                 "__global__ void sum(int n) {}\n"
+                 "void run(int n) {\n"
+                 "  product<<<(n + 64 * ITEMS - 1) / (64 * ITEMS), 64>>>(n);\n"
+                 "  quotient<<<(n / ITEMS + 63) / 64, 64>>>(n);\n"
+                 "  sum<<<(n + 64 - ITEMS - 1) / (64 - ITEMS), 64>>>(n);\n}\n",
+                 NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    CONTAINS(spec, "    problem_size: n\n    grid_divisor: 64 * ITEMS\n");
+    CONTAINS(spec, "    grid_size: (n / ITEMS + 63) / 64\n");
+    CONTAINS(spec, "    grid_size: (n + 64 - ITEMS - 1) / (64 - ITEMS)\n");
+    write_file("k.yaml", spec);
+    succeeds(klgen("k.yaml"));
+}
+
 Test(specs, init_only_suggests_what_no_launch_shows) {
     write_kernel("#ifndef BLOCK_SIZE\n#define BLOCK_SIZE 128\n#endif\n#define TILE 4\n"
                  "__global__ void a(float *x, int n) { x[0] = BLOCK_SIZE * TILE; }\n"

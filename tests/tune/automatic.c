@@ -226,6 +226,25 @@ Test(automatic, a_kernel_without_tunables_gains_from_its_constants) {
     CONTAINS(kltune(0, "-n 6 remainders_2048.json"), "skipped");
 }
 
+static double figure_in(const char *record, const char *key) {
+    const char *found = strstr(record, key);
+    cr_assert_not_null(found, "%s", record);
+    return strtod(found + strlen(key), NULL);
+}
+
+/* Two finals time the two records, so a machine that slows down must not change their order. */
+Test(automatic, a_variants_time_is_in_proportion_to_the_record_that_it_follows) {
+    OK(kl_kernel_capture_next(kl_handle_tuned_remainders()));
+    OK(kl_launch_tuned_remainders(NULL, COUNT, 1024, 0, numbers(COUNT, 0, false)));
+    kltune(0, "-n 8 tuned_remainders_2048.json");
+    const char *wisdom = read_file("tuned_remainders.wisdom");
+    const char *variant = strstr(wisdom, "\n#");
+    cr_assert_not_null(variant, "%s", wisdom);
+    CONTAINS(variant, "modulus == 1024");
+    cr_assert(figure_in(variant, "\"default_time\":") == figure_in(wisdom, "\"time\":"), "%s",
+              wisdom);
+}
+
 Test(automatic, a_record_requires_every_integer_whatever_its_name) {
     const kl_dim3 threads = {256, 1, 1};
     OK(kl_kernel_capture_next(kl_handle_clashing()));

@@ -23,6 +23,8 @@ kernels:
   counts_in_block: {}
   with_lambda: {}
   remainders: {buffers: {out: n}}
+  tuned_remainders:
+    {function: remainders, buffers: {out: n}, tune: {threads: [64, 32]}, block_size: threads}
   clashing: {problem_size: ~, block_size: ~}
   sized_at_launch: {function: indices, problem_size: ~, block_size: ~}
   by_occupancy: {function: through_helper, block_size: auto}

@@ -1,4 +1,6 @@
+#include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "addons/common/spelling.h"
 #include "klgen/devices.h"
@@ -52,7 +54,8 @@ Test(wisdom, reads_files_as_people_save_them) {
     cr_assert_str_eq(best(8, 1), "5 capability");
     cr_assert_str_eq(kli_config_text(&arena, &model, ranking.candidates[0].record->config),
                      "threads=64, ITEMS=1, fast=true, T='long long'");
-    cr_assert_str_empty(logged());
+    cr_assert_str_eq(logged(),
+                     text_of("note: reading %s\n", realpath("fill.wisdom", (char[PATH_MAX]){0})));
 }
 
 #define SWAPPED                                                                                    \
