@@ -136,8 +136,57 @@ static void check_spelling(const kernel *k, const char *tunable) {
                kli_suggestion_text(&meant));
 }
 
+static bool is_string(const kli_expr *e) {
+    return e->op == KLI_OP_CONSTANT && e->constant.kind == KLI_STRING;
+}
+
+/* An instance's 'float' rightly differs from 'float2', so there only the letter case counts. */
+static void check_compared_string(const kernel *k, const kli_expr *name, const kli_expr *text) {
+    if (!is_string(text))
+        return;
+    kli_suggestion meant = {.word = text->constant.string};
+    if (is_string(name) && strcasecmp(name->constant.string, meant.word) == 0)
+        meant.best = name->constant.string;
+    if (name->op == KLI_OP_TUNABLE)
+        EACH (value, k->model.tunables.items[name->index].values) {
+            if (kli_value_equal(*value, text->constant))
+                return;
+            if (value->kind == KLI_STRING)
+                kli_suggest(&meant, value->string);
+        }
+    if (meant.best && !kli_equal(meant.best, meant.word))
+        report(place_of((kli_blame){text->source, 0}, k->at), "warning",
+               "this comparison never finds '%s'%s", meant.word, kli_suggestion_text(&meant));
+}
+
+static void check_comparisons(const kernel *k, const kli_expr *e) {
+    if (!e)
+        return;
+    if (e->op == KLI_OP_EQUAL || e->op == KLI_OP_NOT_EQUAL) {
+        size_t text = is_string(e->operands[1]);
+        check_compared_string(k, e->operands[1 - text], e->operands[text]);
+    }
+    for (size_t i = 0; i < e->operand_count; i++)
+        check_comparisons(k, e->operands[i]);
+}
+
+static void check_compared_strings(const kernel *k) {
+    const kli_model *m = &k->model;
+    EACH (e, m->restrictions)
+        check_comparisons(k, *e);
+    EACH (e, m->template_args)
+        check_comparisons(k, *e);
+    EACH (macro, m->macros)
+        check_comparisons(k, macro->value);
+    const kli_size_exprs *sizes[] = {&m->problem, &m->block, &m->divisor, &m->grid, &m->cluster};
+    for (size_t i = 0; i < 3 * KLI_COUNT(sizes); i++)
+        check_comparisons(k, sizes[i / 3]->axes[i % 3]);
+    check_comparisons(k, m->shared_memory);
+}
+
 void check_likely_slips(const kernel *k) {
     const kl_spec *spec = &k->spec;
+    check_compared_strings(k);
     for (size_t i = 0; i < k->model.tunables.count; i++)
         if (!(tunables_in_use(&k->model) >> i & 1))
             check_spelling(k, spec->tune[i].name);

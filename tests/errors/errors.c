@@ -180,6 +180,13 @@ Test(errors, likely_slips_get_a_warning) {
                                                "uses the tunable 'PADD'; did you mean 'PAD'?");
     CONTAINS(WARNINGS("tune: {pad: [0, 1]}"), "did you mean 'PAD'?");
     LACKS(WARNINGS("tune: {pad: [1, 2], other: [1]}\n    block_size: pad"), "warning");
+#define MODES "tune: {mode: [fast, fast2]}\n    restrictions: "
+    CONTAINS(WARNINGS(MODES "mode != 'fats'"),
+             "k.yaml:4:19: warning: this comparison never finds 'fats'; did you mean 'fast'?");
+    LACKS(WARNINGS(MODES "mode != 'fast2'"), "warning");
+#define TYPES "for: {T: [float, double]}\n    shared_memory: "
+    CONTAINS(WARNINGS(TYPES "8 * (T == 'Double')"), "did you mean 'double'?");
+    LACKS(WARNINGS(TYPES "8 * (T == 'float2')"), "warning");
 #define SQUARE "problem_size: [n, n]\n    block_size: [8, 4]\n    grid_divisor: "
     CONTAINS(WARNINGS(SQUARE "8"), "k.yaml:5:19: warning: grid_divisor has no y axis");
     LACKS(WARNINGS(SQUARE "[8, 1]"), "warning");
