@@ -13,10 +13,16 @@ typedef struct span {
 
 typedef LIST(span) spans;
 
+typedef struct kernel_parameter {
+    const char *name;
+    bool is_integer;
+    kli_strings integer_members;
+} kernel_parameter;
+
 typedef struct follower {
     const item *caller;
     spans arguments;
-    kli_strings parameters; /* NULL for one that is no integer */
+    LIST(kernel_parameter) parameters;
     kli_strings macros;
 } follower;
 
@@ -81,8 +87,9 @@ static bool changes(const follower *f, const word *name, const token *after) {
         size_t length = strspn(text, "+-*/%&|^<>");
         bool is_assigned =
             text[length] == '=' && text[length + 1] != '=' && (length != 1 || !strchr("<>", *text));
-        if (is_assigned || may_be_referred_to(f, t) || kli_starts_with(text, "++") ||
-            kli_starts_with(text, "--") || token_is(t - 1, "&") ||
+        bool calls_method = next > t + 1 && *text == '(';
+        if (is_assigned || calls_method || may_be_referred_to(f, t) ||
+            kli_starts_with(text, "++") || kli_starts_with(text, "--") || token_is(t - 1, "&") ||
             (t[-1].word == t[-2].word && strchr("+-", *t[-1].word->text)))
             return true;
     }
@@ -151,7 +158,7 @@ static kli_strings follow_size(follower *f, spans parts, const token *from, int 
     return axes;
 }
 
-/* The parameter that is given just this variable, or this member of one. */
+/* The parameter, or member of one, that has the value of this variable or member. */
 static const char *parameter_for(const follower *f, const token **at, const token *end,
                                  const token *from) {
     for (size_t i = 0; i < f->arguments.count && i < f->parameters.count; i++) {
@@ -162,11 +169,15 @@ static const char *parameter_for(const follower *f, const token **at, const toke
                (is_name(own) || kli_is_one_of(own->word->text, ". ->"));
              own++)
             given.first++;
-        if (f->parameters.items[i] && given.first == given.end && own > *at &&
-            (own == end || !kli_is_one_of(own->word->text, ". -> [ (")) &&
+        const kernel_parameter *p = &f->parameters.items[i];
+        bool is_member = own + 1 < end && token_is(own, ".") &&
+                         kli_strings_have(&p->integer_members, own[1].word->text);
+        const token *after = is_member ? own + 2 : own;
+        if (*p->name && (p->is_integer || is_member) && given.first == given.end && own > *at &&
+            (after == end || !kli_is_one_of(after->word->text, ". -> [ (")) &&
             !(from && changes(f, (*at)->word, from))) {
-            *at = own - 1;
-            return f->parameters.items[i];
+            *at = after - 1;
+            return is_member ? FORMAT("%s.%s", p->name, own[1].word->text) : p->name;
         }
     }
     return NULL;
@@ -262,16 +273,28 @@ static void read_launch(follower *f, const token *open, launch_sizes *sizes, kli
     sizes->launches++;
 }
 
+static bool is_integer(CXCursor declared) {
+    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(declared)).kind;
+    return kind > CXType_Bool && kind <= CXType_LongLong;
+}
+
+static kernel_parameter parameter_of(CXCursor declared) {
+    kernel_parameter p = {.name = take_string(clang_getCursorSpelling(declared)),
+                          .is_integer = is_integer(declared)};
+    CXCursor type = clang_getTypeDeclaration(clang_getCanonicalType(clang_getCursorType(declared)));
+    cursors members = children_of(type);
+    EACH (member, members)
+        if (member->kind == CXCursor_FieldDecl && is_integer(*member))
+            PUSH(p.integer_members, take_string(clang_getCursorSpelling(*member)));
+    return p;
+}
+
 launch_sizes sizes_in_launches(const outline *o, const declaration *d) {
     follower f = {0};
     cursors children = children_of(d->cursor);
-    EACH (child, children) {
-        enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(*child)).kind;
-        const char *name = take_string(clang_getCursorSpelling(*child));
+    EACH (child, children)
         if (child->kind == CXCursor_ParmDecl)
-            PUSH(f.parameters,
-                 kind > CXType_Bool && kind <= CXType_LongLong && *name ? name : NULL);
-    }
+            PUSH(f.parameters, parameter_of(*child));
     launch_sizes sizes = {0};
     kli_strings shared = {0};
     EACH (i, o->items) {

@@ -56,6 +56,8 @@ typedef struct job {
     double first_whole_at;
 } job;
 
+static const char tuned_already[] = "is tuned already";
+
 static struct {
     const char *captures;
     double profile_time;
@@ -241,7 +243,7 @@ static const char *choose_cases(job *j) {
         else if (c->is_pinned)
             c->verdict = "is pinned";
         else if (c->is_tuned && !renews && kli_equal(j->options.conflict, "ignore"))
-            c->verdict = "is tuned already";
+            c->verdict = tuned_already;
         else if ((fmax(weight_of(j, c), weight_as_stand_in(j, c)) < LEAST_SHARE * j->total &&
                   !renews) ||
                  patterns.count == MOST_CASES)
@@ -304,26 +306,45 @@ static void print_table(const job *j) {
         else
             printf("%11s %11s  %s", "-", "-",
                    !r                    ? c->verdict
-                   : r->was_skipped      ? "is tuned already"
+                   : r->was_skipped      ? tuned_already
                    : !c->item->was_begun ? "no time was left"
                                          : "failed");
         printf(has_sibling(j, c) && *c->baked ? "  (bakes in %s)\n" : "\n", c->baked);
     }
 }
 
+static void print_how_to_go_on(const job *j) {
+    bool was_cut_short = false;
+    bool was_tuned = false;
+    EACH (c, j->cases) {
+        const batch_item *item = (*c)->item;
+        was_cut_short |= item && item->result.was_cut_short;
+        was_tuned |= item ? item->result.was_skipped : (*c)->verdict == tuned_already;
+    }
+    if (was_cut_short)
+        puts("The time ran out before every search had ended. To go on from there, run this again "
+             "with --force.");
+    else if (was_tuned)
+        puts("A kernel is tuned already if the program found a record for it, embedded or in a "
+             "wisdom folder. --force tunes it again.");
+}
+
 /* The profile has what the program ran, and the finals how much faster the winner is. */
 static void print_gain(const job *j) {
     double saved = 0;
     bool has_wisdom = false;
+    bool has_news = false;
     EACH (c, j->cases) {
         const tune_result *r = (*c)->item ? &(*c)->item->result : NULL;
         bool has_record = r && !r->why_not && r->time > 0;
-        has_wisdom |= has_record || ((*c)->is_tuned && !(*c)->is_pinned);
+        has_news |= has_record;
+        has_wisdom |= (*c)->is_tuned && !(*c)->is_pinned;
         if (has_record && r->captured_time > 0)
             saved += (*c)->time * (1 - r->time / r->captured_time);
     }
-    if (!has_wisdom) {
-        puts("\nNo kernel got wisdom, so the program runs as before.");
+    if (!has_news && !(has_wisdom && list_files(&heap, j->options.output, "", ".wisdom").count)) {
+        printf("\nNo kernel got %swisdom, so the program runs as before.\n",
+               has_wisdom ? "new " : "");
         return;
     }
     kli_strings words = {0};
@@ -398,6 +419,7 @@ static kl_status run_job(job *j, bool *is_good) {
                             patterns, &(program_run){.has_done_enough = has_captures, .user = j}));
     *is_good = tune_cases(j);
     print_table(j);
+    print_how_to_go_on(j);
     print_gain(j);
     return KL_OK;
 }

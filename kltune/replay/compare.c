@@ -79,10 +79,12 @@ static const char *explain(const tools *t, bases where, const piece *p) {
 
 kl_status compare_pieces(tools *t, action how, bases where, pieces *all, const char **flaw) {
     KLI_TRY(tools_run(t, how, 0, where, all));
-    *flaw = NULL;
+    const piece *blamed = NULL;
+    /* A long overrun also spoils what lies behind its buffer, so it is the one to name. */
     EACH (p, *all)
-        if (!*flaw &&
+        if ((!blamed || (p->role == PAST_END && blamed->role != PAST_END)) &&
             (p->found.different || p->found.untouched > p->span.numbers / UNTOUCHED_SHARE))
-            *flaw = explain(t, where, p);
+            blamed = p;
+    *flaw = blamed ? explain(t, where, blamed) : NULL;
     return KL_OK;
 }

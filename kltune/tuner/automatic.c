@@ -63,9 +63,14 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     double deadline = kli_seconds() + seconds;
     *result = (tune_result){0};
     KLI_TRY(has_own ? tune(c, options, OWN_SHARE * seconds, result) : KL_OK);
-    if (result->was_skipped || result->evaluations >= options->evaluations ||
-        (has_own && kli_seconds() > deadline))
+    if (result->was_skipped || result->evaluations >= options->evaluations)
         return KL_OK;
+    if (has_own && kli_seconds() > deadline) {
+        printf("%s: no time is left for the automatic variants\n", c->label);
+        fflush(stdout);
+        result->was_cut_short = true;
+        return KL_OK;
+    }
 
     variants *v = NEW(variants, 1);
     *v = (variants){.own_condition = result->condition,

@@ -82,15 +82,19 @@ void show_progress(tuner *t, bool has_improved) {
     const measurement *best = t->measurements.best;
     const measurement *of_default = measurements_find(t, &t->default_point);
     char time[NUMBER_SIZE] = "none";
-    char gain[NUMBER_SIZE] = "";
+    char default_time[NUMBER_SIZE] = "";
     if (best)
         print_duration(time, best->time);
     if (best && of_default && of_default->verdict == MEASURED)
-        snprintf(gain, sizeof gain, " (%.2fx)", of_default->time / best->time);
+        print_duration(default_time, of_default->time);
     double left = seconds_left(t, now);
     char line[160];
-    snprintf(line, sizeof line, "%zu tried, best %s%s, %.0f:%02.0f left", t->measurements.all.count,
-             time, gain, floor(ceil(left) / 60), fmod(ceil(left), 60));
+    snprintf(line, sizeof line, "%zu tried, best %s%s%s, %.0f:%02.0f left",
+             t->measurements.all.count, time,
+             !*default_time         ? ""
+             : t->capture->variants ? ", as written "
+                                    : ", default ",
+             default_time, floor(ceil(left) / 60), fmod(ceil(left), 60));
     if (draws) {
         struct winsize window = {0};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);

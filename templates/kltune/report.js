@@ -88,10 +88,11 @@ function bestConfiguration(t) {
 
 function charts(t) {
   const near = t.sorted.filter(time => time <= 1.05 * t.sorted[0]).length;
+  const finals = t.from_finals ? " The marked times are from the finals, which measure again after the search." : "";
   return html("div", {class: "columns"},
-    card("Best so far", "Against the time spent tuning. Each dot is a configuration.", progressChart(t)),
+    card("Best so far", "Against the time spent tuning. Each dot is a configuration." + finals, progressChart(t)),
     card("Spread of times", count(near) + " of " + count(t.sorted.length) + " within 5% of the fastest; the median takes " +
-         factor(quantile(t.sorted, 0.5) / t.sorted[0]) + " as long.", spreadChart(t)));
+         factor(quantile(t.sorted, 0.5) / t.sorted[0]) + " as long." + finals, spreadChart(t)));
 }
 
 // A group for each value, or for each range of them where there are many.

@@ -91,6 +91,26 @@ Test(specs, init_keeps_tunables_out_of_the_problem_size) {
     succeeds(klgen("k.yaml"));
 }
 
+Test(specs, init_follows_the_integer_members_of_a_struct) {
+    write_kernel("struct P { int n; float x; void grow() { n++; } };\n"
+                 "template <class T> struct Q { int n; T x; };\n"
+                 "__global__ void plain(P p) {}\n__global__ void real(P p) {}\n"
+                 "__global__ void grown(P p) {}\n"
+                 "template <class T> __global__ void generic(Q<T> q) {}\n"
+                 "void run(P a, P b, Q<float> c) {\n"
+                 "  plain<<<(a.n + 63) / 64, 64>>>(a); real<<<a.x, 64>>>(a);\n"
+                 "  int blocks = b.n; b.grow(); grown<<<blocks, 64>>>(b);\n"
+                 "  generic<float><<<c.n, 64>>>(c);\n}\n",
+                 NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    CONTAINS(spec, "function: plain\n    problem_size: p.n\n");
+    CONTAINS(spec, "function: real\n    # problem_size: ...");
+    CONTAINS(spec, "function: grown\n    # problem_size: ...");
+    CONTAINS(spec, "function: generic\n    grid_size: q.n\n");
+    write_file("k.yaml", spec);
+    succeeds(klgen("k.yaml"));
+}
+
 Test(specs, init_only_suggests_what_no_launch_shows) {
     write_kernel("#ifndef BLOCK_SIZE\n#define BLOCK_SIZE 128\n#endif\n#define TILE 4\n"
                  "__global__ void a(float *x, int n) { x[0] = BLOCK_SIZE * TILE; }\n"

@@ -42,7 +42,7 @@ __global__ void flawed(int n, int *out, int *in) {
     if (MODE == WRITES_INPUT && i == 5)
         in[i] = 0;
     if (MODE == OVERRUNS && i == 0)
-        out[n] = 0;
+        out[n] = out[0] = 0; // the overrun is named, whatever else is wrong
 }
 
 // Each result is off by a fraction of ERROR.

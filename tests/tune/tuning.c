@@ -294,6 +294,10 @@ Test(tuning, run_tunes_what_takes_the_time_and_only_once) {
     cr_assert_str_eq(shell("ls wisdom").output, "kltune-journals\nupdate.wisdom\n");
     CONTAINS(read_file("wisdom/update.wisdom"), ", 0], \"problem_size\": [256, 1, 1]");
     CONTAINS(kltune(0, "run -t 5 -o wisdom -- \"$TUNED_APP\" 256 2000"), "is tuned already");
+    output =
+        shell("KERNEL_LAUNCHER_WISDOM=wisdom \"$KLTUNE\" run -o fresh -- \"$TUNED_APP\" 256 2000")
+            .output;
+    CONTAINS(output, "--force tunes it again.\n\nNo kernel got new wisdom");
     CONTAINS(kltune(1, "run -- false"), "ended with status 1");
     CONTAINS(kltune(1, "run -- true"), "no launch of true was timed");
     CONTAINS(kltune(1, "run -- ./absent"), "cannot run ./absent");
@@ -421,4 +425,5 @@ Test(tuning, run_tunes_the_heaviest_even_if_the_time_runs_out) {
     CONTAINS(read_file("wisdom/update.wisdom"),
              text_of("\"problem_size\": [%ld, 1, 1]", strtol(heaviest, NULL, 10)));
     SAME(occurrences(output, "no time was left"), 2);
+    CONTAINS(output, "run this again with --force");
 }

@@ -225,7 +225,8 @@ static void begin_if_forked(void) {
     if (!owner || owner == getpid())
         return;
     owner = getpid();
-    oldest = newest = 0;
+    oldest = newest; /* the events in flight are the parent's */
+    first_launch = 0;
     KLI_EACH (r, rows) {
         (*r)->launches = (*r)->timed = (*r)->compiles = (*r)->cache_hits = 0;
         (*r)->milliseconds = (*r)->compile_seconds = 0;
