@@ -214,6 +214,9 @@ static const char *entry_text(starter *s, const parse *p) {
             PUSH(s->notes,
                  FORMAT("If %s changes only the speed, give it in 'tune' and not in 'template'.",
                         each->name));
+    if (strstr(joined(&s->notes, ""), "changes only the speed"))
+        PUSH(s->notes,
+             "A tunable that changes how much one block covers belongs in 'grid_divisor' too.");
     if (s->tunables.count)
         kli_text_format(&out, "    tune:\n      %s\n", joined(&s->tunables, "\n      "));
     if (!s->pragmas)

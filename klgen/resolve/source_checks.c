@@ -1,4 +1,7 @@
 #include "klgen/resolve/source_checks.h"
+
+#include <sys/param.h>
+
 #include "spec/config.h"
 
 static bool is_spec_macro(const kli_model *model, const char *name) {
@@ -109,8 +112,8 @@ void check_variable_templates(const kernel *k) {
     }
 }
 
-static uint64_t tunables_in_use(const kli_model *m) {
-    uint64_t used = m->code_tunables | m->block.tunables | m->divisor.tunables | m->grid.tunables |
+static uint64_t tunables_of_launch(const kli_model *m) {
+    uint64_t used = m->block.tunables | m->divisor.tunables | m->grid.tunables |
                     m->cluster.tunables | (m->shared_memory ? m->shared_memory->tunables : 0);
     for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++)
         used |= m->attributes[i] ? m->attributes[i]->tunables : 0;
@@ -118,7 +121,7 @@ static uint64_t tunables_in_use(const kli_model *m) {
 }
 
 /* Kernels may share tunables that only some of them use, so it takes a likely meaning too. */
-static void check_spelling(const kernel *k, const char *tunable) {
+static void check_spelling(const kernel *k, const char *tunable, bool shapes_launch) {
     kli_suggestion meant = {.word = tunable};
     EACH (f, k->reach->o->files)
         EACH (d, (*f)->directives)
@@ -130,10 +133,20 @@ static void check_spelling(const kernel *k, const char *tunable) {
     EACH (name, k->template_names)
         if (kli_model_tunable(&k->model, *name) == SIZE_MAX)
             kli_suggest(&meant, *name);
-    if (meant.best && !kli_equal(meant.best, tunable))
-        report(place_of((kli_blame){tunable, 0}, k->at), "warning",
-               "neither '%s' nor its launch uses the tunable '%s'%s", k->name, tunable,
-               kli_suggestion_text(&meant));
+    if (!meant.best || kli_equal(meant.best, tunable))
+        return;
+    place at = place_of((kli_blame){tunable, 0}, k->at);
+    /* BLOCK_Y rightly differs from the code's BLOCK_X. */
+    bool is_same_word =
+        strncasecmp(tunable, meant.best, MIN(strlen(tunable), strlen(meant.best))) == 0;
+    if (!shapes_launch)
+        report(at, "warning", "neither '%s' nor its launch uses the tunable '%s'%s", k->name,
+               tunable, kli_suggestion_text(&meant));
+    else if (is_same_word)
+        report(at, "warning",
+               "the tunable '%s' changes the launch of '%s' but not its code%s If not, give it "
+               "'macro: false'",
+               tunable, k->name, kli_suggestion_text(&meant));
 }
 
 static bool is_string(const kli_expr *e) {
@@ -188,8 +201,8 @@ void check_likely_slips(const kernel *k) {
     const kl_spec *spec = &k->spec;
     check_compared_strings(k);
     for (size_t i = 0; i < k->model.tunables.count; i++)
-        if (!(tunables_in_use(&k->model) >> i & 1))
-            check_spelling(k, spec->tune[i].name);
+        if (!(k->model.code_tunables >> i & 1) && spec->tune[i].macro != KL_MACRO_NEVER)
+            check_spelling(k, spec->tune[i].name, tunables_of_launch(&k->model) >> i & 1);
     for (size_t axis = 1; axis < 3 && spec->grid_divisor[0]; axis++)
         if (!spec->grid_divisor[axis] && spec->problem_size[axis] && spec->block_size[axis] &&
             !kli_equal(spec->block_size[axis], "1"))

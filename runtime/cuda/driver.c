@@ -40,7 +40,9 @@ static kl_status bind_functions(void) {
 
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library)
-        return KLI_FAIL(KL_ERROR_NO_DEVICE, "no NVIDIA driver, so no GPU to launch on (%s)",
+        return KLI_FAIL(KL_ERROR_NO_DEVICE,
+                        "no NVIDIA driver, so no GPU to launch on (%s); "
+                        "KERNEL_LAUNCHER_LOCATION=host runs kernels on the CPU",
                         dlerror());
     get_address get;
     void *address = dlsym(library, "cuGetProcAddress_v2");

@@ -80,7 +80,9 @@ static kl_status find_symbol(const kl_kernel *kernel, const char *name, const vo
         if (!kli_equal((*symbol)->name, name))
             continue;
         if (size > room)
-            return KLI_FAIL(KL_ERROR_ARGUMENT, "%s: %zu bytes do not fit in the %zu of symbol '%s'",
+            return KLI_FAIL(KL_ERROR_ARGUMENT,
+                            "%s: %zu bytes do not fit in the %zu of symbol '%s'; a generated "
+                            "setter counts elements, not bytes",
                             own, size, room, name);
         return values || !size ? KL_OK
                                : KLI_FAIL(KL_ERROR_ARGUMENT,

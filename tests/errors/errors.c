@@ -179,7 +179,10 @@ Test(errors, likely_slips_get_a_warning) {
     CONTAINS(WARNINGS("tune: {PADD: [0, 1]}"), "k.yaml:3:12: warning: neither 'k' nor its launch "
                                                "uses the tunable 'PADD'; did you mean 'PAD'?");
     CONTAINS(WARNINGS("tune: {pad: [0, 1]}"), "did you mean 'PAD'?");
-    LACKS(WARNINGS("tune: {pad: [1, 2], other: [1]}\n    block_size: pad"), "warning");
+    CONTAINS(WARNINGS("tune: {PADS: [1, 2]}\n    block_size: PADS"),
+             "but not its code; did you mean 'PAD'?");
+    LACKS(WARNINGS("tune: {pad: {values: [1, 2], macro: false}}\n    block_size: pad"), "warning");
+    LACKS(WARNINGS("tune: {PAX: [1, 2], other: [1]}\n    block_size: PAX"), "warning");
 #define MODES "tune: {mode: [fast, fast2]}\n    restrictions: "
     CONTAINS(WARNINGS(MODES "mode != 'fats'"),
              "k.yaml:4:19: warning: this comparison never finds 'fats'; did you mean 'fast'?");

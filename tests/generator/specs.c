@@ -63,7 +63,7 @@ Test(specs, init_follows_the_launches) {
              "    problem_size: [nx, ny]\n    grid_divisor: [16, 1]\n    block_size: [16, 8]\n");
     CONTAINS(spec,
              "    problem_size: n\n    block_size: 256\n    # If forward changes only the speed");
-    CONTAINS(spec, "template: {forward: true}");
+    CONTAINS(spec, "belongs in 'grid_divisor' too.\n    template: {forward: true}");
     CONTAINS(spec, "function: shrinks\n    # problem_size: ...");
     CONTAINS(spec, "function: differs\n    # problem_size: ...");
     CONTAINS(spec, "  # unused:\n");
