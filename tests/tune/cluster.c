@@ -82,7 +82,7 @@ Test(cluster, tasks_of_a_job_array_divide_the_captures_and_write_one_file) {
 
 Test(cluster, each_device_is_a_shard) {
     capture_a_space();
-    CONTAINS(kltune(0, "wide_1000.json --devices 0,0 -s random"), "shard 1/2");
+    CONTAINS(kltune(0, "wide_1000.json --devices 0,0 -s random -t 600"), "shard 1/2");
     check_no_repeats(200);
     CONTAINS(kltune(0, "wide_1000.json --devices all -f"), "200 in the journal");
 }

@@ -113,7 +113,7 @@ Test(launchers, captures_of_ranks_that_never_come_are_taken_over) {
 
 Test(launchers, the_capture_of_a_rank_that_died_is_taken_over) {
     capture_wide(2);
-    shell("PMI_RANK=1 PMI_SIZE=2 \"$KLTUNE\" wide_*.json & until grep -qs measured "
+    shell("PMI_RANK=1 PMI_SIZE=2 \"$KLTUNE\" wide_*.json -t 600 & until grep -qs measured "
           "kltune-journals/*; do kill -0 $! || exit; sleep 0.02; done; kill -KILL $!; wait");
     /* As if it had been on another node, where only its silence shows. */
     succeeding("for claim in kltune-journals/.claims/*; do echo elsewhere 1 >$claim; done");
@@ -132,7 +132,7 @@ Test(launchers, a_job_on_another_model_of_gpu_keeps_no_capture_from_this_one) {
     capture_wide(1);
     use_fake_driver();
     const char *output =
-        shell("PMIX_RANK=1 \"$KLTUNE\" wide_1.json --no-verify >other 2>&1 & until "
+        shell("PMIX_RANK=1 \"$KLTUNE\" wide_1.json -t 600 --no-verify >other 2>&1 & until "
               "grep -qs measured kltune-journals/*; do kill -0 $! || exit; sleep "
               "0.02; done; PMIX_RANK=0 " TUNE " --no-verify; kill $!; wait")
             .output;

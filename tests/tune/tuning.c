@@ -146,10 +146,11 @@ Test(tuning, survives_an_interrupt_and_a_kill_in_a_huge_space) {
     OK(kl_launch_wide(NULL, N, numbers(N, 0, false)));
     static const char *const signals[] = {"INT", "KILL"};
     for (int i = 0; i < 2; i++) {
-        outcome result = shell(text_of(
-            "\"$KLTUNE\" wide_1000.json & until [ \"$(cat kltune-journals/* 2>/dev/null | wc -l)\" "
-            "-gt %zu ]; do kill -0 $! || exit; sleep 0.02; done; kill -%s $!; wait $!",
-            in_journals("\n") + 20, signals[i]));
+        outcome result = shell(
+            text_of("\"$KLTUNE\" wide_1000.json -t 600 & until [ \"$(cat kltune-journals/* "
+                    "2>/dev/null | wc -l)\" "
+                    "-gt %zu ]; do kill -0 $! || exit; sleep 0.02; done; kill -%s $!; wait $!",
+                    in_journals("\n") + 20, signals[i]));
         CONTAINS(result.output, i ? "in the journal" : "the same command resumes");
         SAME(count_files("*.wisdom"), 0);
     }
