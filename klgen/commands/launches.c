@@ -82,7 +82,9 @@ static bool changes(const follower *f, const word *name, const token *after) {
     for (const token *t = after + 1; t + 3 < end_of(f->caller); t++) {
         if (t->word != name || t->local == t)
             continue;
-        const token *next = token_is(t + 1, ".") ? t + 3 : t + 1;
+        const token *next = t + 1;
+        while (next + 2 < end_of(f->caller) && kli_is_one_of(next->word->text, ". ->"))
+            next += 2;
         const char *text = f->caller->file->source.text + next->begin;
         size_t length = strspn(text, "+-*/%&|^<>");
         bool is_assigned =

@@ -111,6 +111,21 @@ Test(specs, init_follows_the_integer_members_of_a_struct) {
     succeeds(klgen("k.yaml"));
 }
 
+Test(specs, init_sees_a_member_change_at_any_depth) {
+    write_kernel("struct P { int n; }; struct Outer { P in; };\n"
+                 "__global__ void nested(P p) {}\n__global__ void pointed(int n) {}\n"
+                 "__global__ void kept(P p) {}\n"
+                 "void run(Outer a, P *b, Outer *c) {\n"
+                 "  int x = a.in.n; a.in.n *= 2; nested<<<x, 64>>>(a.in);\n"
+                 "  int y = b->n; b->n++; pointed<<<y, 64>>>(b->n);\n"
+                 "  int z = c->in.n; kept<<<z, 64>>>(c->in);\n}\n",
+                 NULL);
+    const char *spec = succeeds(klgen("init k.cu"));
+    CONTAINS(spec, "function: nested\n    # problem_size: ...");
+    CONTAINS(spec, "function: pointed\n    # problem_size: ...");
+    CONTAINS(spec, "function: kept\n    grid_size: p.n\n");
+}
+
 Test(specs, init_only_suggests_what_no_launch_shows) {
     write_kernel("#ifndef BLOCK_SIZE\n#define BLOCK_SIZE 128\n#endif\n#define TILE 4\n"
                  "__global__ void a(float *x, int n) { x[0] = BLOCK_SIZE * TILE; }\n"
