@@ -24,8 +24,8 @@ _klgen_add_folder(spec build.c combinations.c constants.c entry.c example.c incl
 _klgen_add_folder(clang conditions.c constants.c cxx_names.c functors.c instance.c kernels.c
                         launched.c layout.c parse.c parse_errors.c signature.c survey.c symbols.c
                         template_args.c types.c variables.c variants.c views.c)
-_klgen_add_folder(resolve automatic.c code.c entries.c numbers.c parameters.c resolve.c sharing.c
-                          source_checks.c)
+_klgen_add_folder(resolve automatic.c code.c entries.c expressions.c numbers.c parameters.c resolve.c
+                          sharing.c slips.c source_checks.c)
 _klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c cxx_types.c embed.c emit.c
                        emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c trim.c
                        user_types.c wisdom.c wrapped.c)

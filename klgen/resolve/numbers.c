@@ -1,7 +1,7 @@
 #include "klgen/resolve/numbers.h"
 
 #include "klgen/clang/types.h"
-#include "spec/keys.h"
+#include "klgen/resolve/expressions.h"
 
 /* In the order of C's conversions, from int on. */
 typedef enum number_type {
@@ -111,22 +111,7 @@ static void check_expression(const kernel *k, const kli_expr *expr) {
 }
 
 void check_rounding(const kernel *k) {
-    const kli_model *model = &k->model;
-    KLI_EACH_KEY (key) {
-        if (key->in_model && key->kind == KLI_KEY_EXPRESSION)
-            check_expression(k, *KLI_IN_MODEL(const kli_expr *, model, key));
-        for (size_t axis = 0; key->kind == KLI_KEY_SIZE && axis < 3; axis++)
-            check_expression(k, KLI_IN_MODEL(kli_size_exprs, model, key)->axes[axis]);
-        if (key->kind == KLI_KEY_EXPRESSIONS)
-            EACH (expr, *KLI_IN_MODEL(kli_exprs, model, key))
-                check_expression(k, *expr);
-    }
-    EACH (macro, model->macros)
-        check_expression(k, macro->value);
-    for (size_t i = 0; i < KLI_ATTRIBUTE_COUNT; i++)
-        check_expression(k, model->attributes[i]);
-    for (size_t i = 0; model->lengths && i < model->parameter_count; i++)
-        check_expression(k, model->lengths[i]);
+    check_each_expression(k, check_expression);
 }
 
 static bool is_truth(const kli_expr *expr) {

@@ -12,6 +12,7 @@
 #include "klgen/resolve/numbers.h"
 #include "klgen/resolve/parameters.h"
 #include "klgen/resolve/sharing.h"
+#include "klgen/resolve/slips.h"
 #include "klgen/resolve/source_checks.h"
 #include "klgen/spec/build.h"
 #include "klgen/spec/entry.h"

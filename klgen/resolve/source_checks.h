@@ -11,7 +11,6 @@ void check_macro_use(const kernel *k, const reach *code, const parse *p);
 
 void check_variable_templates(const kernel *k);
 
-/* Warns of what is valid but seldom meant: a misspelt tunable, and a missing axis. */
-void check_likely_slips(const kernel *k);
+bool is_spec_macro(const kli_model *model, const char *name);
 
 #endif

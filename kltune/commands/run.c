@@ -329,6 +329,11 @@ static void print_how_to_go_on(const job *j) {
              "wisdom folder. --force tunes it again.");
 }
 
+static size_t count_files(const char *folder, const char *prefix, const char *suffix) {
+    KLI_SCRATCH(arena);
+    return list_files(&arena, folder, prefix, suffix).count;
+}
+
 /* The profile has what the program ran, and the finals how much faster the winner is. */
 static void print_gain(const job *j) {
     double saved = 0;
@@ -342,7 +347,7 @@ static void print_gain(const job *j) {
         if (has_record && r->captured_time > 0)
             saved += (*c)->time * (1 - r->time / r->captured_time);
     }
-    if (!has_news && !(has_wisdom && list_files(&heap, j->options.output, "", ".wisdom").count)) {
+    if (!has_news && !(has_wisdom && count_files(j->options.output, "", ".wisdom"))) {
         printf("\nNo kernel got %swisdom, so the program runs as before.\n",
                has_wisdom ? "new " : "");
         return;
@@ -357,11 +362,6 @@ static void print_gain(const job *j) {
            "it:\n    KERNEL_LAUNCHER_WISDOM=%s%s %s\n",
            duration_text(j->total), duration_text(j->total - saved), j->total / (j->total - saved),
            *folders == '/' ? "" : "$PWD/", shell_word(folders), joined(&words, " "));
-}
-
-static size_t count_files(const char *folder, const char *prefix, const char *suffix) {
-    KLI_SCRATCH(arena);
-    return list_files(&arena, folder, prefix, suffix).count;
 }
 
 /* The seconds since that count last changed. */
