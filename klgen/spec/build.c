@@ -1,6 +1,16 @@
 #include "klgen/spec/build.h"
 
+#include <ctype.h>
+
 #include "addons/common/tuning_keys.h"
+
+/* Only klgen reads the source's constants, so libkl's message cannot say this. */
+static const char *hint_for_constant(const char *error) {
+    const char *name = strstr(error, "unknown name '");
+    return name && isupper((unsigned char)strchr(name, '\'')[1])
+               ? " (a constant of the source needs '::' before it)"
+               : "";
+}
 
 void build_model(const kernel *k, stand_in *unknown_names, kli_model *model) {
     kli_model_options options = {.stand_in = unknown_names ? give_stand_in : NULL,
@@ -9,7 +19,7 @@ void build_model(const kernel *k, stand_in *unknown_names, kli_model *model) {
     if (kli_model_build(&heap, &k->spec, &options, model) == KL_OK &&
         (unknown_names || kli_read_tuning_keys(&heap, model, &options.blame) == KL_OK))
         return;
-    const char *hint = "";
+    const char *hint = hint_for_constant(kl_last_error());
     for (const kl_definition *define = k->spec.defines; define->name; define++)
         if (define->value == options.blame.text && !strstr(kl_last_error(), "did you mean"))
             hint = "; C++ text is written {text: ...}";

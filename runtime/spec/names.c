@@ -127,9 +127,7 @@ static kl_status refuse_unknown(const kl_spec *spec, const char *name) {
         kli_suggest(&suggestion, kli_device_names[i][name[0] == 'D']);
     return KLI_FAIL(KL_ERROR_SPEC, "unknown name '%s'%s%s", name, kli_suggestion_text(&suggestion),
                     kli_is_one_of(name, "float double int") ? " (a type is a string, in quotes)"
-                    : *name >= 'A' && *name <= 'Z'
-                        ? " (a constant of the source needs '::' before it)"
-                        : "");
+                                                            : "");
 }
 
 /* A declaration begins with its name. */

@@ -97,6 +97,9 @@ Test(created, a_bad_spec_is_refused) {
     spec.block_size[0] = "2 * nope";
     FAILS(kl_kernel_create(&spec, &kernel), KL_ERROR_SPEC, "k: in '2 * nope': unknown name 'nope'");
     cr_assert_null(kernel);
+    spec.block_size[0] = "N";
+    FAILS(kl_kernel_create(&spec, &kernel), KL_ERROR_SPEC, "unknown name 'N'");
+    cr_assert_null(strstr(kl_last_error(), "::"), "only klgen reads the source's constants");
     spec.block_size[0] = NULL;
     spec.defines = KL_LIST(kl_definition, {"N", "2"});
     OK(kl_kernel_create(&spec, &kernel));
