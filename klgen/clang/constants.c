@@ -6,9 +6,11 @@
 #include "klgen/clang/template_args.h"
 #include "klgen/spec/combinations.h"
 #include "klgen/spec/constants.h"
+#include "spec/config.h"
 
 enum {
     STRING_WORDS = 32, /* of eight characters */
+    MOST_TRIES = 256,  /* of a macro's values */
     MANY_ASKERS = 64   /* whose small parses cost more than one of the whole source */
 };
 
@@ -72,6 +74,21 @@ static const char *value_of(const parse *p, size_t index) {
     return text.length ? string_of(&text) : NULL;
 }
 
+/* The same value as C++ text of its own type; NULL if the expression gives that already. */
+static const char *literal_of(const parse *p, size_t index, const char *value) {
+    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(p->answers[2 * index])).kind;
+    const char *suffix = kind == CXType_Float       ? "f"
+                         : kind == CXType_UInt      ? "U"
+                         : kind == CXType_Long      ? "L"
+                         : kind == CXType_ULong     ? "UL"
+                         : kind == CXType_LongLong  ? "LL"
+                         : kind == CXType_ULongLong ? "ULL"
+                                                    : NULL;
+    return suffix && kli_is_digit(value[*value == '-'])
+               ? FORMAT(*value == '-' ? "'(%s%s)'" : "'%s%s'", value, suffix)
+               : NULL;
+}
+
 static bool has_all_answers(const kernel *k, const parse *p) {
     for (size_t i = 0; i < k->constants.count + k->choices.count; i++)
         if (!is_answered(p, 2 * i) && !is_answered(p, 2 * i + 1))
@@ -126,10 +143,11 @@ void read_constants(kernel *k) {
     size_t index = 0;
     EACH (c, k->constants) {
         const parse_error *error = error_in_question(p, 2 * index);
-        if (!(c->value = value_of(p, index++)))
+        if (!(c->value = value_of(p, index)))
             FATAL(c->at, "'%s' is no constant that an expression can read: %s%s", c->code,
                   error ? error->message : "it must be a number, or a string of under 256 bytes",
                   c->is_in_macro ? "; C++ text is written {text: ...}" : "");
+        c->literal = literal_of(p, index++, c->value);
     }
     EACH (c, k->choices)
         read_choice(k, p, 2 * index++, c);
@@ -167,35 +185,73 @@ static bool has_broken_test(const parse *p, const reach *r) {
     return false;
 }
 
-/* With a macro that is neither a value nor a type, only what does not depend on it is left. */
-static void check_against(const kernel *k, const char *macro, const char *program) {
+static _Noreturn void refuse_change(const source_constant *c, const char *macro) {
+    FATAL(c->at,
+          "'%s' may change with the macro '%s', and an expression reads only fixed constants; work "
+          "the value out in the spec's 'set' instead",
+          c->code, macro);
+}
+
+/* Returns whether a declaration beside the constants has read NO_VALUE. */
+static bool check_against(const kernel *k, const char *macro, const char *program) {
     parse_request request = request_of(k, program, &k->code);
     parse *p = ask(k, request);
     for (size_t i = 0; i < k->constants.count; i++) {
         const source_constant *c = &k->constants.items[i];
         if (!value_of(p, i) || !kli_equal(value_of(p, i), c->value) ||
             has_broken_test(p, request.reach))
-            FATAL(c->at,
-                  "'%s' may change with the macro '%s', and an expression reads only fixed "
-                  "constants; work the value out in the spec's 'set' instead",
-                  c->code, macro);
+            refuse_change(c, macro);
     }
+    bool was_read = false;
+    EACH (error, p->errors)
+        was_read |= strstr(error->message, "identifier 'kl_varies'") != NULL;
     parse_free(p);
+    return was_read;
 }
 
+static const char *with_macro(const kernel *k, const char *macro, const char *value) {
+    const char *start = FORMAT("#define %s ", macro);
+    return replaced(k->default_program, start, FORMAT("%s%s //", start, value));
+}
+
+static void try_each_value(const kernel *k, const char *macro, const kli_expr *value) {
+    size_t count = 1;
+    for (size_t t = 0; t < k->model.tunables.count && count <= MOST_TRIES; t++)
+        count *= value->tunables >> t & 1 ? k->model.tunables.items[t].values.count : 1;
+    if (value->reads != KLI_READS_CONFIG || count > MOST_TRIES)
+        refuse_change(k->constants.items, macro);
+    kli_value config[KLI_MAX_TUNABLES];
+    kli_config_default(&k->model, config);
+    for (size_t n = 0; n < count; n++) {
+        for (size_t t = 0, rest = n; t < k->model.tunables.count; t++) {
+            const kli_values *values = &k->model.tunables.items[t].values;
+            if (value->tunables >> t & 1) {
+                config[t] = values->items[rest % values->count];
+                rest /= values->count;
+            }
+        }
+        kli_text text = TEXT;
+        if (kli_eval_code(value, &(kli_env){.config = config}, &text) == KL_OK)
+            check_against(k, macro, with_macro(k, macro, string_of(&text)));
+    }
+}
+
+/* With a macro that is neither a value nor a type, what depends on it has no value. But Clang makes
+ * some up, as for an enumerator, so after any such error the real values must show it. */
 void check_constants(const kernel *k) {
     if (!k->constants.count)
         return;
     const reach *seen = request_of(k, "", &k->code).reach;
-    const char *program = k->default_program;
-    EACH (macro, k->model.macros) {
-        const char *start = FORMAT("#define %s ", macro->name);
-        if (reach_marks(seen, macro->name) && macro->value->reads)
-            check_against(k, macro->name,
-                          replaced(program, start, FORMAT("%s" NO_VALUE " //", start)));
-    }
-    if (reach_marks(seen, "__CUDA_ARCH__"))
-        check_against(
-            k, "__CUDA_ARCH__",
-            FORMAT("#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ " NO_VALUE "\n%s", program));
+    EACH (macro, k->model.macros)
+        if (reach_marks(seen, macro->name) && macro->value->reads &&
+            check_against(k, macro->name, with_macro(k, macro->name, NO_VALUE)))
+            try_each_value(k, macro->name, macro->value);
+    const char *arch = "__CUDA_ARCH__";
+    if (reach_marks(seen, arch) && check_against(k, arch,
+                                                 FORMAT("#undef %s\n#define %s " NO_VALUE "\n%s",
+                                                        arch, arch, k->default_program)))
+        refuse_change(k->constants.items, arch);
+    if (reach_marks(seen, "__KLGEN_HOST__"))
+        check_against(k, "__KLGEN_HOST__",
+                      FORMAT("#define __KLGEN_HOST__ 1\n%s", k->default_program));
 }

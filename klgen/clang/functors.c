@@ -129,6 +129,13 @@ static bool may_be_functor(const kernel *k, const template_parameter *parameter)
     return has_name && parameter->takes == TAKES_TYPE && !parameter->is_pack;
 }
 
+static const char *types_in(const node *pack) {
+    kli_strings types = {0};
+    EACH (type, pack->values)
+        PUSH(types, (*type)->text);
+    return joined(&types, ", ");
+}
+
 void take_pack_from_functor(kernel *k, const declaration *d) {
     const char *missing = missing_template_argument(d, k->entry);
     template_parameters parameters = template_parameters_of(d);
@@ -139,15 +146,24 @@ void take_pack_from_functor(kernel *k, const declaration *d) {
     static const view views[] = {VIEW_SIGNATURES, VIEW_WHOLE};
     const char *functor = NULL;
     for (size_t i = 0; is_pack && i < KLI_COUNT(views); i++) {
+        node *pack = NULL;
+        const char *teller = NULL;
         EACH (parameter, parameters) {
             if (!may_be_functor(k, parameter))
                 continue;
             functor = node_get(node_get(k->entry, "template"), parameter->name)->text;
-            node *pack = ask_functor(k, d, parameter->name, missing, views[i]);
-            if (pack) {
-                k->entry = with_argument(k->entry, missing, pack);
-                return;
-            }
+            node *own = ask_functor(k, d, parameter->name, missing, views[i]);
+            if (own && pack && !kli_equal(types_in(own), types_in(pack)))
+                FATAL(k->at,
+                      "the pack '%s' has no types, and '%s' takes (%s) while '%s' takes (%s). Give "
+                      "the types in 'for' or 'template'",
+                      missing, teller, types_in(pack), functor, types_in(own));
+            teller = own ? functor : teller;
+            pack = own ? own : pack;
+        }
+        if (pack) {
+            k->entry = with_argument(k->entry, missing, pack);
+            return;
         }
     }
     if (functor)

@@ -240,7 +240,7 @@ static void write_kernel(unit *u, const parse *p, const declaration *d,
     reach_close(code);
     starter s = {d, code, .pragmas = active_pragmas(u, d->item).entry};
     if (!s.pragmas)
-        s.sizes = sizes_in_launches(u->outline, d);
+        s.sizes = sizes_in_launches(p, d);
     const char *text = entry_text(&s, p);
     const char *name = replaced(d->name, "::", "_");
     if (strstr(text, "    signature: "))

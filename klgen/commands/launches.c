@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "klgen/commands/launch_sites.h"
+
 enum {
     DEEPEST = 8
 };
@@ -20,7 +22,10 @@ typedef struct kernel_parameter {
 } kernel_parameter;
 
 typedef struct follower {
-    const item *caller;
+    const item *caller; /* a function or a method */
+    const outline *o;
+    bool is_method;
+    const token *launch;
     spans arguments;
     LIST(kernel_parameter) parameters;
     kli_strings macros;
@@ -63,6 +68,10 @@ static const token *end_of(const item *i) {
     return &i->file->tokens.items[i->last];
 }
 
+static bool is_in(const item *i, const token *t) {
+    return t && t >= &i->file->tokens.items[i->first] && t <= end_of(i);
+}
+
 static bool may_be_referred_to(const follower *f, const token *t) {
     if (token_is(t - 1, "=") && token_is(t - 3, "&"))
         return true;
@@ -92,22 +101,56 @@ static bool changes(const follower *f, const word *name, const token *after) {
         bool calls_method = next > t + 1 && *text == '(';
         if (is_assigned || calls_method || may_be_referred_to(f, t) ||
             kli_starts_with(text, "++") || kli_starts_with(text, "--") || token_is(t - 1, "&") ||
-            (t[-1].word == t[-2].word && strchr("+-", *t[-1].word->text)))
+            (t[-1].word == t[-2].word && strchr("+->", *t[-1].word->text)))
             return true;
     }
     return false;
 }
 
-/* libclang is not shown what is inside <<<>>>, so there the nearest one in scope is taken. */
+/* Whether the source's own code runs between that token and the launch. */
+static bool has_call_after(const follower *f, const token *after) {
+    for (const token *t = after + 1; t < f->launch; t++)
+        if (token_is(t + 1, "(") && t->local != t && (t->local || t->word->items.count))
+            return true;
+    return false;
+}
+
+/* As a lambda's parameter is, or a loop's variable. */
+static bool is_in_parentheses(const token *t) {
+    const token *open = t;
+    while (t->depth && open->depth >= t->depth)
+        open--;
+    return t->depth && !token_is(open, "{");
+}
+
+static bool is_static(const token *declared) {
+    const token *t = declared;
+    while (t->depth >= declared->depth && !kli_is_one_of(t->word->text, "; static thread_local"))
+        t--;
+    return t->kind == KLI_TOKEN_NAME;
+}
+
+static bool may_be_member(const follower *f, const word *name) {
+    EACH (i, f->o->items)
+        for (size_t at = (*i)->first; f->is_method && (*i)->kind == ITEM_TYPE && at < (*i)->last;
+             at++) {
+            const token *t = &(*i)->file->tokens.items[at];
+            if (t->word == name && t->local == t)
+                return true;
+        }
+    return false;
+}
+
+/* libclang is not shown what is inside <<<>>>, so there the nearest one that may be in scope is
+ * taken. */
 static const token *local_meant(const follower *f, const token *use) {
     const token *first = &f->caller->file->tokens.items[f->caller->first];
-    if (use->is_resolved || use < first || use > end_of(f->caller))
+    if (use->is_resolved || !is_in(f->caller, use))
         return use->local;
     int depth = use->depth;
     for (const token *t = use; t > first; t--) {
         depth = t->depth < depth ? t->depth : depth;
-        if (t->word == use->word && t->local == t &&
-            (t->depth <= depth || t < &f->caller->file->tokens.items[f->caller->body]))
+        if (t->word == use->word && t->local == t && (t->depth <= depth || is_in_parentheses(t)))
             return t;
     }
     return NULL;
@@ -118,14 +161,15 @@ static spans initializer_of(const follower *f, const token *t, const token **fro
     const token *local = local_meant(f, t);
     const token *declared = local;
     const item *owner = f->caller;
-    if (!declared && t->word->items.count == 1 && !is_mutable_variable(t->word->items.items[0]) &&
+    if (!declared && t->word->items.count == 1 && !may_be_member(f, t->word) &&
+        !is_mutable_variable(t->word->items.items[0]) &&
         (owner = t->word->items.items[0])->kind == ITEM_VARIABLE)
         for (declared = end_of(owner);
              declared->word != t->word && declared > owner->file->tokens.items;)
             declared--;
-    bool is_in_body =
-        local && declared > &owner->file->tokens.items[owner->body] && declared < end_of(owner);
-    if (!declared || (local && (!is_in_body || changes(f, t->word, declared))) ||
+    if (!declared ||
+        (local &&
+         (!is_in(f->caller, local) || is_in_parentheses(local) || changes(f, t->word, local))) ||
         kli_is_one_of(declared[-1].word->text, "float double") || declared->guard != t->guard)
         return (spans){0};
     *from = local ? declared : *from;
@@ -136,6 +180,15 @@ static spans initializer_of(const follower *f, const token *t, const token **fro
 }
 
 static const char *follow(follower *f, span text, const token *from, int depth);
+
+static const char *out_of_brackets(const char *text) {
+    if (!text || *text != '(')
+        return text;
+    size_t length = 1;
+    for (int depth = 1; depth && text[length]; length++)
+        depth += (text[length] == '(') - (text[length] == ')');
+    return text[length] ? text : out_of_brackets(copy_of(text + 1, length - 2));
+}
 
 /* One to three axes. */
 static kli_strings follow_size(follower *f, spans parts, const token *from, int depth) {
@@ -153,21 +206,33 @@ static kli_strings follow_size(follower *f, spans parts, const token *from, int 
     }
     kli_strings axes = {0};
     EACH (part, parts) {
-        PUSH(axes, scalar ? scalar : follow(f, *part, from, depth));
+        PUSH(axes, out_of_brackets(scalar ? scalar : follow(f, *part, from, depth)));
         if (!LAST(axes) || axes.count > 3)
             return (kli_strings){0};
     }
     return axes;
 }
 
-/* The parameter, or member of one, that has the value of this variable or member. */
-static const char *parameter_for(const follower *f, const token **at, const token *end,
-                                 const token *from) {
+/* Whether the variable or member that these tokens name has at the launch the value that it had
+ * at `from`. */
+static bool keeps_value(const follower *f, span named, const token *from) {
+    bool is_own = is_in(f->caller, local_meant(f, named.first));
+    for (const token *t = named.first; t < named.end; t++)
+        is_own &= !token_is(t, "->");
+    return !is_static(from) && !changes(f, named.first->word, from) &&
+           (is_own || !has_call_after(f, from));
+}
+
+/* The parameters, or members of them, that have the value of this variable or member. */
+static kli_strings parameters_for(const follower *f, const token **at, const token *end,
+                                  const token *from) {
+    const token *name = *at;
+    kli_strings found = {0};
     for (size_t i = 0; i < f->arguments.count && i < f->parameters.count; i++) {
         span given = f->arguments.items[i];
-        const token *own = *at;
+        const token *own = name;
         for (; given.first < given.end && own < end && own->word == given.first->word &&
-               (own > *at || local_meant(f, own) == local_meant(f, given.first)) &&
+               (own > name || local_meant(f, own) == local_meant(f, given.first)) &&
                (is_name(own) || kli_is_one_of(own->word->text, ". ->"));
              own++)
             given.first++;
@@ -175,14 +240,14 @@ static const char *parameter_for(const follower *f, const token **at, const toke
         bool is_member = own + 1 < end && token_is(own, ".") &&
                          kli_strings_have(&p->integer_members, own[1].word->text);
         const token *after = is_member ? own + 2 : own;
-        if (*p->name && (p->is_integer || is_member) && given.first == given.end && own > *at &&
+        if (*p->name && (p->is_integer || is_member) && given.first == given.end && own > name &&
             (after == end || !kli_is_one_of(after->word->text, ". -> [ (")) &&
-            !(from && changes(f, (*at)->word, from))) {
+            (!from || keeps_value(f, (span){name, after}, from))) {
             *at = after - 1;
-            return is_member ? FORMAT("%s.%s", p->name, own[1].word->text) : p->name;
+            PUSH(found, is_member ? FORMAT("%s.%s", p->name, own[1].word->text) : p->name);
         }
     }
-    return NULL;
+    return found;
 }
 
 static const char *in_brackets(const char *text) {
@@ -197,9 +262,9 @@ static const char *follow_name(follower *f, const token **at, const token *end, 
             PUSH(f->macros, t->word->text);
         return t->word->text;
     }
-    const char *parameter = parameter_for(f, at, end, from);
-    if (parameter)
-        return parameter;
+    kli_strings parameters = parameters_for(f, at, end, from);
+    if (parameters.count)
+        return parameters.count == 1 ? parameters.items[0] : NULL;
     if (t->word->macros.count) {
         const tokens *body = &t->word->macros.items[0]->tokens;
         /* Unless it is in brackets of its own, its terms bind to those around it. */
@@ -241,18 +306,12 @@ static const char *follow(follower *f, span text, const token *from, int depth) 
     return out.length ? string_of(&out) : NULL;
 }
 
-static bool is_launch_of(const token *open, const token *first, const char *name) {
-    const token *t = open - 1;
-    for (int angles = 0; t > first && (angles || token_is(t, ">")); t--)
-        angles += token_is(t, ">") - token_is(t, "<");
-    return token_is(t, name);
-}
-
 static void agree(kli_strings *known, kli_strings own, bool is_first) {
     *known = is_first || kli_equal(joined(known, ","), joined(&own, ",")) ? own : (kli_strings){0};
 }
 
-static void read_launch(follower *f, const token *open, launch_sizes *sizes, kli_strings *shared) {
+static void read_launch(follower *f, launch_sizes *sizes, kli_strings *shared) {
+    const token *open = f->launch;
     const token *close = open;
     while (close + 4 < end_of(f->caller) && !(token_is(close, ">") && token_is(close + 1, ">") &&
                                               token_is(close + 2, ">") && token_is(close + 3, "(")))
@@ -291,19 +350,20 @@ static kernel_parameter parameter_of(CXCursor declared) {
     return p;
 }
 
-launch_sizes sizes_in_launches(const outline *o, const declaration *d) {
-    follower f = {0};
+launch_sizes sizes_in_launches(const parse *p, const declaration *d) {
+    follower f = {.o = p->o};
     cursors children = children_of(d->cursor);
     EACH (child, children)
         if (child->kind == CXCursor_ParmDecl)
             PUSH(f.parameters, parameter_of(*child));
     launch_sizes sizes = {0};
     kli_strings shared = {0};
-    EACH (i, o->items) {
-        const token *first = &(f.caller = *i)->file->tokens.items[(*i)->first];
-        for (const token *t = first + 1; (*i)->is_surveyed && t < end_of(*i); t++)
-            if (token_is(t, "<<<") && is_launch_of(t, first, unqualified(d->name)))
-                read_launch(&f, t, &sizes, &shared);
+    launch_sites sites = find_launch_sites(p, d);
+    EACH (site, sites) {
+        f.caller = site->function;
+        f.is_method = site->is_method;
+        f.launch = site->open;
+        read_launch(&f, &sizes, &shared);
     }
     sizes.shared_memory = shared.count == 1 ? shared.items[0] : NULL;
     return sizes;

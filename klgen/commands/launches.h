@@ -13,7 +13,7 @@ typedef struct launch_sizes {
     kli_strings macros; /* that they read, and that -D can change */
 } launch_sizes;
 
-launch_sizes sizes_in_launches(const outline *o, const declaration *d);
+launch_sizes sizes_in_launches(const parse *p, const declaration *d);
 
 /* Its value if it is one number inside an #ifndef of its own name; else 0. */
 long overridable_value(const word *macro);

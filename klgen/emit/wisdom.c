@@ -51,10 +51,11 @@ void warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
         }
     if (!first)
         return;
-    report((place){.file = first->file, .line = (size_t)first->line}, "warning",
-           "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
-           k->name,
-           is_replaced
-               ? "it has newer ones, and 'kltune wisdom prune --spec SPEC --apply' drops these"
-               : "tune it again");
+    report(
+        (place){.file = first->file, .line = (size_t)first->line}, "warning",
+        "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
+        k->name,
+        is_replaced
+            ? "it has newer ones, and 'kltune wisdom prune FOLDER --spec SPEC --apply' drops these"
+            : "tune it again");
 }

@@ -54,13 +54,14 @@ static size_t constant_length(const token *t, const token *end) {
     }
 }
 
-static const char *replacement(walk *w, const char *written, place at) {
+static const char *replacement(walk *w, const char *written, bool is_alone, place at) {
     outline *o = w->k->unit->outline;
     const char *code = with_values(o, written, w->types);
     w->replaced++;
     EACH (known, w->k->constants)
         if (kli_equal(known->code, code))
-            return w->does != PUT ? "1"
+            return w->does != PUT                                               ? "1"
+                   : is_alone && known->literal && kli_equal(w->key, "defines") ? known->literal
                    : *known->value == '-' && !kli_equal(w->key, "tune")
                        ? FORMAT("(%s)", known->value)
                        : known->value;
@@ -93,7 +94,8 @@ static const char *replaced_in(walk *w, const node *n) {
         size_t begin = t->begin;
         t += length - 1;
         kli_text_append(&out, n->text + copied, begin - copied);
-        kli_text_add(&out, replacement(w, copy_of(n->text + begin, t->end - begin), n->at));
+        kli_text_add(&out, replacement(w, copy_of(n->text + begin, t->end - begin),
+                                       length == pieces.count, n->at));
         copied = t->end;
     }
     kli_text_add(&out, n->text + copied);

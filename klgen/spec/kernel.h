@@ -59,7 +59,8 @@ typedef struct source_constant {
     const char *code;
     place at;
     bool is_in_macro;
-    const char *value; /* as an expression */
+    const char *value;   /* as an expression */
+    const char *literal; /* for a macro that is nothing else, if its type needs a suffix */
 } source_constant;
 
 typedef struct kernel {

@@ -13,7 +13,7 @@ static kl_status compile(kli_arena *arena, const kli_call *call, const kli_backe
         return KLI_FAIL(KL_ERROR_STRICT,
                         "{%s} is %s in the cache, and KERNEL_LAUNCHER_STRICT forbids compiling it",
                         call->variant->text,
-                        call->kernel->embedded.binary_count ? "neither embedded nor" : "not");
+                        kli_embedded_applies(call) ? "neither embedded nor" : "not");
     if (call->on_miss == KLI_GIVE_UP)
         return KLI_NOT_READY;
     if (call->on_miss == KLI_ORDER)

@@ -84,6 +84,43 @@ Test(families, a_constant_that_an_if_decides_is_not_fixed) {
     builds(source, ENTRY "for: {F: B}\n    shared_memory: F::block\n    tune: {WIDE: [1, 2]}");
 }
 
+Test(families, a_constant_is_not_fixed_because_clang_makes_up_its_default) {
+    const char *source = "enum { HALO = RADIUS == 2, WIDTH, FIXED = 8 };\n"
+                         "struct alignas(RADIUS ? 16 : 4) Cell { int x; };\n"
+                         "__global__ void k(int n) { n = WIDTH + sizeof(Cell); }";
+    refuses(source, ENTRY "shared_memory: ::WIDTH\n    tune: {RADIUS: [0, 2, 7]}", "may change");
+    refuses(source, ENTRY "shared_memory: sizeof(Cell)\n    tune: {RADIUS: [0, 7]}", "may change");
+    refuses(source, ENTRY "shared_memory: ::WIDTH\n    defines: {RADIUS: n}", "may change");
+    builds(source, ENTRY "shared_memory: ::FIXED\n    tune: {RADIUS: [0, 2, 7]}");
+}
+
+Test(families, a_constant_must_be_the_same_on_the_cpu) {
+    const char *source =
+        "#ifdef __KLGEN_HOST__\nconstexpr int A = 1, B = 4;\n#else\n"
+        "constexpr int A = 256, B = 4;\n#endif\n__global__ void k(int n) { n = A + B; }";
+    refuses(source, ENTRY "shared_memory: ::A", "may change with the macro '__KLGEN_HOST__'");
+    builds(source, ENTRY "shared_memory: ::B");
+}
+
+Test(families, a_macro_that_is_a_constant_has_its_type) {
+    builds("constexpr float f = -0.1f, whole = 2; constexpr unsigned u = 7; constexpr long l = 1;\n"
+           "static_assert(sizeof(F) == 4 && F == f && sizeof(WHOLE) == 4 && WHOLE / 4 > 0);\n"
+           "static_assert(U - 8 > 0 && sizeof(L) == 8);\n__global__ void k(int n) {}",
+           ENTRY "defines: {F: '::f', WHOLE: '::whole', U: '::u', L: '::l'}");
+}
+
+Test(families, two_functors_must_agree_on_the_pack) {
+    const char *source =
+        "template <class T> struct Set { __device__ void operator()(T *x, T v) { *x = v; } };\n"
+        "struct Add { __device__ void operator()(float *x, float v) { *x += v; } };\n"
+        "struct Count { __device__ void operator()(float *x, int v) { *x += v; } };\n"
+        "template <class F, class G, class... A> __global__ void k(int n, A... a) { F()(a...); "
+        "G()(a...); }";
+    CONTAINS(builds(source, ENTRY "for: {F: Add, G: Set<float>}"), "float *a0, float a1);");
+    refuses(source, ENTRY "for: {F: Count, G: Add}",
+            "'Count' takes (float *, int) while 'Add' takes (float *, float)");
+}
+
 Test(families, enumerators_and_named_constants_are_numbers_in_expressions) {
     builds("enum class Mode { a, b = 7 }; constexpr int HALO = 3;\n"
            "template <class T> struct Traits { static constexpr int size = sizeof(T); };\n"

@@ -204,6 +204,71 @@ Test(specs, init_does_not_follow_what_may_have_changed) {
     CONTAINS(spec, "block_size: 32");
 }
 
+static const char *init_of(const char *host_code) {
+    write_kernel(text_of("__global__ void k(int n) {}\n%s\n", host_code), NULL);
+    return succeeds(klgen("init k.cu"));
+}
+
+Test(specs, init_takes_no_grid_from_a_name_that_it_cannot_be_sure_of) {
+    const char *unsure[] = {
+        "struct S { int g = 1; S(int n) : g(n) {} void run(int n) { k<<<g, 64>>>(n); } };",
+        "const int g = 1; struct S { int g; void run(int); }; void S::run(int n) { k<<<g, "
+        "64>>>(n); }",
+        "const int g = 1; struct B { int g; }; struct S : B { void run() { k<<<g, 64>>>(1); } };",
+        "void run(int n) { int g = 1; auto f = [&](int g = 2) { k<<<g, 64>>>(n); }; f(3); }",
+        "void run(int n) { int g = 1; for (int g = 2; g < 9; g++) k<<<g, 64>>>(n); }",
+        "void run(int n) { static int g = n / 64; k<<<g, 64>>>(n); }",
+        "struct In { void operator>>(int &); } in; void run() { int g = 1; in >> g; k<<<g, "
+        "64>>>(1); }",
+        "int n; void grow() { n++; } void run() { int g = n / 64; grow(); k<<<g, 64>>>(n); }",
+        "struct S { int n; void grow(); void run() { int g = n; grow(); k<<<g, 64>>>(n); } };",
+        "struct P { int n; }; void grow(P *); void run(P *p) { int g = p->n; grow(p); k<<<g, "
+        "64>>>(p->n); }"};
+    for (size_t i = 0; i < sizeof unsure / sizeof *unsure; i++) {
+        const char *spec = init_of(unsure[i]);
+        cr_assert(strstr(spec, "    # problem_size: ..."), "%s\n%s", unsure[i], spec);
+        CONTAINS(spec, "    block_size: 64\n");
+    }
+    write_kernel("__global__ void k(int w, int h) {}\nvoid run(int n) { k<<<n, 64>>>(n, n); }",
+                 NULL);
+    CONTAINS(succeeds(klgen("init k.cu")), "    # problem_size: ...");
+}
+
+Test(specs, init_finds_the_problem_size_through_locals) {
+    const char *sure[] = {
+        "void run(int n) { int g = (n + 63) / 64; k<<<g, 64>>>(n); }",
+        "void run(int n) { static const int t = 64; dim3 g(((n + t - 1) / t)); k<<<g, t>>>(n); }",
+        "struct S { int n; void run() { dim3 t(64); int g = (n + 63) / 64; k<<<g, t>>>(n); } };",
+        "const int t = 64; struct S { void run(int n) { k<<<(n + 63) / t, t>>>(n); } };",
+        "void run(int n) { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); k<<<(n + 63) / 64, "
+        "64>>>(n); }"};
+    for (size_t i = 0; i < sizeof sure / sizeof *sure; i++) {
+        const char *spec = init_of(sure[i]);
+        cr_assert(strstr(spec, "    problem_size: n\n    block_size: 64\n"), "%s\n%s", sure[i],
+                  spec);
+    }
+}
+
+Test(specs, init_takes_no_sizes_if_a_launch_may_be_hidden) {
+    const char *others[] = {
+        "#define LAUNCH(n) k<<<n, 256>>>(n)\nvoid other(int n) { LAUNCH(n); }",
+        "#define LAUNCH(f, n) f<<<n, 256>>>(n)\nvoid other(int n) { LAUNCH(k, n); }",
+        "void other(void **args) { cudaLaunchKernel((void *)k, 9, 256, args); }",
+        "void other(int n) { auto f = k; f<<<n, 256>>>(n); }"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        const char *spec = init_of(text_of("void run(int n) { k<<<1, 64>>>(n); }\n%s", others[i]));
+        cr_assert(strstr(spec, "    # block_size: ..."), "%s\n%s", others[i], spec);
+    }
+}
+
+Test(specs, init_tells_the_kernels_of_two_namespaces_apart) {
+    const char *spec = init_of("namespace a { __global__ void f(int n) {} }\n"
+                               "namespace b { __global__ void f(int n) {} }\n"
+                               "void run(int n) { a::f<<<n, 32>>>(n); }");
+    CONTAINS(spec, "function: a::f\n    grid_size: n\n");
+    CONTAINS(spec, "function: b::f\n    # problem_size: ...");
+}
+
 Test(specs, an_index_counts_as_read_however_it_is_reached) {
     builds("#define AT(axis) blockIdx.axis\n__global__ void a(int *x) { *x = AT(y); }\n"
            "__global__ void b(int *x) { *x = threadIdx.z; }\n__global__ void c(int *x) { *x = "
