@@ -121,6 +121,7 @@ static bool is_rounded_up(const char *grid, const char **problem, const char **d
     char *end;
     long number = strtol(*divisor, &end, 10);
     const char *endings[] = {FORMAT(" + %s - 1", *divisor), FORMAT(" + (%s) - 1", *divisor),
+                             FORMAT(" + (%s - 1)", *divisor),
                              *end ? "\n" : FORMAT(" + %ld", number - 1)};
     for (size_t i = 0; !depth && i < KLI_COUNT(endings); i++)
         if (kli_ends_with(sum, endings[i]))

@@ -46,6 +46,11 @@ static bool is_string(const kli_expr *e) {
     return e->op == KLI_OP_CONSTANT && e->constant.kind == KLI_STRING;
 }
 
+/* Entries that share a comparison may each have only some of the values. */
+static bool is_inherited(const kernel *k, place at) {
+    return !kli_equal(at.file, k->at.file) || at.line < k->at.line;
+}
+
 /* An instance's 'float' rightly differs from 'float2', so there only the letter case counts. */
 static void check_compared_string(const kernel *k, const kli_expr *name, const kli_expr *text) {
     if (!is_string(text))
@@ -60,9 +65,11 @@ static void check_compared_string(const kernel *k, const kli_expr *name, const k
             if (value->kind == KLI_STRING)
                 kli_suggest(&meant, value->string);
         }
-    if (meant.best && !kli_equal(meant.best, meant.word))
-        report(place_of((kli_blame){text->source, 0}, k->at), "warning",
-               "this comparison never finds '%s'%s", meant.word, kli_suggestion_text(&meant));
+    place at = place_of((kli_blame){text->source, 0}, k->at);
+    if (meant.best && !kli_equal(meant.best, meant.word) &&
+        (strcasecmp(meant.best, meant.word) == 0 || !is_inherited(k, at)))
+        report(at, "warning", "this comparison never finds '%s'%s", meant.word,
+               kli_suggestion_text(&meant));
 }
 
 static void check_comparisons(const kernel *k, const kli_expr *e) {

@@ -187,6 +187,8 @@ Test(errors, likely_slips_get_a_warning) {
     CONTAINS(WARNINGS(MODES "mode != 'fats'"),
              "k.yaml:4:19: warning: this comparison never finds 'fats'; did you mean 'fast'?");
     LACKS(WARNINGS(MODES "mode != 'fast2'"), "warning");
+    write_file("shared.yaml", "restrictions: mode != 'tile32'\n");
+    LACKS(WARNINGS("include: shared.yaml\n    tune: {mode: [tile16]}"), "warning");
 #define TYPES "for: {T: [float, double]}\n    shared_memory: "
     CONTAINS(WARNINGS(TYPES "8 * (T == 'Double')"), "did you mean 'double'?");
     LACKS(WARNINGS(TYPES "8 * (T == 'float2')"), "warning");
