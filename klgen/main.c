@@ -28,6 +28,7 @@ static void take_undefined(const char *macro) {
 
 static void take_flags_file(const char *path) {
     read_build_flags(path, &given);
+    given.flags_file = path;
 }
 
 static const char *read_architecture(const char *flag_name, const char *text) {

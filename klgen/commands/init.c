@@ -146,6 +146,8 @@ static void write_grid(const launch_sizes *sizes, kli_text *out) {
         is_divided &= !kli_mentions(as_size(&problem), *macro);
     kli_text_format(out, "    %s: %s\n", is_divided ? "problem_size" : "grid_size",
                     as_size(is_divided ? &problem : &sizes->grid));
+    if (!is_divided)
+        kli_text_add(out, "    # problem_size: ...  # without it, all sizes share one tuning\n");
     if (is_divided && !kli_equal(as_size(&divisors), as_size(&sizes->block)))
         kli_text_format(out, "    grid_divisor: %s\n", as_size(&divisors));
 }

@@ -51,11 +51,14 @@ void warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
         }
     if (!first)
         return;
+    const char *flags = k->unit->settings->flags_file;
     report(
         (place){.file = first->file, .line = (size_t)first->line}, "warning",
         "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
         k->name,
         is_replaced
-            ? "it has newer ones, and 'kltune wisdom prune FOLDER --spec SPEC --apply' drops these"
+            ? FORMAT(
+                  "it has newer ones, so drop these with: kltune wisdom prune '%s' --spec '%s'%s",
+                  first->file, k->unit->path, flags ? FORMAT(" --nvcc-flags '%s'", flags) : "")
             : "tune it again");
 }

@@ -1,5 +1,6 @@
 /* Which records compete, and which of them stands. */
 #include "base/hash.h"
+#include "diagnostics.h"
 #include "wisdom/wisdom.h"
 
 static const json_t *environment_of(const wisdom_line *line) {
@@ -26,10 +27,20 @@ static const char *device_of(const wisdom_line *line) {
                : name;
 }
 
+static bool has_current_record(const wisdom_file *f, const json_t *kernels) {
+    EACH (line, f->lines)
+        if (line->record && line->facts.fingerprint && !is_of_other_code(kernels, &line->facts))
+            return true;
+    return false;
+}
+
 record_groups group_records(const wisdom_file *f, const json_t *kernels) {
     record_groups groups = {.by_line = NEW(record_group *, f->lines.count + 1)};
     json_t *own = kernels_of_file(f, kernels);
     table known = {0};
+    /* Only such a record shows that the specs were read with the flags of the build. */
+    bool knows_flags = has_current_record(f, own);
+    size_t spared = 0;
     EACH (line, f->lines) {
         if (!line->record)
             continue;
@@ -38,8 +49,10 @@ record_groups group_records(const wisdom_file *f, const json_t *kernels) {
         kli_hash_add_string(key, device);
         kli_hash_add_string(key, line->facts.location);
         kli_hash_add(key, line->facts.problem, sizeof line->facts.problem);
-        bool is_stale = is_of_other_code(own, &line->facts);
-        kli_hash_add_string(key, is_stale || !json_array_size(own) ? source_of(line) : NULL);
+        bool is_other = is_of_other_code(own, &line->facts);
+        bool is_stale = is_other && (knows_flags || !is_of_same_source(own, &line->facts));
+        spared += is_other && !is_stale;
+        kli_hash_add_string(key, is_other || !json_array_size(own) ? source_of(line) : NULL);
         kli_hash_add_string(key, json_array_size(own) > 1 ? line->facts.fingerprint : NULL);
         kli_hash_add_string(key, line->facts.condition);
         kli_hash_add_number(key, line->facts.baked);
@@ -54,6 +67,11 @@ record_groups group_records(const wisdom_file *f, const json_t *kernels) {
         group->is_stale = is_stale;
         group->count++;
     }
+    if (spared)
+        report((place){.file = f->path}, "warning",
+               "keeping %s of this source with other flags or another spec, since no record fits "
+               "the spec as it was read; give the -D, --option and --nvcc-flags of your build",
+               counted(spared, "record"));
     json_decref(own);
     return groups;
 }

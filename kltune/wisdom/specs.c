@@ -79,3 +79,10 @@ bool is_of_other_code(const json_t *kernels, const kli_record *record) {
     }
     return json_array_size(kernels) > 0;
 }
+
+bool is_of_same_source(const json_t *kernels, const kli_record *record) {
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        if (has_text(json_array_get(kernels, i), "source_hash", record->source_hash))
+            return true;
+    return false;
+}

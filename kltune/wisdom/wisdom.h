@@ -34,6 +34,9 @@ json_t *kernels_of_file(const wisdom_file *f, const json_t *kernels);
 /* False if there are no kernels, or the record does not tell its code. */
 bool is_of_other_code(const json_t *kernels, const kli_record *record);
 
+/* Whatever its flags and its spec were. */
+bool is_of_same_source(const json_t *kernels, const kli_record *record);
+
 /* Each returns the exit status. */
 int list_wisdom(const kli_strings *paths);
 int merge_wisdom(const kli_strings *paths, const char *output, const json_t *kernels);

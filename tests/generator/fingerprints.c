@@ -93,6 +93,21 @@ Test(fingerprints, only_a_spec_makes_merge_and_prune_drop_other_code) {
     SAME(occurrences(read_file("merged"), "\n#if {"), 1);
 }
 
+Test(fingerprints, prune_keeps_the_records_of_a_build_whose_flags_it_was_not_given) {
+    write_kernel(SOURCE, SPEC);
+    const char *built = listed("fingerprint", "--option --use_fast_math");
+    write_file("k.wisdom", text_of(HEADER WITH(", \"fingerprint\": \"abc\"", 1) WITH(
+                                       ", \"source_hash\": \"%s\", \"fingerprint\": \"%s\"", 2),
+                                   listed("source_hash", ""), built));
+    const char *prune =
+        "PATH=\"$(dirname \"$KLGEN\"):$PATH\" \"$KLTUNE\" wisdom prune --spec k.yaml --apply";
+    const char *output = succeeds(shell(prune));
+    CONTAINS(output, "keeping 1 record of this source");
+    CONTAINS(output, "dropped 1 of 2");
+    CONTAINS(read_file("k.wisdom"), built);
+    LACKS(succeeds(shell(text_of("%s --option --use_fast_math", prune))), "keeping");
+}
+
 Test(fingerprints, a_key_is_computed_only_when_the_spec_says_so) {
     write_kernel(SOURCE, SPEC "    tuning_key: {expression: \"'sum@' + T\"}\n");
     cr_assert_str_eq(listed("key", ""), "sum@float");

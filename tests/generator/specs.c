@@ -85,7 +85,7 @@ Test(specs, init_keeps_tunables_out_of_the_problem_size) {
                  NULL);
     const char *spec = succeeds(klgen("init k.cu"));
     CONTAINS(spec, "    problem_size: n\n    grid_divisor: 64 * ITEMS\n");
-    CONTAINS(spec, "    grid_size: (n / ITEMS + 63) / 64\n");
+    CONTAINS(spec, "    grid_size: (n / ITEMS + 63) / 64\n    # problem_size: ...  # without it");
     CONTAINS(spec, "    grid_size: (n + 64 - ITEMS - 1) / (64 - ITEMS)\n");
     write_file("k.yaml", spec);
     succeeds(klgen("k.yaml"));
@@ -226,12 +226,12 @@ Test(specs, init_takes_no_grid_from_a_name_that_it_cannot_be_sure_of) {
         "64>>>(p->n); }"};
     for (size_t i = 0; i < sizeof unsure / sizeof *unsure; i++) {
         const char *spec = init_of(unsure[i]);
-        cr_assert(strstr(spec, "    # problem_size: ..."), "%s\n%s", unsure[i], spec);
+        cr_assert(strstr(spec, "k\n    # problem_size: ..."), "%s\n%s", unsure[i], spec);
         CONTAINS(spec, "    block_size: 64\n");
     }
     write_kernel("__global__ void k(int w, int h) {}\nvoid run(int n) { k<<<n, 64>>>(n, n); }",
                  NULL);
-    CONTAINS(succeeds(klgen("init k.cu")), "    # problem_size: ...");
+    CONTAINS(succeeds(klgen("init k.cu")), "k\n    # problem_size: ...");
 }
 
 Test(specs, init_finds_the_problem_size_through_locals) {
