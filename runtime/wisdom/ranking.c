@@ -50,6 +50,13 @@ static int device_class(const kli_record *record, const kli_device *device) {
     return 2 * abs(newer_by) + (newer_by > 0);
 }
 
+/* Another architecture fuses other operations, so a variant's bits are not proven there. */
+static bool may_serve(const kli_record *record, const kli_device *device) {
+    return kli_equal(record->location, device->location) &&
+           (!record->automatic || !record->capability ||
+            device_class(record, device) <= SAME_CAPABILITY);
+}
+
 /* How much of the problem one block covers; 1 where that is not known before a launch. */
 static void find_tile(const kli_model *model, kli_env env, int64_t tile[3]) {
     int64_t block[3];
@@ -92,7 +99,7 @@ static kl_status gather(kli_wisdom *wisdom, const kli_device *device, kli_rankin
     const char *first_cause = NULL;
     size_t dropped = 0;
     KLI_EACH (record, wisdom->records) {
-        if (!kli_equal(record->location, device->location))
+        if (!may_serve(record, device))
             continue;
         const kli_expr *condition;
         if (kli_is_of_other_code(wisdom, record)) {

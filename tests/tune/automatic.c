@@ -204,6 +204,13 @@ Test(automatic, integers_that_become_floats_are_not_baked) {
     CONTAINS(logged(), "kl_bake leaves count as it is");
 }
 
+Test(automatic, the_count_of_a_shift_is_not_baked) {
+    kl_configure_log(KL_LOG_DEBUG);
+    OK(kl_launch_low_bits_with(POLICY(.config = "kl_bake=1"), COUNT, 8, numbers(COUNT, 0, false)));
+    CONTAINS(logged(), "kl_bake leaves bits as it is");
+    LACKS(logged(), "kl_bake leaves n ");
+}
+
 static void capture_remainders(void) {
     OK(kl_kernel_capture_next(kl_handle_remainders()));
     OK(kl_launch_remainders(NULL, COUNT, 1024, 0, numbers(COUNT, 0, false)));

@@ -107,6 +107,12 @@ __global__ void mean(int n, int count, float *out) {
         out[i] = out[i] + (float)count * (float)count;
 }
 
+__global__ void low_bits(int n, int bits, unsigned *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] &= (1U << bits) - 1;
+}
+
 // Its arguments have the names of what klgen adds, and the second becomes a float.
 __global__ void clashing(unsigned block_size, int problem_size, unsigned *out) {
     unsigned value = threadIdx.x;

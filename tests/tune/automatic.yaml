@@ -20,6 +20,7 @@ kernels:
   prints: {}
   follows: {}
   mean: {}
+  low_bits: {}
   counts_in_block: {}
   with_lambda: {}
   remainders: {buffers: {out: n}}

@@ -118,6 +118,21 @@ Test(wisdom, the_device_counts_before_the_size) {
     cr_assert_str_eq(best(8, 1), "6 size");
 }
 
+#define VARIANT_ON(device, capability)                                                             \
+    "#if {\"requires\": \"true\", \"tunable_parameters\": [\"kl_items\"], \"config\": [2], "       \
+    "\"problem_size\": [8], \"time\": 1, "                                                         \
+    "\"environment\": {\"device_name\": \"" device "\", \"compute_capability\": " #capability      \
+    "}}\n"
+
+Test(wisdom, a_variant_serves_only_its_own_architecture) {
+    load(FILL_HEADER VARIANT_ON("D", 90));
+    cr_assert_str_eq(best(8, 1), "2 capability");
+    load(FILL_HEADER VARIANT_ON("C", 80));
+    cr_assert_str_eq(best(8, 1), "none");
+    load(FILL_HEADER VARIANT_ON("C", 80) RECORD_ON("C", 80, "1, 1", "8", 9));
+    cr_assert_str_eq(best(8, 1), "3 other");
+}
+
 Test(wisdom, a_gpu_never_takes_the_hosts_records) {
     load(FILL_HEADER "{\"config\": [1, 1], \"problem_size\": [8], \"time\": 1, \"environment\": "
                      "{\"location\": \"host\"}}");

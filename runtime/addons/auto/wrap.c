@@ -160,7 +160,8 @@ kl_status kli_auto_compile(kli_arena *arena, const kli_auto_variant *v, const kl
     for (size_t i = 0; i < v->fields->integers.count && i < KLI_MOST_BAKED; i++)
         if ((v->baked & rules.opaque) >> KLI_SHAPE_NUMBERS >> i & 1)
             kli_log(KL_LOG_DEBUG,
-                    "%s: kl_bake leaves %s as it is, since floating-point arithmetic depends on it",
+                    "%s: kl_bake leaves %s as it is, since a shift or floating-point arithmetic "
+                    "depends on it",
                     v->model->spec.name, v->fields->integers.items[i].name);
     KLI_TRY(backend->compile(arena, &wrapped, device, image, log));
     kli_auto_hide_parameters(kli_auto_added_parameters(&v->config, v->fields), image);

@@ -195,7 +195,7 @@ kl_status kli_auto_survey(kli_arena *arena, const kli_auto_variant *variant,
     for (const kl_source *file = plain->sources; file->name; file++)
         if (kli_equal(device->location, "host") && strstr(file->text, "__KLGEN_HOST__"))
             rules->against_remapping =
-                "the kernel has code for the CPU, which its PTX does not show";
+                "its source tests __KLGEN_HOST__, so its PTX may not show what the CPU runs";
     return KL_OK;
 }
 

@@ -180,7 +180,8 @@ static const char *against_restrict(kli_arena *arena, const survey *s) {
     return "";
 }
 
-/* A loop's counter becomes a constant too, once its bound is one and the loop is unrolled. */
+/* A loop's counter becomes a constant too, once its bound is one and the loop is unrolled. A GPU
+ * shifts by the whole width as programs expect, but a compiler that sees it may give anything. */
 static uint64_t find_opaque(const survey *s) {
     uint64_t opaque = 0;
     uint64_t bounds = 0;
@@ -191,6 +192,8 @@ static uint64_t find_opaque(const survey *s) {
             if ((*operand)->varies || !(*operand)->is_register)
                 continue;
             opaque |= is_float ? (*operand)->constants : 0;
+            opaque |=
+                is(i, "shl shr") && operand == i->operands.items + 1 ? (*operand)->constants : 0;
             bounds |= is(i, "setp") ? (*operand)->constants : 0;
             converts_counter |=
                 is_float && is(i, "cvt") && (!(*operand)->constants || (*operand)->writes > 1);
