@@ -240,8 +240,7 @@ Test(specs, init_finds_the_problem_size_through_locals) {
         "void run(int n) { static const int t = 64; dim3 g(((n + t - 1) / t)); k<<<g, t>>>(n); }",
         "struct S { int n; void run() { dim3 t(64); int g = (n + 63) / 64; k<<<g, t>>>(n); } };",
         "const int t = 64; struct S { void run(int n) { k<<<(n + (t - 1)) / t, t>>>(n); } };",
-        "void run(int n) { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); k<<<(n + 63) / 64, "
-        "64>>>(n); }"};
+        "void run(int n) { cudaFuncGetAttributes(0, k); k<<<(n + 63) / 64, 64>>>(n); }"};
     for (size_t i = 0; i < sizeof sure / sizeof *sure; i++) {
         const char *spec = init_of(sure[i]);
         cr_assert(strstr(spec, "    problem_size: n\n    block_size: 64\n"), "%s\n%s", sure[i],
