@@ -103,10 +103,14 @@ Test(families, a_constant_must_be_the_same_on_the_cpu) {
 }
 
 Test(families, a_macro_that_is_a_constant_has_its_type) {
-    builds("constexpr float f = -0.1f, whole = 2; constexpr unsigned u = 7; constexpr long l = 1;\n"
-           "static_assert(sizeof(F) == 4 && F == f && sizeof(WHOLE) == 4 && WHOLE / 4 > 0);\n"
-           "static_assert(U - 8 > 0 && sizeof(L) == 8);\n__global__ void k(int n) {}",
-           ENTRY "defines: {F: '::f', WHOLE: '::whole', U: '::u', L: '::l'}");
+    const char *source =
+        "constexpr float f = -0.1f, whole = 2; constexpr unsigned u = 7; constexpr long l = 1;\n"
+        "__global__ void k(int n) {\n"
+        "static_assert(sizeof(F) == 4 && F == f && sizeof(WHOLE) == 4 && WHOLE / 4 > 0);\n"
+        "static_assert(U - 8 > 0 && sizeof(L) == 8); }";
+    builds(source, ENTRY "defines: {F: '::f', WHOLE: '::whole', U: '::u', L: '::l'}");
+    refuses(source, ENTRY "defines: {F: '::f', WHOLE: '::whole', U: 7, L: '::l'}",
+            "static assertion failed");
 }
 
 Test(families, two_functors_must_agree_on_the_pack) {
