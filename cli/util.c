@@ -102,3 +102,11 @@ bool has_extension(const char *path, const char *extension) {
     size_t tail = strlen(extension);
     return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
+
+const char *shell_word(const char *text) {
+    bool is_plain = *text;
+    for (const char *c = text; *c; c++)
+        is_plain &= kli_is_digit(*c) || ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z') ||
+                    strchr("_-+=./:,@%", *c);
+    return is_plain ? text : FORMAT("'%s'", replaced(text, "'", "'\\''"));
+}

@@ -32,6 +32,9 @@ const char *string_of(const kli_text *text);
 const char *joined(const kli_strings *strings, const char *separator);
 const char *replaced(const char *text, const char *from, const char *to);
 
+/* As a shell would read it back. */
+const char *shell_word(const char *text);
+
 /* What follows the last "::", or all of a name that has none. */
 const char *unqualified(const char *name);
 

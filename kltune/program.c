@@ -134,11 +134,3 @@ kl_status run_program(program_run *run) {
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     return status;
 }
-
-const char *shell_word(const char *text) {
-    bool is_plain = *text;
-    for (const char *c = text; *c; c++)
-        is_plain &= kli_is_digit(*c) || ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z') ||
-                    strchr("_-+=./:,@%", *c);
-    return is_plain ? text : FORMAT("'%s'", replaced(text, "'", "'\\''"));
-}

@@ -17,7 +17,4 @@ typedef struct program_run {
  * then SIGKILL. */
 kl_status run_program(program_run *run);
 
-/* As a shell would read it back. */
-const char *shell_word(const char *text);
-
 #endif

@@ -41,6 +41,13 @@ bool has_record_at(const kli_wisdom *wisdom, const char *location, bool is_curre
     return false;
 }
 
+static const char *advice_to_prune(const unit *u, const char *path) {
+    const char *flags = u->settings->flags_file;
+    return FORMAT("it has newer ones, so drop these with: kltune wisdom prune %s --spec %s%s",
+                  shell_word(path), shell_word(u->path),
+                  flags ? FORMAT(" --nvcc-flags %s", shell_word(flags)) : "");
+}
+
 void warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
     const kli_record *first = NULL;
     bool is_replaced = true;
@@ -51,14 +58,7 @@ void warn_of_stale(const kernel *k, const kli_wisdom *wisdom) {
         }
     if (!first)
         return;
-    const char *flags = k->unit->settings->flags_file;
-    report(
-        (place){.file = first->file, .line = (size_t)first->line}, "warning",
-        "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
-        k->name,
-        is_replaced
-            ? FORMAT(
-                  "it has newer ones, so drop these with: kltune wisdom prune '%s' --spec '%s'%s",
-                  first->file, k->unit->path, flags ? FORMAT(" --nvcc-flags '%s'", flags) : "")
-            : "tune it again");
+    report((place){.file = first->file, .line = (size_t)first->line}, "warning",
+           "stale records are not used: they were tuned for other code or another spec of '%s'; %s",
+           k->name, is_replaced ? advice_to_prune(k->unit, first->file) : "tune it again");
 }
