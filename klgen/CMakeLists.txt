@@ -29,8 +29,8 @@ _klgen_add_folder(resolve automatic.c code.c entries.c expressions.c numbers.c p
 _klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c cxx_types.c embed.c emit.c
                        emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c trim.c
                        user_types.c wisdom.c wrapped.c)
-_klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launch_sites.c launches.c
-                           list.c schema.c)
+_klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launch_sites.c
+                           launches.c list.c schema.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

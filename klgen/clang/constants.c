@@ -4,9 +4,9 @@
 #include "klgen/clang/kernels.h"
 #include "klgen/clang/parse_errors.h"
 #include "klgen/clang/template_args.h"
+#include "klgen/spec/build.h"
 #include "klgen/spec/combinations.h"
 #include "klgen/spec/constants.h"
-#include "spec/config.h"
 
 enum {
     STRING_WORDS = 32, /* of eight characters */
@@ -215,21 +215,12 @@ static const char *with_macro(const kernel *k, const char *macro, const char *va
 }
 
 static void try_each_value(const kernel *k, const char *macro, const kli_expr *value) {
-    size_t count = 1;
-    for (size_t t = 0; t < k->model.tunables.count && count <= MOST_TRIES; t++)
-        count *= value->tunables >> t & 1 ? k->model.tunables.items[t].values.count : 1;
+    double count = count_combinations(&k->model, value->tunables);
     if (value->reads != KLI_READS_CONFIG || count > MOST_TRIES)
         refuse_change(k->constants.items, macro);
-    kli_value config[KLI_MAX_TUNABLES];
-    kli_config_default(&k->model, config);
-    for (size_t n = 0; n < count; n++) {
-        for (size_t t = 0, rest = n; t < k->model.tunables.count; t++) {
-            const kli_values *values = &k->model.tunables.items[t].values;
-            if (value->tunables >> t & 1) {
-                config[t] = values->items[rest % values->count];
-                rest /= values->count;
-            }
-        }
+    for (size_t n = 0; n < (size_t)count; n++) {
+        kli_value config[KLI_MAX_TUNABLES];
+        nth_combination(&k->model, value->tunables, n, config);
         kli_text text = TEXT;
         if (kli_eval_code(value, &(kli_env){.config = config}, &text) == KL_OK)
             check_against(k, macro, with_macro(k, macro, string_of(&text)));

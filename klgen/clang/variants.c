@@ -100,27 +100,18 @@ static void try_config(const signature_query *query, const kli_value *config, ui
 static void try_tunables(const signature_query *query, uint64_t visible, table *tried) {
     const kli_model *model = &query->model;
     kli_value config[KLI_MAX_TUNABLES];
-    size_t combinations = 1;
     for (size_t t = 0; t < model->tunables.count; t++) {
         if (!(visible >> t & 1))
             continue;
         kli_config_default(model, config);
-        combinations *=
-            combinations <= MOST_COMBINATIONS ? model->tunables.items[t].values.count : 1;
         EACH (value, model->tunables.items[t].values) {
             config[t] = *value;
             try_config(query, config, visible, tried);
         }
     }
-    kli_config_default(model, config);
-    for (size_t n = 0; combinations <= MOST_COMBINATIONS && n < combinations; n++) {
-        for (size_t t = 0, rest = n; t < model->tunables.count; t++) {
-            const kli_values *values = &model->tunables.items[t].values;
-            if (visible >> t & 1) {
-                config[t] = values->items[rest % values->count];
-                rest /= values->count;
-            }
-        }
+    double combinations = count_combinations(model, visible);
+    for (size_t n = 0; combinations <= MOST_COMBINATIONS && n < (size_t)combinations; n++) {
+        nth_combination(model, visible, n, config);
         try_config(query, config, visible, tried);
     }
 }

@@ -30,12 +30,8 @@ static void print_count(const kernel *k) {
         model->block.tunables | (model->shared_memory ? model->shared_memory->tunables : 0);
     EACH (restriction, model->restrictions)
         constrained |= (*restriction)->reads & KLI_READS_LAUNCH ? 0 : (*restriction)->tunables;
-    double total = 1;
-    double combinations = 1;
-    for (size_t t = 0; t < model->tunables.count; t++) {
-        total *= (double)model->tunables.items[t].values.count;
-        combinations *= constrained >> t & 1 ? (double)model->tunables.items[t].values.count : 1;
-    }
+    double total = count_combinations(model, UINT64_MAX);
+    double combinations = count_combinations(model, constrained);
     bool is_exact = combinations <= MOST_TRIED;
     size_t tries = is_exact ? (size_t)combinations : SAMPLES;
     size_t valid = 0;

@@ -130,14 +130,14 @@ static bool is_static(const token *declared) {
     return t->kind == KLI_TOKEN_NAME;
 }
 
-static bool may_be_member(const follower *f, const word *name) {
-    EACH (i, f->o->items)
-        for (size_t at = (*i)->first; f->is_method && (*i)->kind == ITEM_TYPE && at < (*i)->last;
-             at++) {
-            const token *t = &(*i)->file->tokens.items[at];
+static bool is_member_of_a_class(const outline *o, const word *name) {
+    EACH (i, o->items) {
+        if ((*i)->kind != ITEM_TYPE)
+            continue;
+        for (const token *t = &(*i)->file->tokens.items[(*i)->first]; t < end_of(*i); t++)
             if (t->word == name && t->local == t)
                 return true;
-        }
+    }
     return false;
 }
 
@@ -161,7 +161,8 @@ static spans initializer_of(const follower *f, const token *t, const token **fro
     const token *local = local_meant(f, t);
     const token *declared = local;
     const item *owner = f->caller;
-    if (!declared && t->word->items.count == 1 && !may_be_member(f, t->word) &&
+    if (!declared && t->word->items.count == 1 &&
+        !(f->is_method && is_member_of_a_class(f->o, t->word)) &&
         !is_mutable_variable(t->word->items.items[0]) &&
         (owner = t->word->items.items[0])->kind == ITEM_VARIABLE)
         for (declared = end_of(owner);

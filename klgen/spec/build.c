@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "addons/common/tuning_keys.h"
+#include "spec/config.h"
 
 /* Only klgen reads the source's constants, so libkl's message cannot say this. */
 static const char *hint_for_constant(const char *error) {
@@ -42,4 +43,22 @@ kli_program build_program(const kernel *k, const kli_model *model, const kli_val
                   ? ""
                   : " (a baked value without an 'example' is taken as 1)");
     return program;
+}
+
+double count_combinations(const kli_model *model, uint64_t tunables) {
+    double count = 1;
+    for (size_t t = 0; t < model->tunables.count; t++)
+        count *= tunables >> t & 1 ? (double)model->tunables.items[t].values.count : 1;
+    return count;
+}
+
+void nth_combination(const kli_model *model, uint64_t tunables, size_t n, kli_value *config) {
+    kli_config_default(model, config);
+    for (size_t t = 0; t < model->tunables.count; t++) {
+        const kli_values *values = &model->tunables.items[t].values;
+        if (tunables >> t & 1) {
+            config[t] = values->items[n % values->count];
+            n /= values->count;
+        }
+    }
 }

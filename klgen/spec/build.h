@@ -12,4 +12,10 @@ void build_model(const kernel *k, stand_in *unknown_names, kli_model *model);
 kli_program build_program(const kernel *k, const kli_model *model, const kli_value *config,
                           const void *const *args);
 
+/* Of the values of the tunables whose bits are set. */
+double count_combinations(const kli_model *model, uint64_t tunables);
+
+/* Gives those tunables their nth combination, and the others their defaults. */
+void nth_combination(const kli_model *model, uint64_t tunables, size_t n, kli_value *config);
+
 #endif
