@@ -5,6 +5,7 @@
 #include "probe/relations.h"
 #include "probe/suite.h"
 #include "search/common.h"
+#include "statistics.h"
 
 enum {
     LEAST_VALUES = 4, /* of a knob, however slow its probes are */
@@ -42,6 +43,16 @@ static bool has_counted(const probe *p) {
     return p && p->result >= PASSED;
 }
 
+/* The median, so that one disturbed launch does not cost the kernel most of its probes. */
+static double usual_milliseconds(probe *const by_style[STYLE_COUNT]) {
+    double times[STYLE_COUNT];
+    size_t count = 0;
+    for (data_style style = 0; style < STYLE_COUNT; style++)
+        if (has_counted(by_style[style]))
+            times[count++] = by_style[style]->time;
+    return count ? summarise(times, count).median : 0;
+}
+
 /* A slow kernel gets most styles only on the small launch. */
 kl_status vary_data(suite *s) {
     static const data_style first[] = {SIGNED,   POSITIVE, AS_CAPTURED, SPARSE, NAN_BEFOREHAND,
@@ -57,10 +68,11 @@ kl_status vary_data(suite *s) {
         small[style] = add_probe(s, base, style);
     const probe *odd = add_probe(s, with_sizes(s, odd_value), POSITIVE);
     KLI_TRY(run_waiting(s));
-    const probe *on_base = has_counted(small[POSITIVE]) ? small[POSITIVE] : as_captured[POSITIVE];
-    s->base = has_counted(small[POSITIVE]) ? base : s->subject->captured;
+    bool runs_small = has_counted(small[POSITIVE]);
+    s->base = runs_small ? base : s->subject->captured;
     s->odd_base = has_counted(odd) ? odd->launch.values : s->base;
-    s->seconds_each = PROBE_SECONDS + (on_base ? 3 * on_base->time / 1000 : 0);
+    s->seconds_each =
+        PROBE_SECONDS + 3 * usual_milliseconds(runs_small ? small : as_captured) / 1000;
     for (data_style style = 0; style < STYLE_COUNT; style++)
         s->can_take[style] = has_counted(small[style]) || has_counted(as_captured[style]);
     return KL_OK;
