@@ -1,6 +1,5 @@
 /* Usage: app N LAUNCHES [SIZES]
- * A program to tune: it launches `update` that often, on N, N - 1, ... in turn, and `inexact_f32`
- * once on one element. */
+ * A program to tune: it launches `update` that often, on N, N - 1, ... in turn. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -34,8 +33,6 @@ int main(int argc, char **argv) {
     check(kl_set_update_factors(NULL, (const float[]){0.5F, 1}, 2));
     for (long i = 0; i < launches; i++)
         check(kl_launch_update(NULL, 2, n - (int)(i % sizes), y, x));
-    if (launches)
-        check(kl_launch_inexact_f32(NULL, 1, y));
     check(kl_synchronize(NULL));
     check(kl_free(x));
     check(kl_free(y));

@@ -111,7 +111,8 @@ Test(tuning, a_capture_that_changed_nothing_is_verified_with_other_data) {
     OK(kl_launch_flawed(NULL, N, numbers(N, 8, false), numbers(N, 7, false)));
     edit_file("flawed_1000.json", "MODE == HANGS &&", "false &&");
     /* Only the leader is probed, so noise must not put a sound one ahead. */
-    edit_file("flawed_1000.json", "? 2000 : MODE == FAST ? 100", "? 20000 : MODE == FAST ? 5000");
+    edit_file("flawed_1000.json", "? 2000 : MODE == FAST ? 100",
+              "|| MODE == HANGS ? 20000 : MODE == FAST ? 5000");
     kltune(0, "flawed_1000.json");
     CONTAINS(shell("grep -F '[4]' kltune-journals/*").output, "\"status\": \"wrong\"");
     LACKS(read_file("flawed.wisdom"), "\"config\": [4]");
@@ -289,7 +290,9 @@ Test(tuning, a_damaged_capture_is_named) {
 }
 
 Test(tuning, run_tunes_what_takes_the_time_and_only_once) {
-    const char *output = kltune(0, "run -t 60 -o wisdom -- \"$TUNED_APP\" 256 2000");
+    /* So far apart that no pause in the light launch can give it a share worth tuning. */
+    write_file("job", "\"$TUNED_APP\" 256 30000; \"$TUNED_APP\" 32 1\n");
+    const char *output = kltune(0, "run -t 60 -o wisdom -- sh job");
     CONTAINS(output, "to capture update@256\n");
     CONTAINS(output, "takes too little time");
     cr_assert_str_eq(shell("ls wisdom").output, "kltune-journals\nupdate.wisdom\n");
@@ -407,6 +410,8 @@ Test(tuning, run_says_that_a_pipe_serves_only_once) {
 
 Test(tuning, run_lets_a_program_finish_if_asked_or_if_it_soon_will) {
     write_file("job", "\"$TUNED_APP\" 256 200; sleep $1; echo finished\n");
+    /* Fills the cache, so that a slow compiler does not make the first run a long one. */
+    shell("sh job 0");
     SAME(occurrences(kltune(0, "run -n 2 -o a -- sh job 0.3"), "finished\n"), 2);
     SAME(occurrences(kltune(0, "run -n 2 -o b -- sh job 6"), "finished\n"), 1);
     SAME(occurrences(kltune(0, "run -n 2 -o c --finish -- sh job 3"), "finished\n"), 2);

@@ -21,7 +21,7 @@ static const char *script(const char *commands) {
 
 Test(turns, nothing_is_measured_in_the_turn_of_another_and_waiting_is_no_timeout) {
     capture_wide(1);
-    script("\"$KLTUNE\" wide_1.json -o out --journals kltune-journals --timeout 2 >log 2>&1 & "
+    script("\"$KLTUNE\" wide_1.json -t 600 --timeout 2 >log 2>&1 & "
            "tuner=$!; await measured 'kltune-journals/*'; hold; sleep 1; "
            "cat kltune-journals/* | wc -l >before; sleep 2; cat kltune-journals/* | wc -l >after; "
            "touch go; wait $holder; until [ $(cat kltune-journals/* | wc -l) -gt $(cat after) ]; "
