@@ -36,10 +36,10 @@ target_link_libraries(argument_kernels PUBLIC klgen_cuda)
 target_compile_options(argument_kernels PUBLIC -Wno-psabi)
 
 function(add_criterion_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ARGUMENTS")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name} --verbose)
+  add_test(NAME ${name} COMMAND ${name} ${arg_ARGUMENTS})
   set_property(TEST ${name} PROPERTY ENVIRONMENT "KLGEN=$<TARGET_FILE:klgen>" "KLTUNE=$<TARGET_FILE:kltune>"
                "KL_INCLUDE=${PROJECT_SOURCE_DIR}/runtime/include" "TESTS=${CMAKE_CURRENT_SOURCE_DIR}"
                "TOOLKIT=${KLGEN_CUDA_ROOT}" "OLD_NVRTC=${KLGEN_TEST_OLD_NVRTC}")

@@ -27,7 +27,8 @@ add_nvcc_object(native_caller --default-stream=per-thread -Xcompiler=-Wno-psabi
 
 add_criterion_test(gpu_tests SOURCES gpu/arguments.c gpu/background.c gpu/control.c gpu/embedded.c gpu/fixture.c gpu/green.c
                                      gpu/green_contexts.c gpu/launches.c gpu/locations.c gpu/variables.c
-                   LIBRARIES meaning_kernels basic_kernels ahead_kernels semantic_kernels argument_kernels native native_caller)
+                   LIBRARIES meaning_kernels basic_kernels ahead_kernels semantic_kernels argument_kernels native native_caller
+                   ARGUMENTS --verbose)
 set_tests_properties(gpu_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU")
 
 add_library(in_green_context MODULE gpu/green.c)
