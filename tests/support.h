@@ -70,10 +70,11 @@ uint64_t random_below(uint64_t bound);
 #define RECORD(config, size, time) RECORD_ON("Fake GPU", 90, config, size, time)
 
 /* A variant of the kernel `ahead_wrapped`, with blocks of 64 threads, that is not embedded. */
-#define VARIANT_WISDOM(device)                                                                     \
+#define VARIANT_WISDOM(device) VARIANT_WISDOM_OF("\"device_name\": \"" device "\"")
+#define VARIANT_WISDOM_OF(environment)                                                             \
     "{\"version\": \"1.0\", \"key\": \"ahead_wrapped\", \"tunable_parameters\": []}\n"             \
     "#if {\"requires\": \"n == 512\", \"tunable_parameters\": [\"kl_bake\", \"kl_block_x\"], "     \
     "\"config\": [1, 64], \"problem_size\": [512], \"time\": 1, "                                  \
-    "\"environment\": {\"device_name\": \"" device "\"}}\n"
+    "\"environment\": {" environment "}}\n"
 
 #endif

@@ -71,6 +71,13 @@ static void warn_left_out(const kernel *k, const planned_binary *binary, const c
            cause);
 }
 
+static kl_status plan_variant(const target *t, const kli_record *record,
+                              kli_auto_variant *variant) {
+    const char *architecture = t->kernel->compiler == WITH_NVCC ? "" : t->architecture;
+    KLI_TRY(kli_auto_check_nvrtc(record->nvrtc_version, toolkit_for(architecture)));
+    return settle_variant(t->kernel, record, &t->device, t->args, variant);
+}
+
 static void plan_code(const target *t, const kli_record *record, bool wraps) {
     const kernel *k = t->kernel;
     if (t->is_unasked && !record && k->unit->settings->intercepts)
@@ -85,7 +92,7 @@ static void plan_code(const target *t, const kli_record *record, bool wraps) {
                              .is_unasked = t->is_unasked};
     kli_auto_variant variant = {0};
     if (describe(t, config, &binary) != KL_OK ||
-        (wraps && settle_variant(k, record, &t->device, t->args, &variant) != KL_OK)) {
+        (wraps && plan_variant(t, record, &variant) != KL_OK)) {
         if (record)
             warn_left_out(k, &binary, kl_last_error());
         else if (!t->is_unasked)

@@ -112,17 +112,17 @@ static kli_strings record_rows(const kernel *k, kli_strings *configs) {
         }
         char time[KLI_NUMBER_SIZE];
         kli_print_real(time, record->time, false);
-        PUSH(rows,
-             FORMAT("{%s, {%" PRId64 ", %" PRId64 ", %" PRId64
-                    "}, %s, %s, %d, %s, %s, %s, %s, %s, 0x%" PRIx64 "U, 0x%" PRIx64
-                    "U, %s, %s, %d, true, NULL, NULL}",
-                    *number, record->problem[0], record->problem[1], record->problem[2], time,
-                    c_literal(record->device_name), record->capability, c_literal(record->location),
-                    c_literal(record->source_hash), c_literal(record->fingerprint),
-                    c_literal(record->condition), c_literal(record->automatic), record->baked,
-                    record->policy, record->is_unverified ? "true" : "false",
-                    c_literal(FORMAT(KLI_EMBEDDED "%s", kli_path_name(record->file))),
-                    record->line));
+        PUSH(rows, FORMAT("{%s, {%" PRId64 ", %" PRId64 ", %" PRId64
+                          "}, %s, %s, %d, %d, %s, %s, %s, %s, %s, 0x%" PRIx64 "U, 0x%" PRIx64
+                          "U, %s, %s, %d, true, NULL, NULL}",
+                          *number, record->problem[0], record->problem[1], record->problem[2], time,
+                          c_literal(record->device_name), record->capability, record->nvrtc_version,
+                          c_literal(record->location), c_literal(record->source_hash),
+                          c_literal(record->fingerprint), c_literal(record->condition),
+                          c_literal(record->automatic), record->baked, record->policy,
+                          record->is_unverified ? "true" : "false",
+                          c_literal(FORMAT(KLI_EMBEDDED "%s", kli_path_name(record->file))),
+                          record->line));
     }
     return rows;
 }

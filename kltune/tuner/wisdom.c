@@ -198,6 +198,9 @@ static json_t *record_of(const tuner *t, const champion *winner, double default_
     const capture *c = t->capture;
     json_t *environment = must(kli_json_environment(&t->device));
     json_put(environment, "device_name", kli_json_text(t->device_name));
+    const kli_toolkit *toolkit;
+    if (t->worker.backend->loads_cubins && kli_gpu_toolkit(&t->device, &toolkit) == KL_OK)
+        json_put(environment, "nvrtc_version", json_integer(kli_nvrtc_version(toolkit)));
     json_t *record = must(json_pack("{so so}", "config", point_json(c->model, &winner->point),
                                     "problem_size", kli_json_axes(c->problem)));
     /* libkl ranks a variant against the record that it follows, which other finals have timed. */

@@ -109,6 +109,10 @@ static int minor_version(const char *nvrtc, int major) {
     return 0;
 }
 
+int kli_nvrtc_version(const kli_toolkit *toolkit) {
+    return 1000 * toolkit->major + 10 * minor_version(toolkit->nvrtc, toolkit->major);
+}
+
 void kli_builtins_path(char *path, size_t size, const char *nvrtc, int major, int minor) {
     char real[PATH_MAX];
     nvrtc = realpath(nvrtc, real) ? real : nvrtc;

@@ -32,6 +32,9 @@ kl_status kli_toolkit_find(kli_toolkit_use use, const char *architecture, int ne
 
 bool kli_toolkit_includes(const kli_toolkit *toolkit, const char *header);
 
+/* Of its NVRTC, as 12080 for 12.8. */
+int kli_nvrtc_version(const kli_toolkit *toolkit);
+
 /* Where that NVRTC has its companion library, if it is of that version. */
 void kli_builtins_path(char *path, size_t size, const char *nvrtc, int major, int minor);
 

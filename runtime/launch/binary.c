@@ -194,6 +194,9 @@ kl_status kli_binary_get(kli_call *call) {
     /* Keyed on the baked values, not on the arguments that they come from: `n > 1000` has two. */
     kli_hash key = call->variant->code_hash;
     key.high += kli_include_version + call->wrapping.code;
+    /* One record's NVRTC may refuse a variant that another's allows. */
+    if (call->wrapping.code && call->record)
+        key.high += (uint64_t)call->record->nvrtc_version;
     KLI_TRY(kli_hash_values(&call->kernel->model.baked, &call->env, &key));
     kli_hash_policy_code(call->policy, &key);
     if (!KLI_LIKELY(find_ready(call, key))) {

@@ -42,6 +42,8 @@ static kl_status load_or_compile(kli_arena *arena, const kli_call *call, const k
     KLI_TRY(backend->identify_compiler(call->env.device, &compiler));
     kli_hash key = kli_cache_key(&program, compiler);
     key.low += call->wrapping.code;
+    /* A pin's variant was never verified, so no record may find it in the cache. */
+    key.high += call->wrapping.code && !call->record;
     const kli_addon *background = KLI_ADDON(collect, NULL);
     const char *log;
     kl_status status = background && call->on_miss != KLI_ORDER

@@ -84,6 +84,7 @@ kl_status kli_read_record(const json_t *json, size_t columns, const char *object
         .capability = json_is_string(capability)
                           ? kli_parse_capability(json_string_value(capability))
                           : capability_of(json_number_value(capability)),
+        .nvrtc_version = (int)json_integer_value(json_object_get(environment, "nvrtc_version")),
         .source_hash = kli_string_at(json, "source_hash"),
         .fingerprint = kli_string_at(json, "fingerprint"),
         .condition = kli_string_at(json, "requires"),

@@ -40,6 +40,16 @@ Test(embedding, wisdom_alone_embeds_no_binary) {
     CONTAINS(read_file("k.d"), "my\\ wisdom/fill.wisdom");
 }
 
+Test(embedding, a_variant_that_another_nvrtc_proved_is_left_out) {
+    static const char record[] = FILL_HEADER
+        "#if {\"requires\": \"n == 9\", \"tunable_parameters\": [\"kl_bake\"], \"config\": [1], "
+        "\"problem_size\": [9], \"time\": 1, \"environment\": {\"nvrtc_version\": %d}}\n";
+    CONTAINS(generate(text_of(record, 11080), "--arch 90"), "compared under NVRTC 11.8");
+    SAME(images(), 1);
+    generate(text_of(record, 0), "--arch 90");
+    SAME(images(), 2);
+}
+
 Test(embedding, takes_no_wisdom_that_was_not_named) {
     write_kernel(source, DEFAULTS "  fill: {}\n");
     write_file("fill.wisdom", FILL_HEADER RECORD("64, 2", "100", 1));

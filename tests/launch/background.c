@@ -103,6 +103,33 @@ Test(background, what_may_give_other_bits_is_waited_for) {
     LAUNCHED(2, 256);
 }
 
+static void write_variant_of_nvrtc(int version) {
+    write_file("ahead_wrapped.wisdom",
+               text_of(VARIANT_WISDOM_OF("\"device_name\": \"Fake GPU\", \"nvrtc_version\": %d"),
+                       version));
+}
+
+Test(background, a_variant_serves_under_the_nvrtc_that_proved_it) {
+    write_variant_of_nvrtc(CUDA_VERSION);
+    UNTIL(runs_variant(NULL)) continue;
+}
+
+Test(background, a_variant_that_another_nvrtc_proved_is_not_compiled) {
+    write_variant_of_nvrtc(11080);
+    UNTIL(strstr(logged(), "compared under NVRTC 11.8")) cr_assert(!runs_variant(NULL));
+    OK(kl_prepare_ahead_wrapped(512, NULL));
+    cr_assert(!runs_variant(NULL));
+    SAME(compiles(), 0);
+    OK(kl_launch_ahead_wrapped_with(POLICY(.config = "kl_bake=1, kl_block_x=64"), 512, NULL));
+    LAUNCHED(8, 64);
+    write_variant_of_nvrtc(11070);
+    kl_wisdom_reload();
+    UNTIL(strstr(logged(), "compared under NVRTC 11.7")) cr_assert(!runs_variant(NULL));
+    write_variant_of_nvrtc(CUDA_VERSION);
+    kl_wisdom_reload();
+    UNTIL(runs_variant(NULL)) continue;
+}
+
 Test(background, it_can_be_turned_off) {
     setenv("KERNEL_LAUNCHER_BACKGROUND", "0", 1);
     cr_assert(runs_variant(NULL));
@@ -111,7 +138,7 @@ Test(background, it_can_be_turned_off) {
 Test(background, the_first_compile_starts_those_of_the_other_kernels) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
-        return;
+        cr_skip_test("there is one core");
     write_file("fill.wisdom", FILL_HEADER RECORD("64, 8", "80", 1));
     OK(kl_prepare_lookup(0, NULL));
     SAME(fake.loads, 1);

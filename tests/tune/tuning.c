@@ -183,6 +183,13 @@ Test(tuning, keeps_what_it_does_not_replace) {
     cr_assert_str_eq(read_file("update.wisdom"), FILL_HEADER);
 }
 
+Test(tuning, a_record_from_a_gpu_names_its_nvrtc) {
+    capture_wide(1);
+    use_fake_driver();
+    kltune(0, "wide_1.json -n 1 --no-verify");
+    CONTAINS(read_file("wide.wisdom"), "\"nvrtc_version\": 1");
+}
+
 Test(tuning, draws_a_bar_only_on_a_terminal) {
     OK(kl_kernel_capture_next(kl_handle_wide()));
     OK(kl_launch_wide(NULL, N, numbers(N, 0, false)));

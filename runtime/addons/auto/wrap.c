@@ -55,6 +55,7 @@ kl_status kli_auto_variant_of(const kli_call *call, kli_auto_variant *v) {
     *v =
         (kli_auto_variant){&call->kernel->model, &own->fields, own->config, .args = call->env.args};
     memcpy(v->as_written, call->wrapping.as_written, sizeof v->as_written);
+    v->proven_with = call->record ? call->record->nvrtc_version : 0;
     KLI_SCRATCH(arena);
     kli_constancy constancy = {own->is_pinned,
                                .has_own_shape = kli_policy_gives_block(call->policy)};
@@ -155,6 +156,11 @@ kl_status kli_auto_compile(kli_arena *arena, const kli_auto_variant *v, const kl
                            const char **log) {
     kli_auto_rules rules;
     kli_program wrapped;
+    if (v->proven_with && kli_equal(device->location, "device")) {
+        const kli_toolkit *toolkit;
+        KLI_TRY(kli_gpu_toolkit(device, &toolkit));
+        KLI_TRY(kli_auto_check_nvrtc(v->proven_with, toolkit));
+    }
     KLI_TRY(kli_auto_survey(arena, v, plain, device, &rules));
     KLI_TRY(kli_auto_program(arena, v, &rules, plain, &wrapped));
     for (size_t i = 0; i < v->fields->integers.count && i < KLI_MOST_BAKED; i++)

@@ -37,6 +37,7 @@ typedef struct kl_stub_record {
     double time;
     const char *device_name;
     int capability;                        /* 0 if unknown */
+    int nvrtc_version;                     /* that tuned it, as 12080 for 12.8; 0 if unknown */
     const char *location;                  /* "device" or "host" */
     const char *source_hash, *fingerprint; /* may be NULL, as may the next */
     const char *condition, *automatic;     /* its "requires"; and "kl_items=4, kl_bake=1" */

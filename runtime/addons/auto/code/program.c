@@ -170,6 +170,17 @@ static kl_status compile_to_ptx(kli_arena *arena, kli_program *program, const ch
     return KL_OK;
 }
 
+kl_status kli_auto_check_nvrtc(int proven_with, const kli_toolkit *toolkit) {
+    int here = kli_nvrtc_version(toolkit);
+    return !proven_with || proven_with == here
+               ? KL_OK
+               : KLI_FAIL(KL_ERROR_COMPILE,
+                          "its bits were compared under NVRTC %d.%d, and this is NVRTC %d.%d; tune "
+                          "it again, with --force",
+                          proven_with / 1000, proven_with % 1000 / 10, here / 1000,
+                          here % 1000 / 10);
+}
+
 kl_status kli_auto_survey(kli_arena *arena, const kli_auto_variant *variant,
                           const kli_program *plain, const kli_device *device,
                           kli_auto_rules *rules) {

@@ -5,6 +5,7 @@
 #include "addons/auto/code/fields.h"
 #include "addons/auto/code/tunables.h"
 #include "compile/program.h"
+#include "compile/toolkit.h"
 
 enum {
     KLI_SHAPE_NUMBERS = 6, /* the grid and then the block, as the kernel was launched */
@@ -12,13 +13,14 @@ enum {
     KLI_MOST_RESTRICTED = 60
 };
 
-/* Set the first five. */
+/* Set the first six. */
 typedef struct kli_auto_variant {
     const kli_model *model;
     const kli_launch_fields *fields;
     kli_auto_config config;
     const void *const *args;
     uint32_t as_written[KLI_SHAPE_NUMBERS];
+    int proven_with; /* the NVRTC version of its record; 0 if any will do */
 
     uint64_t baked; /* a bit for each number of the shape, and then for each of the integers */
     int64_t grid[3], block[3]; /* that it runs in */
@@ -51,6 +53,9 @@ typedef struct kli_auto_rules {
 kl_status kli_auto_survey(kli_arena *arena, const kli_auto_variant *variant,
                           const kli_program *plain, const kli_device *device,
                           kli_auto_rules *rules);
+
+/* Another NVRTC may fuse other operations, so the bits that kltune compared need not hold. */
+kl_status kli_auto_check_nvrtc(int proven_with, const kli_toolkit *toolkit);
 
 /* Fails with KL_ERROR_COMPILE if the rules are against it. */
 kl_status kli_auto_program(kli_arena *arena, const kli_auto_variant *variant,
