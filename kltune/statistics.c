@@ -1,5 +1,6 @@
 #include "statistics.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int ascending(const void *a, const void *b) {
@@ -18,4 +19,8 @@ summary summarise(double *samples, size_t count) {
     double median = quantile(samples, count, 0.5);
     double range = quantile(samples, count, 0.75) - quantile(samples, count, 0.25);
     return (summary){median, median > 0 ? range / median : 0};
+}
+
+bool is_chance_gain(summary faster, summary slower) {
+    return slower.median - faster.median <= slower.median * hypot(faster.noise, slower.noise);
 }

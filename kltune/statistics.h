@@ -1,6 +1,7 @@
 #ifndef KLTUNE_STATISTICS_H
 #define KLTUNE_STATISTICS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct summary {
@@ -10,5 +11,8 @@ typedef struct summary {
 
 /* Sorts the samples, of which there is at least one. */
 summary summarise(double *samples, size_t count);
+
+/* Whether the gain of `faster` over `slower` may be chance. The report has the same rule. */
+bool is_chance_gain(summary faster, summary slower);
 
 #endif

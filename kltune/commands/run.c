@@ -298,8 +298,10 @@ static void print_table(const job *j) {
         if (r && r->why_not)
             printf("%11s %11s  %s", r->time > 0 ? duration_text(r->time) : "-", "-", r->why_not);
         else if (r && r->time > 0 && r->captured_time > 0)
-            printf("%11s %11s  %.2fx%s%s", duration_text(r->captured_time), duration_text(r->time),
-                   r->captured_time / r->time, r->has_condition ? ", with a condition" : "",
+            printf("%11s %11s  %.2fx%s%s%s", duration_text(r->captured_time),
+                   duration_text(r->time), r->captured_time / r->time,
+                   r->is_within_noise ? ", within the noise" : "",
+                   r->has_condition ? ", with a condition" : "",
                    r->has_bug ? "; some configurations are wrong" : "");
         else if (r && r->time > 0)
             printf("%11s %11s", "-", duration_text(r->time));
@@ -344,7 +346,7 @@ static void print_gain(const job *j) {
         bool has_record = r && !r->why_not && r->time > 0;
         has_news |= has_record;
         has_wisdom |= (*c)->is_tuned && !(*c)->is_pinned;
-        if (has_record && r->captured_time > 0)
+        if (has_record && r->captured_time > 0 && !r->is_within_noise)
             saved += (*c)->time * (1 - r->time / r->captured_time);
     }
     if (!has_news && !(has_wisdom && count_files(j->options.output, "", ".wisdom"))) {

@@ -103,6 +103,7 @@ kl_status tune_all(const capture *c, const tune_options *options, kli_strings va
     } else if (status == KL_OK && !found.why_not) {
         result->time *= found.time / found.default_time;
         result->has_condition = found.has_condition;
+        result->is_within_noise &= found.is_within_noise;
     }
     result->was_cut_short |= found.was_cut_short;
     return status;

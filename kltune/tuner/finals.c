@@ -218,6 +218,11 @@ static kl_status find_fallback(tuner *t, const finalists *all, const champion *w
     return KL_OK;
 }
 
+static bool is_within_noise(const finalists *all, const champion *winner, const point *rival) {
+    return time_of(all, rival) > 0 && !same_point(&winner->point, rival) &&
+           is_chance_gain((summary){winner->time, winner->noise}, find(all, rival)->summary);
+}
+
 kl_status run_finals(tuner *t, tune_result *result) {
     const kli_model *model = t->capture->model;
     champion champions[2] = {0};
@@ -243,6 +248,7 @@ kl_status run_finals(tuner *t, tune_result *result) {
                                              !kli_equal(winner->finding->condition, "true"),
                             .has_bug = !t->capture->variants &&
                                        (winner->finding->failure || t->measurements.counts[WRONG]),
+                            .is_within_noise = is_within_noise(&all, winner, &t->baseline),
                             .fallback = has_both ? point_text(model, &champions[1].point) : NULL,
                             .default_time = time_of(&all, &t->default_point),
                             .captured_time = time_of(&all, &t->baseline)};

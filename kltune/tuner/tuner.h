@@ -108,6 +108,7 @@ typedef struct tune_result {
     size_t evaluations;
     bool has_condition;                 /* that a reader of the summary should know of */
     bool has_bug;                       /* some values of the spec's tunables change the result */
+    bool is_within_noise;               /* its gain over the captured configuration */
     bool is_unsteady;                   /* as the tuner's */
     const char *fallback;               /* for the launches that break it; may be NULL */
     double default_time, captured_time; /* 0 for one that cannot run */

@@ -20,5 +20,5 @@ add_test(NAME gpu_tune_tests COMMAND tune_tests --verbose)
 set_tests_properties(gpu_tune_tests PROPERTIES SKIP_REGULAR_EXPRESSION "there is no GPU" ENVIRONMENT
   "TUNE_LOCATION=device;KLTUNE=$<TARGET_FILE:kltune>;${tune_helpers}")
 
-add_criterion_test(capture_format_tests SOURCES tune/round_trip.c
+add_criterion_test(tuner_unit_tests SOURCES tune/round_trip.c tune/statistics.c
                    LIBRARIES kltune_parts kl_cli kl_launch kl_core typical_devices)
