@@ -73,7 +73,8 @@ static kl_status tell_of_other_code(kl_kernel *kernel, const kli_choices *choice
     kli_set_error(
         "stale wisdom is not used: it was tuned for other code or another spec of '%s'; %s",
         kernel->model.spec.name,
-        choices->all.ranking.count ? "'kltune wisdom prune --spec' drops it" : "tune it again");
+        choices->all.ranking.count ? "'kltune wisdom prune --spec SPEC --apply FOLDER' drops it"
+                                   : "tune it again");
     return kli_wisdom_complain(&wisdom, first->file, first->line, kl_last_error());
 }
 

@@ -1,5 +1,6 @@
 #include "launch/embedded.h"
 
+#include "base/log.h"
 #include "spec/config.h"
 
 kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
@@ -14,6 +15,8 @@ kl_status kli_embedded_wisdom(const kl_kernel *kernel, kli_wisdom *wisdom) {
         record.config = configs + record.row * width;
         KLI_NEED(KLI_PUSH(wisdom->arena, wisdom->records, record));
     }
+    if (embedded->record_count)
+        kli_log(KL_LOG_DEBUG, "reading %s", embedded->records->file);
     return KL_OK;
 }
 

@@ -52,6 +52,7 @@ Test(embedded, names_its_record) {
     SAME(found.match, KL_MATCH_EXACT);
     SAME(found.line, 3);
     cr_assert_str_eq(found.file, "embedded:fill.wisdom");
+    CONTAINS(logged(), "reading embedded:fill.wisdom");
 }
 
 Test(embedded, competes_with_folders_and_loses_a_tie) {
