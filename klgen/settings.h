@@ -10,7 +10,7 @@ typedef struct settings {
     kli_strings architectures;                /* at least one: "90", "90a" */
     kli_strings build_architectures;          /* of the build: embedded where that works */
     kli_strings wisdom;
-    const char *output, *depfile, *flags_file;
+    const char *output, *depfile, *flags_file, *host_sources;
     bool json, no_check;
     bool intercepts;                    /* the launches of nvcc's build */
     bool shares_variables;              /* with that build */

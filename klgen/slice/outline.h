@@ -117,6 +117,13 @@ typedef struct variable {
     } host_access;
 } variable;
 
+/* A cudaMemcpyToSymbol in another source of the program. */
+typedef struct outside_write {
+    const char *name;
+    place at;
+    kli_strings files; /* the identities of that source and its headers */
+} outside_write;
+
 typedef struct outline {
     LIST(file *) files;
     table words;
@@ -125,6 +132,7 @@ typedef struct outline {
     size_t item_count;  /* with them */
     bool has_host_code;
     LIST(variable) variables;
+    LIST(outside_write) outside_writes;
 } outline;
 
 /* `defines` are macros from outside the source, as NAME=VALUE. */

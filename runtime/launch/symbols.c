@@ -141,7 +141,9 @@ static kl_status check_is_set(const kl_spec *spec, const kl_symbol *symbol,
                         "its kl_set_ function first",
                         symbol->name);
     if (symbol->use == KL_SYMBOL_REQUIRED && !place->variable->size)
-        kli_log(KL_LOG_WARNING, "%s: symbol '%s' was never set in this context, so it is all zeros",
+        kli_log(KL_LOG_WARNING,
+                "%s: symbol '%s' was never set in this context, so it is all zeros; call its "
+                "kl_set_ function, since a launcher does not see cudaMemcpyToSymbol",
                 spec->name, symbol->name);
     return KL_OK;
 }

@@ -20,6 +20,34 @@ Test(variables, a_host_write_stops_the_build_and_names_the_setter) {
     SAME(klgen(write_kernel("#include \"k.kl.h\"\n" HOST_WRITES "int main() {}", NULL)).status, 1);
 }
 
+static outcome with_host_source(const char *text) {
+    write_file("my main.cu", text);
+    write_file("sources", "k.cu\r\n\r\nmy main.cu\r\n");
+    return klgen("--host-sources sources --depfile k.d k.yaml");
+}
+
+Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
+    static const char write[] =
+        "#include \"app.h\"\nvoid set(float v) { cudaMemcpyToSymbolAsync(sim::dt, &v, 4); }";
+    static const char source[] = "namespace sim { __constant__ float dt = 1; }\n__global__ void "
+                                 "k(float *x) { *x = sim::dt; }";
+    write_file("app.h", "#include \"k.cu\"\n#include \"absent.h\"\n");
+    write_kernel(source, "kernels: {k: {}}");
+    outcome result = with_host_source(write);
+    SAME(result.status, 1);
+    CONTAINS(result.output, "my main.cu:2:50: error: host code writes nvcc's copy of 'sim::dt'");
+    succeeds(
+        with_host_source("__constant__ float dt;\nvoid set() { cudaMemcpyToSymbol(dt, 0, 4); }"));
+    succeeds(with_host_source(
+        "#include \"k.cu\"\n// cudaMemcpyToSymbol(dt, 0, 4);\ncudaMemcpyToSymbol("));
+    CONTAINS(read_file("k.d"), "my\\ main.cu");
+    write_kernel(source, "kernels: {k: {symbols: [sim::dt]}}");
+    succeeds(with_host_source(write));
+    write_kernel("__global__ void k(float dt) {}", "kernels: {k: {}}");
+    succeeds(with_host_source(write));
+    LACKS(read_file("k.d"), "main.cu");
+}
+
 Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {
     const char *header = builds(HOST_WRITES "int main() {}", NULL);
     CONTAINS(header, "kl_get_k_steps(kl_stream stream, int *values, size_t count)");

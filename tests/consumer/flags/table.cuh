@@ -1,0 +1,5 @@
+__constant__ float scale;
+
+__global__ void scaled(float *x) {
+    *x *= scale;
+}

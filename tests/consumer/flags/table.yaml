@@ -1,0 +1,3 @@
+source: table.cuh
+kernels:
+  scaled: {}

@@ -1,0 +1,5 @@
+#include "table.cuh"
+
+void set_scale(float value) {
+    cudaMemcpyToSymbol(scale, &value, sizeof value);
+}
