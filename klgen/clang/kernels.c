@@ -62,6 +62,15 @@ launched_instances launched_in(const unit *u) {
     return find_launched(request_for(u, reach_all_kernels(u, program), program, &code));
 }
 
+parse *parse_with_bodies(const unit *u) {
+    kli_code code;
+    const char *program = common_program(u, &code);
+    parse_request request = request_for(u, reach_all_kernels(u, program), program, &code);
+    request.view = VIEW_WHOLE;
+    request.reads_bodies = true;
+    return parse_source(&request);
+}
+
 const parse *parse_kernels(unit *u, const char *program, const kli_code *code) {
     kli_code common;
     if (!program) {

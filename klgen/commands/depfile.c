@@ -17,12 +17,6 @@ const char *dependencies(const units *all, const kli_strings *outputs) {
         PUSH(paths, for_make((*u)->path));
         EACH (file, (*u)->included)
             PUSH(paths, for_make(*file));
-        /* Only a device variable makes an edit of another source matter. */
-        if ((*u)->settings->host_sources && (*u)->outline->variables.count) {
-            PUSH(paths, for_make((*u)->settings->host_sources));
-            EACH (file, (*u)->host_sources)
-                PUSH(paths, for_make(*file));
-        }
         EACH (file, (*u)->sources.files)
             if (file->path && !kli_equal(file->path, (*u)->path))
                 PUSH(paths, for_make(file->identity));

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "klgen/clang/outside_writes.h"
 #include "klgen/commands/commands.h"
 #include "klgen/commands/depfile.h"
 #include "klgen/emit/embed.h"
@@ -26,6 +27,7 @@ int generate_command(const settings *s) {
                   "C cannot #include a file with a quote or a backslash in its name");
         *table_at(&stems, stem, strlen(stem)) = (void *)*path;
         unit *u = unit_open(s, *path);
+        find_outside_writes(u);
         unit_resolve(u, NULL);
         PUSH(all, u);
     }

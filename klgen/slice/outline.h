@@ -119,9 +119,8 @@ typedef struct variable {
 
 /* A cudaMemcpyToSymbol in another source of the program. */
 typedef struct outside_write {
-    const char *name;
+    const char *name, *declared_in; /* of the variable: qualified, and its file's identity */
     place at;
-    kli_strings files; /* the identities of that source and its headers */
 } outside_write;
 
 typedef struct outline {

@@ -95,23 +95,13 @@ static bool may_run_on_host(const outline *o, const item *i, const variable *v) 
            (is_managed && o->has_host_code && i->body && (i->says & SAYS_HOST));
 }
 
-/* The source's own code has been read more exactly. */
-static bool writes_from_outside(const outline *o, const outside_write *write, const variable *v) {
-    if (!kli_equal(write->name, v->word->text) ||
-        !kli_strings_have(&write->files, v->item->file->source.identity))
-        return false;
-    EACH (f, o->files)
-        if (kli_equal((*f)->source.identity, write->files.items[0]))
-            return false;
-    return true;
-}
-
 void note_host_uses(outline *o) {
     EACH (v, o->variables) {
         if (v->is_static)
             continue;
         EACH (write, o->outside_writes)
-            if (writes_from_outside(o, write, v))
+            if (kli_equal(write->name, v->name) &&
+                kli_equal(write->declared_in, v->item->file->source.identity))
                 note_access(v, write->at, HOST_SETS);
         EACH (i, o->items) {
             bool is_namesake = false;

@@ -119,7 +119,6 @@ typedef struct unit {
     const char *folder;   /* of the spec, which its relative paths start from */
     node *spec;           /* an empty map for a bare source */
     kli_strings included; /* by the spec */
-    kli_strings host_sources;
     kli_sources sources;
     table header_names; /* from a spec's spelling to what to include */
     kli_strings inherited_headers;

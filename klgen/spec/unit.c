@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "klgen/spec/entry.h"
-#include "klgen/spec/host_sources.h"
 #include "klgen/spec/include.h"
 #include "klgen/spec/pragmas.h"
 #include "klgen/toolkit.h"
@@ -106,7 +105,6 @@ unit *unit_open(const settings *s, const char *path) {
     EACH (entry, entries)
         add_defines(u, *entry, &defines);
     u->outline = outline_read(&u->sources, &defines);
-    read_host_sources(u);
     u->has_pragmas = !s->intercepts && check_pragma_places(u->outline);
     return u;
 }

@@ -105,7 +105,7 @@ check_flags() {
     cmake "${options[@]}" -B in-cuda -G Ninja -DMORE_LANGUAGES=CUDA "-DCMAKE_CUDA_COMPILER=$TOOLKIT/bin/nvcc" \
         -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS=--fmad=false
     cmake --build in-cuda
-    (cmake --build in-cuda --target half_ported 2>&1 || true) | grep "writes.cu:4:24: error: host code writes"
+    (cmake --build in-cuda --target half_ported 2>&1 || true) | grep "writes.cu:4:5: error: host code writes"
     local word
     for word in --use_fast_math --fmad=false -DFOR_CUDA; do
         grep -F -- "\"$word\"" in-cuda/inherits.kl/flags.kl.c

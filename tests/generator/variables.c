@@ -20,32 +20,52 @@ Test(variables, a_host_write_stops_the_build_and_names_the_setter) {
     SAME(klgen(write_kernel("#include \"k.kl.h\"\n" HOST_WRITES "int main() {}", NULL)).status, 1);
 }
 
-static outcome with_host_source(const char *text) {
+#define SHARED_HEADER "#include \"app.h\"\n"
+#define WRITE(symbol) "void set(int i, float v) { cudaMemcpyToSymbol(" symbol ", &v, 4); }\n"
+
+static outcome with_host_source(const char *entry, const char *text) {
+    write_kernel("struct P { float a; };\n__constant__ P par;\n__constant__ float tab[4], dt = 1;\n"
+                 "namespace sim { __constant__ float g; }\n"
+                 "__global__ void k(float *x) { *x = par.a + tab[1] + dt + sim::g; }",
+                 text_of("kernels: {k: {%s}}", entry));
+    write_file("app.h", "#include \"k.cu\"\n#include \"k.kl.h\"\n#include \"absent.h\"\n"
+                        "#define UP(s, v) cudaMemcpyToSymbol(s, &v, 4)\n");
     write_file("my main.cu", text);
     write_file("sources", "k.cu\r\n\r\nmy main.cu\r\n");
-    return klgen("--host-sources sources --depfile k.d k.yaml");
+    return klgen("--no-check --host-sources sources k.yaml");
 }
 
 Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
-    static const char write[] =
-        "#include \"app.h\"\nvoid set(float v) { cudaMemcpyToSymbolAsync(sim::dt, &v, 4); }";
-    static const char source[] = "namespace sim { __constant__ float dt = 1; }\n__global__ void "
-                                 "k(float *x) { *x = sim::dt; }";
-    write_file("app.h", "#include \"k.cu\"\n#include \"absent.h\"\n");
-    write_kernel(source, "kernels: {k: {}}");
-    outcome result = with_host_source(write);
-    SAME(result.status, 1);
-    CONTAINS(result.output, "my main.cu:2:50: error: host code writes nvcc's copy of 'sim::dt'");
-    succeeds(
-        with_host_source("__constant__ float dt;\nvoid set() { cudaMemcpyToSymbol(dt, 0, 4); }"));
-    succeeds(with_host_source(
-        "#include \"k.cu\"\n// cudaMemcpyToSymbol(dt, 0, 4);\ncudaMemcpyToSymbol("));
-    CONTAINS(read_file("k.d"), "my\\ main.cu");
-    write_kernel(source, "kernels: {k: {symbols: [sim::dt]}}");
-    succeeds(with_host_source(write));
-    write_kernel("__global__ void k(float dt) {}", "kernels: {k: {}}");
-    succeeds(with_host_source(write));
-    LACKS(read_file("k.d"), "main.cu");
+    static const char *const cases[][2] = {
+        {SHARED_HEADER WRITE("sim::g"), "sim::g"},
+        {SHARED_HEADER WRITE("par.a"), "par"},
+        {SHARED_HEADER WRITE("tab[i]"), "tab"},
+        {SHARED_HEADER "void set(float v) { UP(dt, v); k<<<1, 1>>>(0); }", "dt"},
+        {SHARED_HEADER "template <class T> void set(T v) { cudaMemcpyToSymbolAsync(dt, &v, 4); }",
+         "dt"},
+        {SHARED_HEADER "void set(float v) { absent(); cudaMemcpyToSymbol<float>(dt, &v, 4); }",
+         "dt"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        outcome result = with_host_source("", cases[i][0]);
+        cr_assert_eq(result.status, 1, "%s", cases[i][0]);
+        CONTAINS(result.output, "my main.cu:2:");
+        CONTAINS(result.output,
+                 text_of("error: host code writes nvcc's copy of '%s'", cases[i][1]));
+    }
+    succeeds(with_host_source("symbols: [dt]", SHARED_HEADER WRITE("dt")));
+}
+
+Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
+    static const char *const cases[] = {
+        ("__constant__ float dt;\n" WRITE("dt")),
+        ("#if 0\n" SHARED_HEADER "#endif\n__constant__ float dt;\n" WRITE("dt")),
+        (SHARED_HEADER "#ifdef LEGACY\n" WRITE("dt") "#endif\n"),
+        (SHARED_HEADER "namespace own { __constant__ float dt; }\n" WRITE("own::dt")),
+        (SHARED_HEADER "__constant__ float g;\n" WRITE("g")),
+        (SHARED_HEADER "void put(float &dt, void *v) { cudaMemcpyToSymbol(dt, v, sizeof tab); }"),
+        (SHARED_HEADER "}} cudaMemcpyToSymbol(")};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        cr_assert_str_empty(succeeds(with_host_source("", cases[i])));
 }
 
 Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {
