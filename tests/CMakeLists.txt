@@ -73,7 +73,7 @@ if(NOT KLGEN_SANITIZE MATCHES thread)
   add_criterion_test(generator_tests
     SOURCES errors/errors.c generator/commands.c generator/embedding.c generator/families.c
             generator/fingerprints.c generator/macros.c generator/second_compiler.c generator/sources.c
-            generator/specs.c generator/variables.c LIBRARIES klgen::kl klgen_jansson)
+            generator/specs.c generator/variables.c LIBRARIES klgen::kl klgen_cuda klgen_jansson)
   include(search/Suite.cmake)
   include(export/Suite.cmake)
 endif()

@@ -65,17 +65,11 @@ static kl_status describe(const target *t, const kli_value *config, planned_bina
 }
 
 static void warn_left_out(const kernel *k, const planned_binary *binary, const char *cause) {
+    const char *own = kli_config_text(&heap, &k->model, binary->record->config);
+    const char *automatic = binary->record->automatic ? binary->record->automatic : "";
     report((place){.file = binary->record->file, .line = (size_t)binary->record->line}, "warning",
-           "{%s} of '%s' is not embedded for sm_%s: %s",
-           kli_config_text(&heap, &k->model, binary->record->config), k->name, binary->architecture,
-           cause);
-}
-
-static kl_status plan_variant(const target *t, const kli_record *record,
-                              kli_auto_variant *variant) {
-    const char *architecture = t->kernel->compiler == WITH_NVCC ? "" : t->architecture;
-    KLI_TRY(kli_auto_check_nvrtc(record->nvrtc_version, toolkit_for(architecture)));
-    return settle_variant(t->kernel, record, &t->device, t->args, variant);
+           "{%s%s%s} of '%s' is not embedded for sm_%s: %s", own, *own && *automatic ? ", " : "",
+           automatic, k->name, binary->architecture, cause);
 }
 
 static void plan_code(const target *t, const kli_record *record, bool wraps) {
@@ -92,7 +86,7 @@ static void plan_code(const target *t, const kli_record *record, bool wraps) {
                              .is_unasked = t->is_unasked};
     kli_auto_variant variant = {0};
     if (describe(t, config, &binary) != KL_OK ||
-        (wraps && plan_variant(t, record, &variant) != KL_OK)) {
+        (wraps && settle_variant(k, record, &t->device, t->args, &variant) != KL_OK)) {
         if (record)
             warn_left_out(k, &binary, kl_last_error());
         else if (!t->is_unasked)

@@ -2,9 +2,15 @@
 
 #include <inttypes.h>
 
+#include "klgen/toolkit.h"
+
 kl_status settle_variant(const kernel *k, const kli_record *record, const kli_device *device,
                          const void *const *examples, kli_auto_variant *variant) {
     const kli_model *model = &k->model;
+    const char *architecture = k->compiler == WITH_NVCC
+                                   ? ""
+                                   : FORMAT("%" PRId64, device->attributes[KLI_COMPUTE_CAPABILITY]);
+    KLI_TRY(kli_auto_check_nvrtc(record->nvrtc_version, toolkit_for(architecture)));
     kli_launch_fields *fields = NEW(kli_launch_fields, 1);
     void **args = NEW(void *, model->parameter_count + 1);
     for (size_t i = 0; i < model->parameter_count; i++) {

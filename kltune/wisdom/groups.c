@@ -57,6 +57,8 @@ record_groups group_records(const wisdom_file *f, const json_t *kernels) {
         kli_hash_add_string(key, line->facts.condition);
         kli_hash_add_number(key, line->facts.baked);
         kli_hash_add_number(key, line->facts.policy);
+        if (wisdom_is_automatic(line))
+            kli_hash_add_number(key, (uint64_t)line->facts.nvrtc_version);
         void **slot = table_at(&known, (const char *)key, sizeof *key);
         if (!*slot)
             PUSH(groups.all, *slot = NEW(record_group, 1));

@@ -69,6 +69,12 @@ uint64_t kli_hash_at(const json_t *json, const char *key) {
     return text ? strtoull(text, NULL, 16) : 0;
 }
 
+/* One that makes no sense matches no NVRTC. */
+static int nvrtc_version_of(const json_t *json) {
+    double number = json_number_value(json);
+    return !json ? 0 : number >= 1 && number < 1e6 ? (int)number : 1;
+}
+
 kl_status kli_read_record(const json_t *json, size_t columns, const char *objective,
                           kli_record *record) {
     const json_t *config = json_object_get(json, "config");
@@ -84,7 +90,7 @@ kl_status kli_read_record(const json_t *json, size_t columns, const char *object
         .capability = json_is_string(capability)
                           ? kli_parse_capability(json_string_value(capability))
                           : capability_of(json_number_value(capability)),
-        .nvrtc_version = (int)json_integer_value(json_object_get(environment, "nvrtc_version")),
+        .nvrtc_version = nvrtc_version_of(json_object_get(environment, "nvrtc_version")),
         .source_hash = kli_string_at(json, "source_hash"),
         .fingerprint = kli_string_at(json, "fingerprint"),
         .condition = kli_string_at(json, "requires"),

@@ -1,4 +1,5 @@
 /* klgen --wisdom and --arch. */
+#include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -43,10 +44,13 @@ Test(embedding, wisdom_alone_embeds_no_binary) {
 Test(embedding, a_variant_that_another_nvrtc_proved_is_left_out) {
     static const char record[] = FILL_HEADER
         "#if {\"requires\": \"n == 9\", \"tunable_parameters\": [\"kl_bake\"], \"config\": [1], "
-        "\"problem_size\": [9], \"time\": 1, \"environment\": {\"nvrtc_version\": %d}}\n";
-    CONTAINS(generate(text_of(record, 11080), "--arch 90"), "compared under NVRTC 11.8");
+        "\"problem_size\": [9], \"time\": 1, \"environment\": {\"nvrtc_version\": %s}}\n";
+    CONTAINS(generate(text_of(record, "11080"), "--arch 90"), "compared under NVRTC 11.8");
     SAME(images(), 1);
-    generate(text_of(record, 0), "--arch 90");
+    CONTAINS(klgen("check --wisdom 'my wisdom' k.yaml").output, "compared under NVRTC 11.8");
+    CONTAINS(generate(text_of(record, "\"new\""), "--arch 90"),
+             "kl_bake=1} of 'fill' is not embedded");
+    generate(text_of(record, text_of("%d.0", CUDA_VERSION)), "--arch 90");
     SAME(images(), 2);
 }
 

@@ -47,6 +47,16 @@ Test(wisdom, merge_keeps_the_faster_and_what_the_output_had) {
           RECORD_ON("Other", 80, "5, 1", "10", 7));
 }
 
+#define UNDER_NVRTC(version, bake, time)                                                           \
+    "{\"tunable_parameters\": [\"kl_bake\"], \"config\": [" #bake "], \"problem_size\": [1" #bake  \
+    "], \"time\": " #time ", \"environment\": {\"nvrtc_version\": " #version "}}\n"
+
+Test(wisdom, merge_keeps_a_variant_for_each_nvrtc) {
+    WRITE("a", FILL_HEADER, UNDER_NVRTC(12080, 1, 1), UNDER_NVRTC(13000, 1, 2),
+          UNDER_NVRTC(13000.0, 1, 3), UNDER_NVRTC(12080, 0, 1), UNDER_NVRTC(13000, 0, 2));
+    CONTAINS(kltune(0, "wisdom merge a -o out"), "3 records; 2 dropped");
+}
+
 Test(wisdom, merge_tells_unnamed_devices_apart) {
     WRITE("a", FILL_HEADER, RECORD_ON("", 80, "1, 1", "10", 1), RECORD_ON("", 90, "2, 1", "10", 2));
     CONTAINS(kltune(0, "wisdom merge a -o out"), "2 records");

@@ -55,12 +55,13 @@ kl_status kli_auto_variant_of(const kli_call *call, kli_auto_variant *v) {
     *v =
         (kli_auto_variant){&call->kernel->model, &own->fields, own->config, .args = call->env.args};
     memcpy(v->as_written, call->wrapping.as_written, sizeof v->as_written);
-    v->proven_with = call->record ? call->record->nvrtc_version : 0;
+    const kli_record *record = own->is_pinned ? NULL : call->record;
+    v->proven_with = record ? record->nvrtc_version : 0;
     KLI_SCRATCH(arena);
     kli_constancy constancy = {own->is_pinned,
                                .has_own_shape = kli_policy_gives_block(call->policy)};
-    if (own->config.values[KLI_BAKE] && !own->is_pinned && call->record->condition)
-        KLI_TRY(kli_model_expression(&arena, v->model, "requires", call->record->condition,
+    if (own->config.values[KLI_BAKE] && record && record->condition)
+        KLI_TRY(kli_model_expression(&arena, v->model, "requires", record->condition,
                                      KLI_BEFORE_BLOCK, &constancy.condition, &(kli_blame){0}));
     return kli_auto_settle(v, constancy);
 }
