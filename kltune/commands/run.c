@@ -267,9 +267,11 @@ static bool tune_cases(job *j) {
                                  MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (items.items == MAP_FAILED)
         out_of_memory();
+    bool wants_any = false;
     EACH (each, j->cases) {
         profiled *c = *each;
         const char *path = capture_path(j, c);
+        wants_any |= !c->verdict;
         if (!c->verdict && !kli_is_file(path))
             c->verdict = "could not be captured";
         if (c->verdict)
@@ -281,7 +283,7 @@ static bool tune_cases(job *j) {
                          .varied = for_all > 0 ? c->varied_at_any_size : c->varied};
         c->item = &items.items[items.count++];
     }
-    return tune_weighted(&items, &j->options);
+    return tune_weighted(&items, &j->options) && (items.count || !wants_any);
 }
 
 static void print_table(const job *j) {

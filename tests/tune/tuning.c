@@ -410,6 +410,11 @@ Test(tuning, a_script_sees_its_orphans_end) {
     CONTAINS(kltune(1, "run -- timeout 60 sh job"), "ended with status 7");
 }
 
+Test(tuning, run_fails_if_it_can_capture_nothing) {
+    write_file("job", "test -e ran || \"$TUNED_APP\" 256 20; touch ran\n");
+    CONTAINS(kltune(1, "run -- sh job"), "could not be captured");
+}
+
 Test(tuning, run_says_that_a_pipe_serves_only_once) {
     write_file("job", "read size && \"$TUNED_APP\" $size 20\n");
     CONTAINS(shell("echo 256 | \"$KLTUNE\" run -- sh job").output, "give it a file with '<'");
