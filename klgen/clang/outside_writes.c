@@ -72,20 +72,25 @@ static void search_source(void *argument) {
     parse_free(p);
 }
 
-static bool may_write(const char *path, const kli_strings *names) {
+static bool may_write(unit *u, const char *path, const kli_strings *names) {
     KLI_SCRATCH(arena);
     char *text;
     if (!kli_is_file(path))
         require((place){0}, kli_cannot("read", path));
     if (kli_read_text(&arena, path, KLI_MAX_SOURCE_SIZE, &text) != KL_OK)
         return false;
+    /* An edit may bring the variable into view. To depend on every source would slow each build. */
+    if (strstr(text, "ToSymbol")) {
+        PUSH(u->other_inputs, path);
+        return true;
+    }
     EACH (name, *names)
         if (strstr(text, *name))
             return true;
-    return strstr(text, "ToSymbol") != NULL;
+    return false;
 }
 
-void find_outside_writes(const unit *u) {
+void find_outside_writes(unit *u) {
     kli_strings names = {0};
     EACH (i, u->outline->items)
         if (is_device_variable(*i))
@@ -100,6 +105,6 @@ void find_outside_writes(const unit *u) {
     require((place){0}, kli_split(&heap, text, "\n", &paths));
     /* What is wrong with such a source is for its own compiler to say. */
     EACH (path, paths)
-        if (may_write(*path, &names))
+        if (may_write(u, *path, &names))
             attempt(search_source, &(search){u, *path, NULL});
 }

@@ -5,6 +5,6 @@
 #include "klgen/spec/kernel.h"
 
 /* Gives the unit's outline the cudaMemcpyToSymbol calls in the files of --host-sources. */
-void find_outside_writes(const unit *u);
+void find_outside_writes(unit *u);
 
 #endif

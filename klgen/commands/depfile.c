@@ -15,7 +15,7 @@ const char *dependencies(const units *all, const kli_strings *outputs) {
     kli_strings paths = {0};
     EACH (u, *all) {
         PUSH(paths, for_make((*u)->path));
-        EACH (file, (*u)->included)
+        EACH (file, (*u)->other_inputs)
             PUSH(paths, for_make(*file));
         EACH (file, (*u)->sources.files)
             if (file->path && !kli_equal(file->path, (*u)->path))

@@ -116,9 +116,9 @@ static inline bool has_setter(const kernel *k, const char *name) {
 typedef struct unit {
     const settings *settings;
     const char *path;
-    const char *folder;   /* of the spec, which its relative paths start from */
-    node *spec;           /* an empty map for a bare source */
-    kli_strings included; /* by the spec */
+    const char *folder;       /* of the spec, which its relative paths start from */
+    node *spec;               /* an empty map for a bare source */
+    kli_strings other_inputs; /* that the output depends on, such as what the spec includes */
     kli_sources sources;
     table header_names; /* from a spec's spelling to what to include */
     kli_strings inherited_headers;

@@ -71,7 +71,7 @@ unit *unit_open(const settings *s, const char *path) {
     unit *u = NEW(unit, 1);
     *u =
         (unit){.settings = s, .path = path, .folder = folder_of(path), .sources = {.arena = &heap}};
-    u->spec = is_spec_file(path) ? read_spec(path, &u->included)
+    u->spec = is_spec_file(path) ? read_spec(path, &u->other_inputs)
                                  : new_node(NODE_MAP, (place){.file = path});
     check_keys(as_map(u->spec, "a spec"), "source defaults kernels", "the spec");
     const node *source = node_get(u->spec, "source");

@@ -32,7 +32,7 @@ static outcome with_host_source(const char *entry, const char *text) {
                         "#define UP(s, v) cudaMemcpyToSymbol(s, &v, 4)\n");
     write_file("my main.cu", text);
     write_file("sources", "k.cu\r\n\r\nmy main.cu\r\n");
-    return klgen("--no-check --host-sources sources k.yaml");
+    return klgen("--no-check --depfile k.d --host-sources sources k.yaml");
 }
 
 Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
@@ -66,6 +66,9 @@ Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
         (SHARED_HEADER "}} cudaMemcpyToSymbol(")};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         cr_assert_str_empty(succeeds(with_host_source("", cases[i])));
+    CONTAINS(read_file("k.d"), "my\\ main.cu");
+    succeeds(with_host_source("", "void set() { kl_set_k_dt(0, 0, 1); }"));
+    LACKS(read_file("k.d"), "main.cu");
 }
 
 Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {
