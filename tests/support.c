@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static char scratch[] = "/tmp/kl test-XXXXXX";
-static const char *log_text = "";
+static const char *_Atomic log_text = ""; /* background compiles log too */
 
 typedef struct kept {
     struct kept *next;

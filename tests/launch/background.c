@@ -116,15 +116,16 @@ Test(background, a_variant_serves_under_the_nvrtc_that_proved_it) {
 
 Test(background, a_variant_that_another_nvrtc_proved_is_not_compiled) {
     write_variant_of_nvrtc(11080);
-    UNTIL(strstr(logged(), "compared under NVRTC 11.8")) cr_assert(!runs_variant(NULL));
-    OK(kl_prepare_ahead_wrapped(512, NULL));
+    UNTIL(strstr(logged(), "warning: ahead_wrapped: falling back")) cr_assert(!runs_variant(NULL));
+    CONTAINS(logged(), "compared under NVRTC 11.8");
     cr_assert(!runs_variant(NULL));
     SAME(compiles(), 0);
     OK(kl_launch_ahead_wrapped_with(POLICY(.config = "kl_bake=1, kl_block_x=64"), 512, NULL));
     LAUNCHED(8, 64);
     write_variant_of_nvrtc(11070);
     kl_wisdom_reload();
-    UNTIL(strstr(logged(), "compared under NVRTC 11.7")) cr_assert(!runs_variant(NULL));
+    OK(kl_prepare_ahead_wrapped(512, NULL));
+    cr_assert(!runs_variant(NULL));
     write_variant_of_nvrtc(CUDA_VERSION);
     kl_wisdom_reload();
     UNTIL(runs_variant(NULL)) continue;
