@@ -64,6 +64,8 @@ static void print_json(const kli_model *model, const kli_value *config, kl_match
                        record ? json_integer(record->line) : NULL));
     if (record && record->automatic)
         json_object_set_new(answer, "automatic", json_string(record->automatic));
+    if (record && record->automatic && record->nvrtc_version)
+        json_object_set_new(answer, "nvrtc_version", json_integer(record->nvrtc_version));
     if (record && record->condition)
         json_object_set_new(answer, "requires", json_string(record->condition));
     json_dumpf(answer, stdout, 0);
@@ -94,6 +96,9 @@ static void print_words(const kernel *k, const kli_value *config, kl_match match
                                                                    : "");
         if (record->condition)
             printf("unless: a launch's arguments break '%s'\n", record->condition);
+        if (automatic && record->nvrtc_version)
+            printf("unless: it must be compiled, and NVRTC is not version %s\n",
+                   kli_version_text(record->nvrtc_version).text);
     }
     EACH (restriction, k->model.restrictions)
         if ((*restriction)->reads & KLI_READS_ARGS)

@@ -35,7 +35,7 @@ static kli_strings files_among(kli_strings arguments) {
 static struct {
     const char *output;
     kli_strings devices, specs, klgen_options;
-    bool applies;
+    bool applies, is_only_build;
 } given;
 
 static void take_folder(const char *folder) {
@@ -57,6 +57,8 @@ static void take_flags(const char *path) {
 static const flag spec_flags[] = {
     {"spec", 0, "FILE", FLAG_TEXTS, &given.specs, .only_for = "merge prune",
      .help = "drop its kernels' records of other code; may be repeated"},
+    {"only-build", 0, NULL, FLAG_SWITCH, &given.is_only_build, .only_for = "merge prune",
+     .help = "with --spec, also drop records of this source with other flags or another spec"},
     {NULL, 'I', "DIR", FLAG_CALL, NULL, .take = take_folder, .only_for = "merge prune",
      .help = "for the spec, as klgen gets it in the build"},
     {NULL, 'D', "NAME[=VALUE]", FLAG_CALL, NULL, .take = take_macro, .only_for = "merge prune",
@@ -82,6 +84,12 @@ static const flag prune_flags[] = {
     {0},
 };
 
+static current_code read_current_code(void) {
+    if (given.is_only_build && !given.specs.count)
+        WRONG_CALL("--only-build needs --spec, which says what that build is");
+    return (current_code){read_specs(&given.specs, &given.klgen_options), given.is_only_build};
+}
+
 static int run_list(kli_strings arguments) {
     kli_strings paths = files_among(arguments);
     return list_wisdom(&paths);
@@ -91,17 +99,17 @@ static int run_merge(kli_strings arguments) {
     if (!arguments.count || !given.output)
         WRONG_CALL("merge needs the files to merge, and -o FILE");
     kli_strings paths = files_among(arguments);
-    json_t *kernels = read_specs(&given.specs, &given.klgen_options);
-    int status = merge_wisdom(&paths, given.output, kernels);
-    json_decref(kernels);
+    current_code code = read_current_code();
+    int status = merge_wisdom(&paths, given.output, code);
+    json_decref(code.kernels);
     return status;
 }
 
 static int run_prune(kli_strings arguments) {
     kli_strings paths = files_among(arguments);
-    json_t *kernels = read_specs(&given.specs, &given.klgen_options);
-    int status = prune_wisdom(&paths, &given.devices, kernels, given.applies);
-    json_decref(kernels);
+    current_code code = read_current_code();
+    int status = prune_wisdom(&paths, &given.devices, code, given.applies);
+    json_decref(code.kernels);
     return status;
 }
 

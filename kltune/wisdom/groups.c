@@ -34,12 +34,13 @@ static bool has_current_record(const wisdom_file *f, const json_t *kernels) {
     return false;
 }
 
-record_groups group_records(const wisdom_file *f, const json_t *kernels) {
+record_groups group_records(const wisdom_file *f, current_code code) {
     record_groups groups = {.by_line = NEW(record_group *, f->lines.count + 1)};
-    json_t *own = kernels_of_file(f, kernels);
+    json_t *own = kernels_of_file(f, code.kernels);
     table known = {0};
     /* Only such a record shows that the specs were read with the flags of the build. */
     bool knows_flags = has_current_record(f, own);
+    bool drops_other_builds = knows_flags && code.is_only_build;
     size_t spared = 0;
     EACH (line, f->lines) {
         if (!line->record)
@@ -50,7 +51,7 @@ record_groups group_records(const wisdom_file *f, const json_t *kernels) {
         kli_hash_add_string(key, line->facts.location);
         kli_hash_add(key, line->facts.problem, sizeof line->facts.problem);
         bool is_other = is_of_other_code(own, &line->facts);
-        bool is_stale = is_other && (knows_flags || !is_of_same_source(own, &line->facts));
+        bool is_stale = is_other && (drops_other_builds || !is_of_same_source(own, &line->facts));
         spared += is_other && !is_stale;
         kli_hash_add_string(key, is_other || !json_array_size(own) ? source_of(line) : NULL);
         kli_hash_add_string(key, json_array_size(own) > 1 ? line->facts.fingerprint : NULL);
@@ -71,9 +72,11 @@ record_groups group_records(const wisdom_file *f, const json_t *kernels) {
     }
     if (spared)
         report((place){.file = f->path}, "warning",
-               "keeping %s of this source with other flags or another spec, since no record fits "
-               "the spec as it was read; give the -D, --option and --nvcc-flags of your build",
-               counted(spared, "record"));
+               "keeping %s of this source with other flags or another spec, %s",
+               counted(spared, "record"),
+               knows_flags ? "which another build may use; if none does, add --only-build"
+                           : "since no record fits the spec as it was read; give the -D, --option "
+                             "and --nvcc-flags of your build");
     json_decref(own);
     return groups;
 }

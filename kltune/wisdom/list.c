@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "addons/common/spelling.h"
 #include "diagnostics.h"
 #include "spec/config.h"
 #include "tuner/tuner.h"
@@ -39,12 +40,15 @@ static void print_group(const record_group *group, bool shows_source) {
     char size[KLI_SIZE_TEXT];
     kli_print_size(size, group->best->facts.problem);
     double gain = json_number_value(json_object_get(group->best->record, "gain"));
-    printf("    %-16s %10s %7s  {%s}%s%s%s%s\n", size, duration_text(group->best->facts.time),
+    printf("    %-16s %10s %7s  {%s}%s%s%s%s%s\n", size, duration_text(group->best->facts.time),
            gain > 0 ? FORMAT("%.2fx", gain) : "", config_of(group->best),
            facts->condition && !kli_equal(facts->condition, "true")
                ? FORMAT(" if %s", printable(facts->condition))
                : "",
            facts->is_unverified ? ", unverified" : "",
+           wisdom_is_automatic(group->best) && facts->nvrtc_version
+               ? FORMAT(", NVRTC %s", kli_version_text(facts->nvrtc_version).text)
+               : "",
            shows_source && source_of(group->best)
                ? FORMAT(", %s %.8s", facts->fingerprint ? "fingerprint" : "source",
                         printable(source_of(group->best)))
@@ -53,7 +57,7 @@ static void print_group(const record_group *group, bool shows_source) {
 }
 
 static void print_file(const wisdom_file *f) {
-    record_groups groups = group_records(f, NULL);
+    record_groups groups = group_records(f, (current_code){0});
     const char *key = kli_string_at(f->header, "key");
     size_t records = 0, unreadable = 0;
     kli_strings sources = {0};

@@ -7,7 +7,7 @@
 typedef struct merging {
     wisdom_file *inputs;
     size_t input_count;
-    const json_t *kernels;
+    current_code code;
     size_t kept, dropped, stale;
 } merging;
 
@@ -42,7 +42,7 @@ static kl_status merge_into(wisdom_file *f, void *user) {
         KLI_TRY(wisdom_append(f, &m->inputs[i]));
         ends[i + 1] = f->lines.count;
     }
-    record_groups groups = group_records(f, m->kernels);
+    record_groups groups = group_records(f, m->code);
     m->kept = m->dropped = m->stale = 0;
     EACH (line, f->lines) {
         const record_group *group = groups.by_line[line - f->lines.items];
@@ -56,9 +56,9 @@ static kl_status merge_into(wisdom_file *f, void *user) {
     return KL_OK;
 }
 
-int merge_wisdom(const kli_strings *paths, const char *output, const json_t *kernels) {
+int merge_wisdom(const kli_strings *paths, const char *output, current_code code) {
     merging m = {
-        .inputs = NEW(wisdom_file, paths->count), .input_count = paths->count, .kernels = kernels};
+        .inputs = NEW(wisdom_file, paths->count), .input_count = paths->count, .code = code};
     for (size_t i = 0; i < paths->count; i++)
         require((place){0}, wisdom_open(&m.inputs[i], paths->items[i]));
     require((place){0}, wisdom_update(output, merge_into, &m));

@@ -7,7 +7,7 @@
 
 typedef struct pruning {
     const kli_strings *devices;
-    const json_t *kernels;
+    current_code code;
     bool *was_seen; /* for each of them */
     kli_text account;
     size_t records, dropped;
@@ -33,9 +33,9 @@ static const char *reason_to_drop(pruning *p, const record_group *group, const w
 }
 
 static void mark(wisdom_file *f, pruning *p) {
-    *p = (pruning){
-        .devices = p->devices, .kernels = p->kernels, .was_seen = p->was_seen, .account = TEXT};
-    record_groups groups = group_records(f, p->kernels);
+    *p =
+        (pruning){.devices = p->devices, .code = p->code, .was_seen = p->was_seen, .account = TEXT};
+    record_groups groups = group_records(f, p->code);
     EACH (line, f->lines) {
         const record_group *group = groups.by_line[line - f->lines.items];
         const char *reason = group ? reason_to_drop(p, group, line) : NULL;
@@ -71,12 +71,12 @@ static void prune_file(const char *path, pruning *p, bool applies) {
     wisdom_close(&f);
 }
 
-int prune_wisdom(const kli_strings *paths, const kli_strings *devices, const json_t *kernels,
+int prune_wisdom(const kli_strings *paths, const kli_strings *devices, current_code code,
                  bool applies) {
     bool *was_seen = NEW(bool, devices->count + 1);
     size_t records = 0, dropped = 0;
     EACH (path, *paths) {
-        pruning p = {.devices = devices, .kernels = kernels, .was_seen = was_seen};
+        pruning p = {.devices = devices, .code = code, .was_seen = was_seen};
         prune_file(*path, &p, applies);
         fputs(string_of(&p.account), stdout);
         records += p.records;

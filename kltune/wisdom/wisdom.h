@@ -17,8 +17,13 @@ typedef struct record_groups {
     record_group **by_line; /* NULL for a line that is no record */
 } record_groups;
 
-/* A verified record wins, and then the lowest time. `kernels` are those of the specs, or NULL. */
-record_groups group_records(const wisdom_file *f, const json_t *kernels);
+typedef struct current_code {
+    json_t *kernels;    /* of the specs, or NULL */
+    bool is_only_build; /* no other build, such as a debug one, uses these files */
+} current_code;
+
+/* A verified record wins, and then the lowest time. */
+record_groups group_records(const wisdom_file *f, current_code code);
 
 /* NULL if it is unknown. */
 static inline const char *source_of(const wisdom_line *line) {
@@ -39,8 +44,8 @@ bool is_of_same_source(const json_t *kernels, const kli_record *record);
 
 /* Each returns the exit status. */
 int list_wisdom(const kli_strings *paths);
-int merge_wisdom(const kli_strings *paths, const char *output, const json_t *kernels);
-int prune_wisdom(const kli_strings *paths, const kli_strings *devices, const json_t *kernels,
+int merge_wisdom(const kli_strings *paths, const char *output, current_code code);
+int prune_wisdom(const kli_strings *paths, const kli_strings *devices, current_code code,
                  bool applies);
 
 #endif

@@ -48,6 +48,8 @@ Test(embedding, a_variant_that_another_nvrtc_proved_is_left_out) {
     CONTAINS(generate(text_of(record, "11080"), "--arch 90"), "compared under NVRTC 11.8");
     SAME(images(), 1);
     CONTAINS(klgen("check --wisdom 'my wisdom' k.yaml").output, "compared under NVRTC 11.8");
+    CONTAINS(klgen("explain --wisdom 'my wisdom' k.yaml --kernel fill --cc 90 --size 9").output,
+             "NVRTC is not version 11.8");
     CONTAINS(generate(text_of(record, "\"new\""), "--arch 90"),
              "kl_bake=1} of 'fill' is not embedded");
     generate(text_of(record, text_of("%d.0", CUDA_VERSION)), "--arch 90");

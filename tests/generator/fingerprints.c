@@ -105,7 +105,28 @@ Test(fingerprints, prune_keeps_the_records_of_a_build_whose_flags_it_was_not_giv
     CONTAINS(output, "keeping 1 record of this source");
     CONTAINS(output, "dropped 1 of 2");
     CONTAINS(read_file("k.wisdom"), built);
+    CONTAINS(succeeds(shell(text_of("%s --only-build", prune))), "dropped 0 of 1");
     LACKS(succeeds(shell(text_of("%s --option --use_fast_math", prune))), "keeping");
+}
+
+Test(fingerprints, two_builds_may_share_a_file) {
+    static const char record[] = WITH(", \"source_hash\": \"%s\", \"fingerprint\": \"%s\"", 2);
+    write_kernel(SOURCE, SPEC);
+    const char *source = listed("source_hash", "");
+    const char *own = listed("fingerprint", "");
+    const char *other = listed("fingerprint", "--option --use_fast_math");
+    write_file("k.wisdom", text_of(HEADER "%s%s", text_of(record, source, own),
+                                   text_of(record, source, other)));
+    const char *kltune = "PATH=\"$(dirname \"$KLGEN\"):$PATH\" \"$KLTUNE\" wisdom";
+    succeeds(shell(text_of("%s merge k.wisdom -o merged --spec k.yaml", kltune)));
+    CONTAINS(read_file("merged"), other);
+    const char *output = succeeds(shell(text_of("%s prune --spec k.yaml --apply", kltune)));
+    CONTAINS(output, "if none does, add --only-build");
+    CONTAINS(read_file("k.wisdom"), other);
+    SAME(shell(text_of("%s prune --only-build --apply", kltune)).status, 2);
+    succeeds(shell(text_of("%s prune --spec k.yaml --only-build --apply", kltune)));
+    CONTAINS(read_file("k.wisdom"), own);
+    LACKS(read_file("k.wisdom"), other);
 }
 
 Test(fingerprints, a_key_is_computed_only_when_the_spec_says_so) {

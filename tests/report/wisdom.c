@@ -55,6 +55,9 @@ Test(wisdom, merge_keeps_a_variant_for_each_nvrtc) {
     WRITE("a", FILL_HEADER, UNDER_NVRTC(12080, 1, 1), UNDER_NVRTC(13000, 1, 2),
           UNDER_NVRTC(13000.0, 1, 3), UNDER_NVRTC(12080, 0, 1), UNDER_NVRTC(13000, 0, 2));
     CONTAINS(kltune(0, "wisdom merge a -o out"), "3 records; 2 dropped");
+    const char *listed = kltune(0, "wisdom list out");
+    CONTAINS(listed, "{kl_bake=1}, NVRTC 12.8\n");
+    SAME(occurrences(listed, "NVRTC"), 2);
 }
 
 Test(wisdom, merge_tells_unnamed_devices_apart) {

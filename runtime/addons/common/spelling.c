@@ -1,5 +1,7 @@
 #include "addons/common/spelling.h"
 
+#include <stdio.h>
+
 #include "spec/model.h"
 
 void kli_text_quote(kli_text *text, const char *bytes, size_t length) {
@@ -27,4 +29,10 @@ const char *kli_match_name(kl_match match) {
 
 const char *kli_attribute_name(kl_attribute attribute) {
     return kli_attribute_table[attribute].name;
+}
+
+kli_version_name kli_version_text(int version) {
+    kli_version_name name;
+    snprintf(name.text, sizeof name.text, "%d.%d", version / 1000, version % 1000 / 10);
+    return name;
 }

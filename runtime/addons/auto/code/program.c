@@ -5,6 +5,7 @@
 
 #include "addons/auto/code/rules.h"
 #include "addons/common/side_by_side.h"
+#include "addons/common/spelling.h"
 #include "addons/nvcc/nvcc.h"
 
 #define PRELUDE "#include <kl_prelude.h>\n"
@@ -175,10 +176,9 @@ kl_status kli_auto_check_nvrtc(int proven_with, const kli_toolkit *toolkit) {
     return !proven_with || proven_with == here
                ? KL_OK
                : KLI_FAIL(KL_ERROR_COMPILE,
-                          "its bits were compared under NVRTC %d.%d, and this is NVRTC %d.%d; tune "
-                          "it again, with --force",
-                          proven_with / 1000, proven_with % 1000 / 10, here / 1000,
-                          here % 1000 / 10);
+                          "its bits were compared under NVRTC %s, and this is NVRTC %s; tune it "
+                          "again, with --force",
+                          kli_version_text(proven_with).text, kli_version_text(here).text);
 }
 
 kl_status kli_auto_survey(kli_arena *arena, const kli_auto_variant *variant,
