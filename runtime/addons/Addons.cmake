@@ -13,7 +13,7 @@ _klgen_add_room(addons/shapes SEES ${libraries} cuda/backend.h launch SOURCES bu
 _klgen_add_room(addons/auto SEES ${libraries} cuda/backend.h launch addons/instruments
                 SOURCES apart.c wrap.c)
 
-_klgen_add_room(addons/intercept SEES ${libraries} cuda/backend.h launch addons/auto/code
+_klgen_add_room(addons/intercept SEES ${libraries} cuda/backend.h cuda/driver.h launch addons/auto/code
                 SOURCES launch.c names.c registry.c resolve.c variables.c)
 target_include_directories(kl_addons_intercept_room PRIVATE addons/intercept/include)
 

@@ -7,10 +7,6 @@ enum {
 /* Retained once each and never released: modules live in them. */
 static _Atomic(CUcontext) primary_contexts[MOST_DEVICES];
 
-static bool is_default(kl_stream stream) {
-    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
-}
-
 KLI_APART static kl_status find_primary(int device, kli_context_ref *ref) {
     if (device < 0 || device >= kli_cu.device_count || device >= MOST_DEVICES)
         return KLI_FAIL(KL_ERROR_NO_DEVICE, "there is no device %d; the driver sees %d", device,
@@ -90,7 +86,7 @@ KLI_APART static kl_status find_green_context(kl_stream stream, CUresult refusal
 
 kl_status kli_gpu_find_context(kl_stream stream, int device, kli_context_ref *ref) {
     KLI_TRY(kli_driver_load());
-    if (!is_default(stream)) {
+    if (!kli_is_default_stream(stream)) {
         /* The driver takes a launch on such a stream whichever context is current.
          * cuStreamGetId would be one call, not two, but it breaks a graph capture. */
         unsigned long long id;

@@ -97,4 +97,8 @@ static inline kl_status kli_driver_status(CUresult result, const char *function)
 
 #define KLI_CU(name, ...) kli_driver_status(kli_cu.name(__VA_ARGS__), "cu" #name)
 
+static inline bool kli_is_default_stream(kl_stream stream) {
+    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
+
 #endif

@@ -232,27 +232,35 @@ static inline kl_status end_launch(const kli_request *r, kli_thread *thread, kl_
     return kli_kernel_error(r->kernel, status);
 }
 
+static inline kl_status recall(const kli_request *r, uint64_t policy) {
+    kli_thread *thread = kli_thread_get();
+    KLI_NEED(thread);
+    struct kli_memo *memo = memo_of(thread, r->kernel);
+    if (!KLI_LIKELY(memo))
+        KLI_NEED(memo = add_memo(thread, r->kernel->slot));
+
+    key k;
+    make_key(r->kernel, r->ref.id, policy, r->args, &k);
+    plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
+    if (!matches(p, &k) || !hold(thread, p)) {
+        memo->repeated = NULL;
+        return end_launch(r, thread, plan_and_follow(r, &k, p));
+    }
+    memo->repeated = p == memo->previous && p->fields.count <= KEY_WORDS - 2 ? p : NULL;
+    memo->previous = p;
+    return end_launch(r, thread, follow(r, p));
+}
+
+__attribute__((flatten)) kl_status kli_launch_in(const kli_request *r) {
+    return recall(r, policy_word(r->policy));
+}
+
 __attribute__((noinline, flatten)) static kl_status
 look_up(kl_kernel *kernel, const kl_policy *policy, kl_stream stream, const void *const *args,
         const kli_typed_args *typed) {
     kli_request r = {kernel, policy ? policy : &kli_default_policy, stream, args, typed, {0}};
     KLI_TRY(kli_kernel_error(kernel, kli_find_context(policy, stream, &r.ref)));
-    kli_thread *thread = kli_thread_get();
-    KLI_NEED(thread);
-    struct kli_memo *memo = memo_of(thread, kernel);
-    if (!KLI_LIKELY(memo))
-        KLI_NEED(memo = add_memo(thread, kernel->slot));
-
-    key k;
-    make_key(kernel, r.ref.id, policy ? policy_word(policy) : 0, args, &k);
-    plan *p = &memo->plans[k.mix >> (64 - PLAN_BITS)];
-    if (!matches(p, &k) || !hold(thread, p)) {
-        memo->repeated = NULL;
-        return end_launch(&r, thread, plan_and_follow(&r, &k, p));
-    }
-    memo->repeated = p == memo->previous && p->fields.count <= KEY_WORDS - 2 ? p : NULL;
-    memo->previous = p;
-    return end_launch(&r, thread, follow(&r, p));
+    return recall(&r, policy ? policy_word(policy) : 0);
 }
 
 /* The commonest launch of all repeats the one before, and needs no key. */

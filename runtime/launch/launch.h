@@ -10,4 +10,7 @@
 kl_status kli_launch(kl_kernel *kernel, const kl_policy *policy, kl_stream stream,
                      const void *const *args, const kli_typed_args *typed);
 
+/* The same, for a caller that has found the context. */
+kl_status kli_launch_in(const kli_request *r);
+
 #endif

@@ -5,6 +5,7 @@
 #include "addons/intercept/resolve.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "cuda/driver.h"
 #include "launch/launch.h"
 #include "launch/symbols.h"
 
@@ -146,6 +147,21 @@ static bool has_driver(void) {
     return answer > 0;
 }
 
+/* False where the runtime must decide: in a thread that has no context yet, and on a stream of
+ * another context. The backend would need twice as many calls of the driver to tell. */
+static bool find_current_context(kl_stream stream, kli_context_ref *ref) {
+    kl_stream made = kli_is_default_stream(stream) ? NULL : stream;
+    CUcontext context;
+    CUcontext of_stream;
+    unsigned long long id;
+    if (kli_cu.CtxGetCurrent(&context) != CUDA_SUCCESS || !context ||
+        kli_cu.CtxGetId(context, &id) != CUDA_SUCCESS ||
+        (made && (kli_cu.StreamGetCtx(made, &of_stream) != CUDA_SUCCESS || of_stream != context)))
+        return false;
+    *ref = (kli_context_ref){&kli_gpu_backend, context, id, .stream = made};
+    return true;
+}
+
 /* A variant may take a launch that nvcc's kernel would refuse. */
 static bool would_run(const kl_cudart_launch *l, const kl_cudart_attributes *attributes) {
     uint64_t threads = (uint64_t)l->block.x * l->block.y * l->block.z;
@@ -169,11 +185,8 @@ static bool take(kli_host_function *function, outcome *result) {
     const kl_cudart_launch *l = result->launch;
     const kli_backend *gpu = &kli_gpu_backend;
     kl_stream stream = l->is_per_thread ? kl_per_thread_stream(l->stream) : l->stream;
-    /* A thread that has no context yet gets the runtime's choice, with its first launch. */
     kli_context_ref ref;
-    uint64_t context_id = has_driver() ? gpu->current_id() : 0;
-    if (!context_id || gpu->find_context(stream, KLI_ANY_DEVICE, &ref) != KL_OK ||
-        ref.id != context_id)
+    if (!has_driver() || !find_current_context(stream, &ref))
         return false;
     original *own = find_original(function, &ref);
     if (!own || own->is_given_up || !would_run(l, &own->attributes) ||
@@ -193,7 +206,8 @@ static bool take(kli_host_function *function, outcome *result) {
                         .location = KL_LOCATION_DEVICE,
                         .options = *own->options ? own->options : NULL};
     current = result;
-    kl_status status = kli_launch(function->kernel, &policy, stream, args, NULL);
+    kl_status status =
+        kli_launch_in(&(kli_request){function->kernel, &policy, stream, args, NULL, ref});
     current = NULL;
     if (!KLI_LIKELY(status == KL_OK || result->ran_original))
         note_failure(function, own, status);
