@@ -87,11 +87,15 @@ bool is_sensible_variant(const subject *s, const kli_device *device, const kli_v
 }
 
 const kli_auto_config *promising_variants(const subject *s) {
-    /* kl_block_x, _y and _z, kl_axes and kl_items */
-    static const int64_t shapes[][5] = {{128, 1, 1, 0, 4}, {256, 1, 1, 0, 2}, {128, 1, 1, 0, 0},
-                                        {32, 1, 1, 0, 0},  {32, 8, 1, 0, 0},  {32, 4, 1, 1, 0},
-                                        {64, 2, 2, 0, 0},  {32, 4, 1, 2, 0},  {512, 1, 1, 0, 0},
-                                        {64, 4, 1, 0, 2},  {128, 1, 1, 0, 8}};
+    static const struct {
+        int64_t values[5]; /* kl_block_x, _y and _z, kl_axes and kl_items */
+        bool is_alone;     /* without kl_bake and kl_restrict, which may change the bits */
+    } shapes[] = {
+        {{128, 1, 1, 0, 4}, false}, {{256, 1, 1, 0, 2}, false}, {{128, 1, 1, 0, 0}, false},
+        {{32, 1, 1, 0, 0}, false},  {{32, 1, 1, 0, 0}, true},   {{32, 8, 1, 0, 0}, false},
+        {{128, 1, 1, 0, 4}, true},  {{32, 4, 1, 1, 0}, false},  {{64, 2, 2, 0, 0}, false},
+        {{32, 4, 1, 2, 0}, false},  {{512, 1, 1, 0, 0}, false}, {{64, 4, 1, 0, 2}, false},
+        {{128, 1, 1, 0, 8}, false}};
     int64_t restricts = may_restrict(s) && kli_auto_is_allowed(&s->model->spec, KLI_RESTRICT);
     int64_t bakes = kli_auto_is_allowed(&s->model->spec, KLI_BAKE);
     LIST(kli_auto_config) all = {0};
@@ -101,8 +105,8 @@ const kli_auto_config *promising_variants(const subject *s) {
         if (kli_auto_wraps(&plain[i]))
             PUSH(all, plain[i]);
     for (size_t i = 0; i < KLI_COUNT(shapes); i++) {
-        PUSH(all, plain[0]);
-        memcpy(&LAST(all).values[KLI_BLOCK_X], shapes[i], sizeof shapes[i]);
+        PUSH(all, shapes[i].is_alone ? (kli_auto_config){0} : plain[0]);
+        memcpy(&LAST(all).values[KLI_BLOCK_X], shapes[i].values, sizeof shapes[i].values);
     }
     return all.items;
 }
