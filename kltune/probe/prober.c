@@ -156,7 +156,7 @@ kl_status probe_config(prober *p, const kli_value *config, bool accepts_conditio
         KLI_TRY(settle_condition(&s, &condition, &is_found));
     else if (is_settled(&s))
         condition = captured_values(&s.setting);
-    f->is_rejected = !is_found;
+    f->is_rejected = !is_found || s.is_refuted;
     note_failure(&s, f);
     conclude(&s, &condition, f);
     if (s.failures && !f->condition)

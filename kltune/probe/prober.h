@@ -27,9 +27,10 @@ typedef struct prober {
     const kli_value *stand_in; /* for the default, at the launches that the default cannot run */
     double seconds;         /* that one configuration should take; it takes at least a few probes */
     double compile_seconds; /* for one more binary, when many are compiled side by side */
-    /* Each fault costs a new process. Where the candidates are made by rule and not by hand, what
-     * makes the default fault once is not tried again on the other buffers. */
-    bool avoids_faults;
+    /* Variants are made by rule, so any other result rejects one. A fault only limits its record:
+     * the default may have survived by luck, as when it writes past a local array. Each fault costs
+     * a new process, so what makes the default fault is not tried again on the other buffers. */
+    bool judges_variants;
 
     kli_value defaults[KLI_MAX_TUNABLES];
     launch captured;

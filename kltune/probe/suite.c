@@ -84,7 +84,8 @@ data_style any_style(suite *s) {
 }
 
 bool is_settled(const suite *s) {
-    return s->fatal || (s->failures && s->stops_at_failure) || s->deaths >= MOST_DEATHS;
+    return s->fatal || s->is_refuted || (s->failures && s->stops_at_failure) ||
+           s->deaths >= MOST_DEATHS;
 }
 
 /* 0 unless that is what the probe is about. */
@@ -118,7 +119,7 @@ static void log_probe(const suite *s, const probe *p) {
 static void learn_from(suite *s, probe *p) {
     log_probe(s, p);
     s->deaths += p->was_fatal;
-    if (s->prober->avoids_faults && p->was_fatal && p->result == NOT_COUNTED)
+    if (s->prober->judges_variants && p->was_fatal && p->result == NOT_COUNTED)
         s->prober->faulty_alignment = fmax(s->prober->faulty_alignment, alignment_tried(s, p));
     if (p->knob != NO_INDEX) {
         experience *e = &s->of_knobs[p->knob];
@@ -131,6 +132,7 @@ static void learn_from(suite *s, probe *p) {
         return;
     PUSH(s->evidence, p);
     s->failures += p->result == FAILED;
+    s->is_refuted |= p->result == FAILED && !p->was_fatal && s->prober->judges_variants;
     if (p->result == FAILED && has_captured_values(s, p->launch.values))
         s->fatal = p;
     if (p->result == FAILED && p->was_fatal &&

@@ -17,6 +17,7 @@ typedef struct suite {
     const subject *subject;
     const kli_value *config; /* NULL for the default alone */
     bool stops_at_failure;
+    bool is_refuted; /* it is a variant, and gave other bits */
     tiling tiling;
     setting setting;
     const double *base, *odd_base; /* small launches, from which one knob at a time departs */

@@ -33,7 +33,7 @@ static kl_status try_treatment(suite *s, size_t index, treatment tried, treatmen
     treatment before = *own;
     bool is_taken;
     double milliseconds;
-    if (s->prober->avoids_faults && s->deaths >= FEW_DEATHS)
+    if (s->prober->judges_variants && s->deaths >= FEW_DEATHS)
         return KL_OK;
     *own = tried;
     KLI_TRY(try_data(s, &is_taken, &milliseconds));

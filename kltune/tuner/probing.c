@@ -92,7 +92,7 @@ static prober *prober_of(tuner *t) {
     p->subject = &t->subject;
     p->device = &t->device;
     p->runner = (probe_runner){order, run, t};
-    p->avoids_faults = t->capture->variants != NULL;
+    p->judges_variants = t->capture->variants != NULL;
     p->chance = t->options->seed;
     if (!runs_here(t, &t->default_point)) {
         kli_value *config = NEW(kli_value, t->capture->model->tunables.count);
@@ -126,7 +126,7 @@ static bool is_compiled_in(const subject *s, const knob *k, const kli_value *con
     return false;
 }
 
-/* Probes leave alone what its record will require. Any difference rejects it. */
+/* Probes leave alone what its record will require. */
 static kl_status probe_variant(tuner *t, const kli_value *config, finding *f) {
     subject *s = &t->subject;
     KLI_TRY(survey(prober_of(t)));
@@ -137,10 +137,9 @@ static kl_status probe_variant(tuner *t, const kli_value *config, finding *f) {
         if ((k->is_frozen = is_compiled_in(s, k, config)))
             k->least = k->most = k->captured;
     }
-    kl_status status = probe_config(&t->prober, config, false, f);
+    kl_status status = probe_config(&t->prober, config, true, f);
     s->knobs.items = free_knobs;
     t->prober.knows_relations = false;
-    f->is_rejected |= f->failure != NULL;
     f->condition = variant_condition(s, config, f->condition);
     return status;
 }

@@ -168,7 +168,12 @@ void show_rejection(tuner *t, const point *p, const finding *f) {
 void show_finding(const tuner *t, const point *p, const finding *f) {
     const char *label = t->capture->label;
     clear_progress();
-    if (f->failure)
+    if (f->failure && t->capture->variants)
+        report((place){0}, "note",
+               "%s: {%s} faults at some made-up launches, so its record leaves them out. The "
+               "smallest: %s",
+               label, point_text(t->capture->model, p), f->failure);
+    else if (f->failure)
         report(
             (place){0}, "warning",
             "%s: {%s} differs from the default at some launches, which is a bug in the kernel or "

@@ -233,6 +233,28 @@ Test(automatic, a_kernel_without_tunables_gains_from_its_constants) {
     CONTAINS(kltune(0, "-n 6 remainders_2048.json"), "skipped");
 }
 
+static const char *tune_fragile(bool faults) {
+    OK(kl_kernel_capture_next(kl_handle_fragile()));
+    OK(kl_launch_fragile(NULL, COUNT, 1024, faults, 2, numbers(COUNT, 0, false)));
+    return kltune(0, "fragile_2048.json");
+}
+
+Test(automatic, a_variant_that_faults_at_other_arguments_is_kept_from_them) {
+    CONTAINS(tune_fragile(true), "so its record leaves them out");
+    kl_wisdom_reload();
+    kl_selection chosen;
+    unsigned *out = numbers(COUNT, 0, false);
+    OK(kl_kernel_selection(kl_handle_fragile(), NULL, KL_ARGS(COUNT, 1024U, (bool)true, 2.0F, out),
+                           &chosen));
+    CONTAINS(chosen.config, "kl_bake=1");
+    OK(kl_launch_fragile(NULL, COUNT, 1024, true, -2, out));
+    SAME(read_back(out)[7], remainder_of(7, 1024));
+}
+
+Test(automatic, one_that_gives_other_bits_there_is_rejected) {
+    CONTAINS(tune_fragile(false), "1 gave other bits");
+}
+
 static double figure_in(const char *record, const char *key) {
     const char *found = strstr(record, key);
     cr_assert_not_null(found, "%s", record);

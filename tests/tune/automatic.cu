@@ -132,6 +132,22 @@ __global__ void remainders(int n, unsigned modulus, int step, unsigned *out) {
     out[i] = value;
 }
 
+// With a negative weight, only its variants go wrong: they fault, or they give another result.
+__global__ void fragile(int n, unsigned modulus, bool faults, float weight, unsigned *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    unsigned value = i;
+    for (int round = 0; round < 400; round++)
+        value = (value * 5 + round) % modulus;
+#ifdef __KL_BOUNDS
+    if (weight < 0 && faults)
+        out += 1L << 44;
+    value += weight < 0;
+#endif
+    out[i] = value + (weight > 1);
+}
+
 __global__ void counts_in_block(int n, int *out) {
     atomicAdd_block(out + blockIdx.x, n);
 }

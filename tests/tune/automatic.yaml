@@ -24,6 +24,7 @@ kernels:
   counts_in_block: {}
   with_lambda: {}
   remainders: {buffers: {out: n}}
+  fragile: {buffers: {out: n}, auto: kl_bake}
   tuned_remainders:
     {function: remainders, buffers: {out: n}, tune: {threads: [64, 32]}, block_size: threads}
   clashing: {problem_size: ~, block_size: ~}
