@@ -22,7 +22,7 @@ _klgen_add_folder(slice headers.c items.c outline.c prune.c reach.c redirect.c v
 _klgen_add_folder(spec build.c combinations.c constants.c entry.c example.c include.c node.c
                        pragmas.c unit.c yaml_file.c yaml_keys.c)
 _klgen_add_folder(clang conditions.c constants.c cxx_names.c functors.c instance.c kernels.c
-                        launched.c layout.c outside_writes.c parse.c parse_errors.c signature.c
+                        launched.c layout.c outside_uses.c parse.c parse_errors.c signature.c
                         survey.c symbols.c template_args.c types.c variables.c variants.c views.c)
 _klgen_add_folder(resolve automatic.c code.c entries.c expressions.c numbers.c parameters.c resolve.c
                           sharing.c slips.c source_checks.c)
@@ -30,7 +30,7 @@ _klgen_add_folder(emit c_types.c comment.c compile.c compile_errors.c cxx_types.
                        emit_cxx.c emit_embedded.c emit_intercept.c emit_tables.c trim.c
                        user_types.c wisdom.c wrapped.c)
 _klgen_add_folder(commands check.c explain.c depfile.c generate.c init.c intercept.c launch_sites.c
-                           launches.c list.c schema.c)
+                           launches.c list.c schema.c uses.c)
 
 add_executable(klgen main.c)
 add_executable(klgen::klgen ALIAS klgen)

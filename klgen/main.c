@@ -67,10 +67,10 @@ static const flag options[] = {
      .help = "the flags that the build gives nvcc, one to a line"},
     {"output", 'o', "DIR", FLAG_TEXT, &given.output, .only_for = "klgen intercept",
      .help = "where the files go (default: .)"},
-    {"depfile", 0, "FILE", FLAG_TEXT, &given.depfile, .only_for = "klgen intercept",
+    {"depfile", 0, "FILE", FLAG_TEXT, &given.depfile, .only_for = "klgen intercept uses",
      .help = "list the files that were read, for Make or Ninja"},
-    {"host-sources", 0, "FILE", FLAG_TEXT, &given.host_sources, .only_for = "klgen",
-     .help = "the program's .cu files, one to a line, to check for writes to the device variables"},
+    {"host-sources", 0, "FILE", FLAG_TEXT, &given.host_sources, .only_for = "uses",
+     .help = "the program's .cu files, one to a line"},
     {"no-check", 0, NULL, FLAG_SWITCH, &given.no_check, .only_for = "klgen",
      .help = "do not compile the default as a check"},
     {"intercepted", 0, NULL, FLAG_SWITCH, &given.shares_variables, .only_for = "klgen",
@@ -163,6 +163,10 @@ static int run_explain(kli_strings files) {
     return explain_command(settings_for(files));
 }
 
+static int run_uses(kli_strings files) {
+    return uses_command(settings_for(files));
+}
+
 static int run_schema(kli_strings files) {
     if (files.count)
         WRONG_CALL("schema takes no file");
@@ -211,6 +215,15 @@ static const command explain = {
     .run = run_explain,
 };
 
+static const command uses = {
+    .name = "uses",
+    .arguments = "[OPTION]... FILE... --host-sources FILE",
+    .summary = "Check that the program's other sources do not use nvcc's copy of a kernel's device "
+               "variable.",
+    .flags = {options},
+    .run = run_uses,
+};
+
 static const command schema = {
     .name = "schema",
     .arguments = "",
@@ -227,7 +240,7 @@ static const command klgen = {
     .flags = {options},
     .run = run_generate,
     .subcommands =
-        (const command *const[]){&intercept, &list, &init, &check, &explain, &schema, NULL},
+        (const command *const[]){&intercept, &list, &init, &check, &explain, &uses, &schema, NULL},
 };
 
 int main(int argc, char **argv) {

@@ -68,6 +68,7 @@ install(EXPORT klgen NAMESPACE klgen:: FILE klgenTargets.cmake DESTINATION "${pa
 write_basic_package_version_file("${staged}/klgenConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES klgen/cmake/klgenConfig.cmake klgen/cmake/KlgenAddKernels.cmake
               klgen/cmake/KlgenArchitectures.cmake klgen/cmake/KlgenIntercept.cmake
+              klgen/cmake/KlgenUses.cmake
               "${staged}/klgenConfigVersion.cmake" DESTINATION "${package_folder}")
 
 foreach(folder BINDIR INCLUDEDIR LIBDIR)

@@ -10,6 +10,7 @@ int list_command(const settings *s);
 int init_command(const settings *s);
 int check_command(const settings *s);
 int explain_command(const settings *s);
+int uses_command(const settings *s);
 int schema_command(void);
 
 #endif

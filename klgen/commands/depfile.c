@@ -11,8 +11,11 @@ static const char *for_make(const char *path) {
     return escaped(absolute_path(path));
 }
 
-const char *dependencies(const units *all, const kli_strings *outputs) {
+const char *dependencies(const units *all, const kli_strings *other_inputs,
+                         const kli_strings *outputs) {
     kli_strings paths = {0};
+    EACH (file, *other_inputs)
+        PUSH(paths, for_make(*file));
     EACH (u, *all) {
         PUSH(paths, for_make((*u)->path));
         EACH (file, (*u)->other_inputs)
@@ -21,8 +24,9 @@ const char *dependencies(const units *all, const kli_strings *outputs) {
             if (file->path && !kli_equal(file->path, (*u)->path))
                 PUSH(paths, for_make(file->identity));
         EACH (k, (*u)->kernels)
-            EACH (file, (*k)->embedding->wisdom.files)
-                PUSH(paths, for_make(*file));
+            if ((*k)->embedding)
+                EACH (file, (*k)->embedding->wisdom.files)
+                    PUSH(paths, for_make(*file));
     }
     const char *rule =
         FORMAT("%s: \\\n  %s\n", for_make(outputs->items[0]), joined(&paths, " \\\n  "));

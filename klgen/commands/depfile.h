@@ -4,6 +4,7 @@
 
 #include "klgen/spec/kernel.h"
 
-const char *dependencies(const units *all, const kli_strings *outputs);
+const char *dependencies(const units *all, const kli_strings *other_inputs,
+                         const kli_strings *outputs);
 
 #endif

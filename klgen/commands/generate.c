@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "klgen/clang/outside_writes.h"
 #include "klgen/commands/commands.h"
 #include "klgen/commands/depfile.h"
 #include "klgen/emit/embed.h"
@@ -27,7 +26,6 @@ int generate_command(const settings *s) {
                   "C cannot #include a file with a quote or a backslash in its name");
         *table_at(&stems, stem, strlen(stem)) = (void *)*path;
         unit *u = unit_open(s, *path);
-        find_outside_writes(u);
         unit_resolve(u, NULL);
         PUSH(all, u);
     }
@@ -42,7 +40,7 @@ int generate_command(const settings *s) {
     EACH (output, outputs)
         PUSH(names, output->name);
     if (s->depfile && names.count)
-        PUSH(outputs, (kl_source){s->depfile, dependencies(&all, &names)});
+        PUSH(outputs, (kl_source){s->depfile, dependencies(&all, &(kli_strings){0}, &names)});
     EACH (output, outputs)
         require((place){0}, kli_make_folders(folder_of(output->name), 0777));
     EACH (output, outputs)

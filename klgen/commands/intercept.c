@@ -122,6 +122,7 @@ static void write_files(const unit *u, const char *refusal) {
     require((place){0}, write_output(path, emit_intercept(u, refusal)));
     if (s->depfile)
         require((place){0}, write_output(s->depfile, dependencies(&(units){(unit **)&u, 1, 0},
+                                                                  &(kli_strings){0},
                                                                   &(kli_strings){&path, 1, 0})));
 }
 

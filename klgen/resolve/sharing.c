@@ -68,7 +68,7 @@ static bool calls_launchers(const outline *o) {
 /* A source that has its own main and calls no launcher cannot be a part of a program that does. */
 static bool is_finished_program(const outline *o) {
     const word *entry_point = table_get(&o->words, "main");
-    return entry_point && entry_point->items.count && !calls_launchers(o);
+    return entry_point && entry_point->items.count && !calls_launchers(o) && !o->outside_uses.count;
 }
 
 static void check_host_use(const kernel *k, const variable *v) {

@@ -102,6 +102,18 @@ typedef struct file {
     bool is_fragment;
 } file;
 
+typedef enum host_access {
+    HOST_READS,
+    HOST_MAY_WRITE,
+    HOST_SETS /* with cudaMemcpyToSymbol */
+} host_access;
+
+static inline host_access access_of_call(const char *function) {
+    return strstr(function, "ToSymbol")                                       ? HOST_SETS
+           : strstr(function, "FromSymbol") || strstr(function, "SymbolSize") ? HOST_READS
+                                                                              : HOST_MAY_WRITE;
+}
+
 /* A mutable __constant__, __device__ or __managed__ variable, or a device function's static. */
 typedef struct variable {
     const char *name; /* qualified */
@@ -110,18 +122,16 @@ typedef struct variable {
     const token *declarator; /* NULL if a macro makes the name */
     bool is_constant, is_static, is_extern, is_in_template, holds_function;
     place host_use; /* where the source's host code uses it; has no file if there is none */
-    enum {
-        HOST_READS,
-        HOST_MAY_WRITE,
-        HOST_SETS /* with cudaMemcpyToSymbol */
-    } host_access;
+    host_access host_access;
 } variable;
 
-/* A cudaMemcpyToSymbol in another source of the program. */
-typedef struct outside_write {
-    const char *name, *declared_in; /* of the variable: qualified, and its file's identity */
+/* Of a device variable, by host code in another source of the program. */
+typedef struct outside_use {
+    const char *name;        /* qualified */
+    const char *declared_in; /* the file's identity; NULL if it is extern there */
     place at;
-} outside_write;
+    host_access access;
+} outside_use;
 
 typedef struct outline {
     LIST(file *) files;
@@ -131,7 +141,7 @@ typedef struct outline {
     size_t item_count;  /* with them */
     bool has_host_code;
     LIST(variable) variables;
-    LIST(outside_write) outside_writes;
+    LIST(outside_use) outside_uses;
 } outline;
 
 /* `defines` are macros from outside the source, as NAME=VALUE. */

@@ -56,7 +56,7 @@ void add_skipped_variables(outline *o) {
     }
 }
 
-static void note_access(variable *v, place at, unsigned access) {
+static void note_access(variable *v, place at, host_access access) {
     if (!v->host_use.file || access > v->host_access) {
         v->host_use = at;
         v->host_access = access;
@@ -73,11 +73,8 @@ static void note_uses_in(variable *v, const item *i) {
         if ((t[at].is_resolved ? !t[at].means_item : has_local) || is_only_measured(&t[at]))
             continue;
         const token *call = call_around(i, &t[at]);
-        const char *name = call ? call->word->text : "";
         note_access(v, place_in(i->file, t[at].begin),
-                    strstr(name, "ToSymbol")                                   ? HOST_SETS
-                    : strstr(name, "FromSymbol") || strstr(name, "SymbolSize") ? HOST_READS
-                                                                               : HOST_MAY_WRITE);
+                    access_of_call(call ? call->word->text : ""));
     }
     EACH (name, i->hidden_names)
         if (*name == v->word)
@@ -99,10 +96,10 @@ void note_host_uses(outline *o) {
     EACH (v, o->variables) {
         if (v->is_static)
             continue;
-        EACH (write, o->outside_writes)
-            if (kli_equal(write->name, v->name) &&
-                kli_equal(write->declared_in, v->item->file->source.identity))
-                note_access(v, write->at, HOST_SETS);
+        EACH (use, o->outside_uses)
+            if (kli_equal(use->name, v->name) &&
+                (!use->declared_in || kli_equal(use->declared_in, v->item->file->source.identity)))
+                note_access(v, use->at, use->access);
         EACH (i, o->items) {
             bool is_namesake = false;
             EACH (name, (*i)->names)

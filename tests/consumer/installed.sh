@@ -105,7 +105,6 @@ check_flags() {
     cmake "${options[@]}" -B in-cuda -G Ninja -DMORE_LANGUAGES=CUDA "-DCMAKE_CUDA_COMPILER=$TOOLKIT/bin/nvcc" \
         -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS=--fmad=false
     cmake --build in-cuda
-    (cmake --build in-cuda --target half_ported 2>&1 || true) | grep "writes.cu:4:5: error: host code writes"
     local word
     for word in --use_fast_math --fmad=false -DFOR_CUDA; do
         grep -F -- "\"$word\"" in-cuda/inherits.kl/flags.kl.c
@@ -114,6 +113,39 @@ check_flags() {
     if grep BUILD_NUMBER in-cuda/inherits.kl/flags.kl.c; then
         fail "a macro that the kernel does not use is in its stub"
     fi
+}
+
+# Usage: stops TARGET FILE
+stops() {
+    if cmake --build "$generator" --target "$1" >log 2>&1 || ! grep "$2:.*error: host code writes" log; then
+        cat log && fail "$1 does not stop at $2"
+    fi
+}
+
+check_uses() {
+    local generator name project="my project"
+    cmake --install "$KLGEN_BUILD" --prefix prefix
+    for generator in Ninja "Unix Makefiles"; do
+        rm -rf "$project" && cp -r "$here/uses" "$project"
+        cmake -S "$project" -B "$generator" -G "$generator" "-DCMAKE_PREFIX_PATH=$PWD/prefix" \
+            "-DCMAKE_CUDA_COMPILER=$TOOLKIT/bin/nvcc" -DCMAKE_CUDA_ARCHITECTURES=90
+        for name in later in_expression linked generated from_parent called_above called_below; do
+            rm -f "$generator/own/made/writes.cu"
+            stops $name writes.cu
+        done
+        cmake --build "$generator" --target edited
+        cmake --build "$generator" --target edited >log
+        if grep Checking log; then
+            fail "the uses are checked with nothing changed"
+        fi
+        cat "$project/own/writes.cu" >>"$project/own/harmless.cuh"
+        sed -i 1d "$project/own/harmless.cuh"
+        stops edited harmless.cuh
+        stops edited harmless.cuh
+        if grep 'Generating .*\.kl\.c' log; then
+            fail "an edit of another source generates the launchers again"
+        fi
+    done
 }
 
 check_prefix() {

@@ -29,10 +29,11 @@ static outcome with_host_source(const char *entry, const char *text) {
                  "__global__ void k(float *x) { *x = par.a + tab[1] + dt + sim::g; }",
                  text_of("kernels: {k: {%s}}", entry));
     write_file("app.h", "#include \"k.cu\"\n#include \"k.kl.h\"\n#include \"absent.h\"\n"
-                        "#define UP(s, v) cudaMemcpyToSymbol(s, &v, 4)\n");
+                        "#define UP(s, v) cudaMemcpyToSymbol(s, &v, 4)\n"
+                        "template <class T> void up(T &s) { cudaMemcpyToSymbol(s, 0, 4); }\n");
     write_file("my main.cu", text);
-    write_file("sources", "k.cu\r\n\r\nmy main.cu\r\n");
-    return klgen("--no-check --depfile k.d --host-sources sources k.yaml");
+    write_file("sources", "k.cu\r\n\r\nnot made yet.cu\r\nmy main.cu\r\n");
+    return klgen("uses --depfile k.d --host-sources sources k.yaml");
 }
 
 Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
@@ -40,6 +41,8 @@ Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
         {SHARED_HEADER WRITE("sim::g"), "sim::g"},
         {SHARED_HEADER WRITE("par.a"), "par"},
         {SHARED_HEADER WRITE("tab[i]"), "tab"},
+        {"extern __constant__ float dt;\n" WRITE("dt"), "dt"},
+        {SHARED_HEADER "struct S { void set(float v) { UP(dt, v); } __device__ void f(); };", "dt"},
         {SHARED_HEADER "void set(float v) { UP(dt, v); k<<<1, 1>>>(0); }", "dt"},
         {SHARED_HEADER "template <class T> void set(T v) { cudaMemcpyToSymbolAsync(dt, &v, 4); }",
          "dt"},
@@ -55,6 +58,20 @@ Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
     succeeds(with_host_source("symbols: [dt]", SHARED_HEADER WRITE("dt")));
 }
 
+Test(variables, another_source_may_write_through_a_helper_or_an_address) {
+    static const char *const cases[] = {
+        (SHARED_HEADER "void set() { up(dt); }"),
+        (SHARED_HEADER "void find(void **at) { cudaGetSymbolAddress(at, dt); }")};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        outcome result = with_host_source("", cases[i]);
+        cr_assert_eq(result.status, 1, "%s", cases[i]);
+        CONTAINS(result.output, "error: host code uses nvcc's copy of 'dt'");
+    }
+    CONTAINS(succeeds(with_host_source("", SHARED_HEADER
+                                       "void get(float *v) { cudaMemcpyFromSymbol(v, dt, 4); }")),
+             "warning: host code uses nvcc's copy of 'dt'");
+}
+
 Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
     static const char *const cases[] = {
         ("__constant__ float dt;\n" WRITE("dt")),
@@ -63,12 +80,15 @@ Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
         (SHARED_HEADER "namespace own { __constant__ float dt; }\n" WRITE("own::dt")),
         (SHARED_HEADER "__constant__ float g;\n" WRITE("g")),
         (SHARED_HEADER "void put(float &dt, void *v) { cudaMemcpyToSymbol(dt, v, sizeof tab); }"),
+        (SHARED_HEADER "__global__ void own(float *x) { *x = dt; }"),
+        (SHARED_HEADER "struct S { __device__ float f() { return dt; } };"),
+        (SHARED_HEADER "void f() { auto g = [] __device__() { return dt; }; }"),
         (SHARED_HEADER "}} cudaMemcpyToSymbol(")};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         cr_assert_str_empty(succeeds(with_host_source("", cases[i])));
     CONTAINS(read_file("k.d"), "my\\ main.cu");
-    succeeds(with_host_source("", "void set() { kl_set_k_dt(0, 0, 1); }"));
-    LACKS(read_file("k.d"), "main.cu");
+    CONTAINS(read_file("k.d"), "app.h");
+    LACKS(read_file("k.d"), "made");
 }
 
 Test(variables, a_finished_program_gives_launchers_that_await_the_setter) {

@@ -20,10 +20,3 @@ string(APPEND CMAKE_CUDA_FLAGS " -DFIRST,LATE=1")
 add_library(alone STATIC)
 target_compile_definitions(alone PRIVATE FIELDS=5)
 klgen_add_kernels(alone alone.cu NO_TARGET_FLAGS)
-
-# This one must not build: a source that it gets later writes the kernel's variable.
-if(CMAKE_CUDA_COMPILER_LOADED)
-  add_library(half_ported STATIC EXCLUDE_FROM_ALL)
-  klgen_add_kernels(half_ported table.yaml)
-  target_sources(half_ported PRIVATE writes.cu)
-endif()

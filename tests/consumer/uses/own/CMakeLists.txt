@@ -1,0 +1,21 @@
+include_directories(.)
+foreach(name edited later in_expression linked generated from_parent called_above called_below)
+  add_library(${name} STATIC harmless.cu)
+  if(NOT name MATCHES "^called")
+    klgen_add_kernels(${name} table.yaml)
+  endif()
+endforeach()
+target_sources(later PRIVATE writes.cu)
+target_sources(called_above PRIVATE writes.cu)
+set_property(TARGET in_expression APPEND PROPERTY SOURCES $<$<BOOL:ON>:writes.cu>)
+
+add_library(theirs INTERFACE)
+target_sources(theirs INTERFACE writes.cu)
+target_link_libraries(linked PRIVATE theirs)
+
+add_custom_command(OUTPUT made/writes.cu
+                   COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/writes.cu" made/writes.cu)
+foreach(name generated called_below)
+  set_property(TARGET ${name} APPEND PROPERTY SOURCES made/writes.cu)
+endforeach()
+add_subdirectory(below)

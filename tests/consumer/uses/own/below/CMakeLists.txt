@@ -1,0 +1,1 @@
+klgen_add_kernels(called_below ../table.yaml)
