@@ -1,6 +1,6 @@
 # A spec goes one way through the folders, in the order below. A folder's include path holds links to
 # itself and to those before it, so an #include that points the other way does not compile.
-set(seen klgen/devices.h klgen/settings.h klgen/toolkit.h)
+set(seen klgen/build_flags.h klgen/devices.h klgen/settings.h klgen/toolkit.h)
 
 # All but main, for the fuzzers to link with too.
 add_library(klgen_parts OBJECT build_flags.c devices.c toolkit.c)

@@ -111,6 +111,7 @@ void take_build_flags(settings *s, const kli_strings *words) {
         if (kli_is_one_of(name, "Xcompiler compiler-options"))
             require((place){0}, kli_split(&heap, value, ", ", &passed));
         EACH (each, passed) {
+            s->has_openmp |= kli_starts_with(*each, "-fopenmp");
             if (kli_starts_with(*each, "-D") || kli_starts_with(*each, "-U"))
                 take_flag(s, copy_of(*each + 1, 1), *each + 2);
             else if (kli_is_one_of(*each, "-include -imacros") && each != &LAST(passed))

@@ -12,6 +12,7 @@ typedef struct settings {
     kli_strings wisdom;
     const char *output, *depfile, *flags_file, *host_sources;
     bool json, no_check;
+    bool has_openmp;                    /* for the host's code */
     bool intercepts;                    /* the launches of nvcc's build */
     bool shares_variables;              /* with that build */
     bool embeds_binaries;               /* --arch was given */

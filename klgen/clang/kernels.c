@@ -62,9 +62,11 @@ launched_instances launched_in(const unit *u) {
     return find_launched(request_for(u, reach_all_kernels(u, program), program, &code));
 }
 
-parse *parse_with_bodies(const unit *u) {
+parse *parse_host_code(const unit *u) {
     kli_code code;
-    const char *program = common_program(u, &code);
+    const char *program =
+        FORMAT("#undef __CUDA_ARCH__\n%s%s",
+               u->settings->has_openmp ? "#define _OPENMP 201511\n" : "", common_program(u, &code));
     parse_request request = request_for(u, reach_all_kernels(u, program), program, &code);
     request.view = VIEW_WHOLE;
     request.reads_bodies = true;

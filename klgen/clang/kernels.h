@@ -30,7 +30,7 @@ node *parameter_types(const declaration *d);
 /* Ends the program, saying why, if the source has no such kernel. */
 const declaration *find_kernel(const parse *p, const char *function, const node *entry, place at);
 
-/* All of the source, with the real headers. */
-parse *parse_with_bodies(const unit *u);
+/* All of the source, with the real headers, as nvcc's pass for the host sees it. */
+parse *parse_host_code(const unit *u);
 
 #endif

@@ -5,9 +5,11 @@
 
 typedef struct search {
     const unit *own;
-    const char *path; /* of the other source */
+    const host_source *other;
     const parse *parsed;
-    host_access access; /* of the call that the search is in */
+    /* Of the call and the function that the search is in. */
+    host_access access;
+    bool may_be_on_device;
 } search;
 
 static bool is_device_variable(const item *i) {
@@ -31,35 +33,45 @@ static const char *name_of_callee(CXCursor call) {
     return "";
 }
 
-static bool is_device_code(const file *f, size_t offset) {
-    const item *found = item_at(f, offset);
-    if (found)
-        EACH (method, found->methods)
-            if (item_begin(*method) <= offset && offset < item_end(*method))
-                found = *method;
-    return found && (found->says & SAYS_DEVICE_SIDE) && !(found->says & SAYS_HOST);
+static bool is_function(CXCursor cursor) {
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
+           cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||
+           cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_LambdaExpr;
 }
 
-static bool is_device_lambda(CXCursor cursor, const file *f, size_t offset) {
-    const token *t = cursor.kind == CXCursor_LambdaExpr ? token_at(f, offset) : NULL;
+/* The qualifiers around a function's name or a lambda's bracket, which the parse leaves out. */
+static unsigned said_around(const file *f, const token *at, bool is_lambda) {
     unsigned says = 0;
-    for (; t && t < &LAST(f->tokens) && !token_is(t, "{"); t++)
+    const token *t = at;
+    while (!is_lambda && t > f->tokens.items && !kli_is_one_of(t[-1].word->text, "; { }"))
+        t--;
+    for (; t < &LAST(f->tokens) && !kli_is_one_of(t->word->text, "; {"); t++)
         says |= t->word->says;
-    return (says & (SAYS_DEVICE | SAYS_HOST)) == SAYS_DEVICE;
+    return says;
+}
+
+/* The file that declares it; NULL if it is anything else. */
+static const file *home_of_device_variable(const parse *p, CXCursor cursor) {
+    size_t offset;
+    const file *home = cursor.kind == CXCursor_VarDecl
+                           ? file_at(p, clang_getCursorLocation(cursor), &offset)
+                           : NULL;
+    const item *declaration = home ? item_at(home, offset) : NULL;
+    return declaration && is_device_variable(declaration) ? home : NULL;
 }
 
 static void note_use(const search *s, CXCursor used, place at) {
-    size_t offset;
-    const file *home = used.kind == CXCursor_VarDecl
-                           ? file_at(s->parsed, clang_getCursorLocation(used), &offset)
-                           : NULL;
-    const item *declaration = home ? item_at(home, offset) : NULL;
-    if (!declaration || !is_device_variable(declaration))
-        return;
+    const file *home = home_of_device_variable(s->parsed, used);
     bool is_extern = clang_Cursor_getStorageClass(used) == CX_SC_Extern;
-    PUSH(s->own->outline->outside_uses,
-         (outside_use){qualified_name(used), is_extern ? NULL : home->source.identity, at,
-                       s->access});
+    if (home)
+        PUSH(s->own->outline->outside_uses,
+             (outside_use){qualified_name(used), is_extern ? NULL : home->source.identity, at,
+                           s->access});
+}
+
+/* The source's own files are read with it, unless nothing there shows what is host code. */
+static bool is_read_already(const search *s, const file *f) {
+    return s->own->outline->has_host_code && has_file(s->own->outline, f);
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -67,25 +79,28 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     search inside = *(const search *)data;
     size_t offset;
     const file *f = file_at(inside.parsed, clang_getCursorLocation(cursor), &offset);
-    bool is_measure = cursor.kind == CXCursor_UnaryExpr;
-    if (!f || is_measure || is_device_lambda(cursor, f, offset))
+    if (!f || cursor.kind == CXCursor_UnaryExpr || home_of_device_variable(inside.parsed, cursor))
         return CXChildVisit_Continue;
-    /* The source's own files are read with it. */
-    if (cursor.kind == CXCursor_DeclRefExpr && !has_file(inside.own->outline, f) &&
-        !is_device_code(f, offset))
+    const token *t = token_at(f, offset);
+    /* In a function for both sides, only a call of the CUDA runtime must be the host's. */
+    if (cursor.kind == CXCursor_DeclRefExpr && !is_read_already(&inside, f) &&
+        (inside.access != HOST_MAY_WRITE || !inside.may_be_on_device) &&
+        !(t && t > f->tokens.items + 2 && is_only_measured(t)))
         note_use(&inside, clang_getCursorReferenced(cursor), place_in(f, offset));
-    if (cursor.kind != CXCursor_CallExpr)
+    if (cursor.kind == CXCursor_CallExpr)
+        inside.access = access_of_call(name_of_callee(cursor));
+    else if (t && is_function(cursor))
+        inside.may_be_on_device |=
+            (said_around(f, t, cursor.kind == CXCursor_LambdaExpr) & SAYS_DEVICE_SIDE) != 0;
+    else
         return CXChildVisit_Recurse;
-    inside.access = access_of_call(name_of_callee(cursor));
     clang_visitChildren(cursor, visit, &inside);
     return CXChildVisit_Continue;
 }
 
 static void search_source(void *argument) {
     search *s = argument;
-    settings *as_written = memcpy(NEW(settings, 1), s->own->settings, sizeof *as_written);
-    as_written->intercepts = true;
-    const unit *other = unit_open(as_written, s->path);
+    const unit *other = unit_open(s->other->settings, s->other->path);
     bool names_one = false;
     EACH (i, s->own->outline->items)
         if (is_device_variable(*i))
@@ -93,17 +108,17 @@ static void search_source(void *argument) {
                 names_one |= table_get(&other->outline->words, (*name)->text) != NULL;
     if (!names_one || has_file(s->own->outline, other->outline->files.items[0]))
         return;
-    parse *p = parse_with_bodies(other);
+    parse *p = parse_host_code(other);
     s->parsed = p;
     clang_visitChildren(clang_getTranslationUnitCursor(p->unit), visit, s);
     parse_free(p);
 }
 
-void find_outside_uses(unit *u, const char *path) {
+void find_outside_uses(unit *u, const host_source *source) {
     bool has_variable = false;
     EACH (i, u->outline->items)
         has_variable |= is_device_variable(*i);
     /* What is wrong with such a source is for its own compiler to say. */
     if (has_variable)
-        attempt(search_source, &(search){u, path, NULL, HOST_MAY_WRITE});
+        attempt(search_source, &(search){u, source, .access = HOST_MAY_WRITE});
 }

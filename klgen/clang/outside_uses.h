@@ -4,7 +4,12 @@
 
 #include "klgen/spec/kernel.h"
 
+typedef struct host_source {
+    const char *path;
+    settings *settings; /* with its own flags */
+} host_source;
+
 /* Gives the unit's outline the places where host code in that source names a device variable. */
-void find_outside_uses(unit *u, const char *path);
+void find_outside_uses(unit *u, const host_source *source);
 
 #endif

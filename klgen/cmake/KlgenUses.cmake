@@ -1,17 +1,24 @@
 # The step of klgen_add_kernels that runs `klgen uses`. It depends on all of the target's CUDA sources,
 # so it stands apart: an edit of one must not generate the launchers again.
 
-function(_klgen_list_host_sources target list_file)
-  # Only this finds a source whose LANGUAGE was set.
+function(_klgen_list_host_sources target out list_file)
+  _klgen_target_flags(flags ${target} "${out}")
+  string(REPLACE ">" "$<ANGLE-R>" out "${out}")
+  # Only this finds a source whose LANGUAGE was set, and its own flags.
   _klgen_own_sources(known ${target} CUDA)
-  list(JOIN known "\n" known)
-  string(REPLACE ">" "$<ANGLE-R>" lines "${known}\n")
+  set(lines "")
+  foreach(source IN LISTS known)
+    string(MD5 id "${list_file} ${source}")
+    _klgen_source_flags(own_flags ${target} "${source}" "${out}/${id}")
+    string(REPLACE ">" "$<ANGLE-R>" source "${source}")
+    string(APPEND lines "${source}\t${flags}\t${own_flags}\n")
+  endforeach()
   # Only this finds those of generator expressions, linked libraries and later calls.
   set(all "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,\\.cu$>")
-  string(APPEND lines "$<JOIN:$<FILTER:${all},INCLUDE,^/>,\n>\n")
+  string(APPEND lines "$<$<BOOL:$<FILTER:${all},INCLUDE,^/>>:$<JOIN:$<FILTER:${all},INCLUDE,^/>,\t${flags}\n>\t${flags}>\n")
   foreach(kind SOURCE BINARY)
     set(folder "$<TARGET_PROPERTY:${target},${kind}_DIR>/")
-    string(APPEND lines "${folder}$<JOIN:$<FILTER:${all},EXCLUDE,^/>,\n${folder}>\n")
+    string(APPEND lines "${folder}$<JOIN:$<FILTER:${all},EXCLUDE,^/>,\t${flags}\n${folder}>\t${flags}\n")
   endforeach()
   file(GENERATE OUTPUT "${list_file}" CONTENT "${lines}" TARGET ${target})
 endfunction()
@@ -24,27 +31,35 @@ function(_klgen_add_uses_step target call)
   foreach(name generator out flags flags_file inputs)
     get_property(${name} TARGET ${target} PROPERTY KLGEN_USES_${call}_${name})
   endforeach()
-  set(checked "${out}/${call}.uses")
   set(list_file "${out}/${call}.sources.$<CONFIG>")
-  _klgen_list_host_sources(${target} "${list_file}")
+  _klgen_list_host_sources(${target} "${out}" "${list_file}")
   if(flags_file)
     list(APPEND flags "--nvcc-flags=${flags_file}")
   endif()
-  # The depfile names the sources too, but it cannot have them generated first. A rule serves only
-  # the targets of its own folder.
+  set(command "${generator}" uses "--host-sources=${list_file}" ${flags} ${inputs})
   get_target_property(target_folder ${target} BINARY_DIR)
-  set(sources)
-  if(target_folder STREQUAL CMAKE_CURRENT_BINARY_DIR)
-    set(sources "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,\\.(cu|cuh|h|hpp)$>")
+  get_target_property(type ${target} TYPE)
+  string(COMPARE EQUAL "${target_folder}" "${CMAKE_CURRENT_BINARY_DIR}" is_at_home)
+  # By then, every generated source and header exists.
+  if(is_at_home AND NOT type STREQUAL "OBJECT_LIBRARY")
+    add_custom_command(TARGET ${target} PRE_LINK COMMAND ${command} VERBATIM COMMAND_EXPAND_LISTS)
+    return()
   endif()
+
+  # The depfile cannot have a source generated first, and a rule serves only the targets of its own folder.
+  set(sources)
+  if(is_at_home)
+    set(sources "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,\\.cu$>")
+  endif()
+  set(checked "${out}/${call}.uses")
   add_custom_command(
     OUTPUT "${checked}"
-    COMMAND "${generator}" uses --depfile "${checked}" "--host-sources=${list_file}" ${flags} ${inputs}
+    COMMAND ${command} --depfile "${checked}"
     DEPENDS "${generator}" "${list_file}" ${inputs} ${flags_file} ${sources}
     DEPFILE "${checked}"
     COMMENT "Checking the uses of device variables in ${target}"
     VERBATIM COMMAND_EXPAND_LISTS)
-  if(sources)
+  if(is_at_home)
     target_sources(${target} PRIVATE "${checked}")
   else()
     add_custom_target(${target}_klgen_uses_${call} DEPENDS "${checked}")

@@ -2,6 +2,7 @@
  * to. */
 #include "base/file.h"
 #include "flags.h"
+#include "klgen/build_flags.h"
 #include "klgen/clang/outside_uses.h"
 #include "klgen/commands/commands.h"
 #include "klgen/commands/depfile.h"
@@ -10,6 +11,8 @@
 #include "klgen/spec/unit.h"
 #include "output.h"
 
+typedef LIST(host_source) host_sources;
+
 /* Host code has no other way to a device variable. */
 static bool has_way_to_variable(const char *text) {
     return strstr(text, "ToSymbol") || strstr(text, "FromSymbol") ||
@@ -17,10 +20,12 @@ static bool has_way_to_variable(const char *text) {
 }
 
 /* Adds the source and its headers to `read`. What cannot be read is for its compiler to report. */
-static bool is_suspect(const kli_strings *folders, const char *path, kli_strings *read) {
+static bool is_suspect(const host_source *source, kli_strings *read) {
     KLI_SCRATCH(arena);
-    kli_sources sources = {.arena = &arena, .folders = *folders};
-    if (kli_sources_add(&sources, path, NULL) == KL_OK)
+    kli_code code =
+        unit_code(&(unit){.settings = source->settings}, new_node(NODE_MAP, (place){0}));
+    kli_sources sources = {.arena = &arena, .folders = code.folders};
+    if (kli_sources_add(&sources, source->path, NULL) == KL_OK)
         kli_sources_close(&sources);
     bool has_way = false;
     EACH (file, sources.files) {
@@ -31,17 +36,34 @@ static bool is_suspect(const kli_strings *folders, const char *path, kli_strings
     return has_way;
 }
 
-static kli_strings find_suspects(const settings *s, kli_strings *read) {
+/* Files of flags may follow the path, after tabs. They replace the command line's flags. */
+static host_source source_in(const settings *s, const char *line, kli_strings *read) {
+    kli_strings words = {0};
+    require((place){0}, kli_split(&heap, line, "\t", &words));
+    host_source source = {words.items[0], NEW(settings, 1)};
+    *source.settings = words.count > 1 ? (settings){.architectures = s->architectures} : *s;
+    source.settings->intercepts = true;
+    for (size_t i = 1; i < words.count; i++) {
+        read_build_flags(words.items[i], source.settings);
+        must(kli_intern(&heap, read, words.items[i]));
+    }
+    return source;
+}
+
+static host_sources find_suspects(const settings *s, kli_strings *read) {
     char *text;
-    kli_strings paths = {0};
-    kli_strings suspects = {0};
+    kli_strings lines = {0};
+    kli_strings seen = {0};
+    host_sources suspects = {0};
     require((place){0}, kli_read_text(&heap, s->host_sources, KLI_MAX_SOURCE_SIZE, &text));
-    require((place){0}, kli_split(&heap, text, "\n", &paths));
+    require((place){0}, kli_split(&heap, text, "\n", &lines));
     PUSH(*read, s->host_sources);
-    kli_code code = unit_code(&(unit){.settings = s}, new_node(NODE_MAP, (place){0}));
-    EACH (path, paths)
-        if (!kli_strings_have(&suspects, *path) && is_suspect(&code.folders, *path, read))
-            PUSH(suspects, *path);
+    EACH (line, lines) {
+        host_source source = source_in(s, *line, read);
+        if (!kli_strings_have(&seen, source.path) && is_suspect(&source, read))
+            PUSH(suspects, source);
+        PUSH(seen, source.path);
+    }
     return suspects;
 }
 
@@ -49,12 +71,12 @@ int uses_command(const settings *s) {
     if (!s->host_sources)
         WRONG_CALL("uses needs --host-sources");
     kli_strings read = {0};
-    kli_strings suspects = find_suspects(s, &read);
+    host_sources suspects = find_suspects(s, &read);
     units all = {0};
     for (size_t i = 0; suspects.count && i < s->files.count; i++) {
         unit *u = unit_open(s, s->files.items[i]);
-        EACH (path, suspects)
-            find_outside_uses(u, *path);
+        EACH (source, suspects)
+            find_outside_uses(u, source);
         /* Only then is it known whether a kernel reaches the variable. */
         if (u->outline->outside_uses.count)
             unit_resolve(u, NULL);

@@ -129,22 +129,23 @@ check_uses() {
         rm -rf "$project" && cp -r "$here/uses" "$project"
         cmake -S "$project" -B "$generator" -G "$generator" "-DCMAKE_PREFIX_PATH=$PWD/prefix" \
             "-DCMAKE_CUDA_COMPILER=$TOOLKIT/bin/nvcc" -DCMAKE_CUDA_ARCHITECTURES=90
-        for name in later in_expression linked generated from_parent called_above called_below; do
+        for name in later in_expression linked generated own_flags from_parent called_above called_below; do
             rm -f "$generator/own/made/writes.cu"
             stops $name writes.cu
         done
-        cmake --build "$generator" --target edited
-        cmake --build "$generator" --target edited >log
-        if grep Checking log; then
+        stops generated_header writes.inl
+        cmake --build "$generator" --target edited edited_objects
+        cmake --build "$generator" --target edited edited_objects >log
+        if grep -e Checking -e Linking log; then
             fail "the uses are checked with nothing changed"
         fi
-        cat "$project/own/writes.cu" >>"$project/own/harmless.cuh"
-        sed -i 1d "$project/own/harmless.cuh"
-        stops edited harmless.cuh
-        stops edited harmless.cuh
-        if grep 'Generating .*\.kl\.c' log; then
-            fail "an edit of another source generates the launchers again"
-        fi
+        cp "$project/own/writes.cu" "$project/own/harmless.cuh"
+        for name in edited edited edited_objects edited_objects; do
+            stops $name harmless.cuh
+            if grep 'Generating .*\.kl\.c' log; then
+                fail "an edit of another source generates the launchers again"
+            fi
+        done
     done
 }
 

@@ -41,6 +41,7 @@ Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
         {SHARED_HEADER WRITE("sim::g"), "sim::g"},
         {SHARED_HEADER WRITE("par.a"), "par"},
         {SHARED_HEADER WRITE("tab[i]"), "tab"},
+        {SHARED_HEADER "#ifndef __CUDA_ARCH__\n" WRITE("dt") "#endif", "dt"},
         {"extern __constant__ float dt;\n" WRITE("dt"), "dt"},
         {SHARED_HEADER "struct S { void set(float v) { UP(dt, v); } __device__ void f(); };", "dt"},
         {SHARED_HEADER "void set(float v) { UP(dt, v); k<<<1, 1>>>(0); }", "dt"},
@@ -51,7 +52,7 @@ Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         outcome result = with_host_source("", cases[i][0]);
         cr_assert_eq(result.status, 1, "%s", cases[i][0]);
-        CONTAINS(result.output, "my main.cu:2:");
+        CONTAINS(result.output, "my main.cu:");
         CONTAINS(result.output,
                  text_of("error: host code writes nvcc's copy of '%s'", cases[i][1]));
     }
@@ -72,6 +73,16 @@ Test(variables, another_source_may_write_through_a_helper_or_an_address) {
              "warning: host code uses nvcc's copy of 'dt'");
 }
 
+Test(variables, or_through_an_accessor_in_the_kernels_own_header) {
+    with_host_source(
+        "", "#include \"k.cu\"\nvoid set(float v) { cudaMemcpyToSymbol(place(), &v, 4); }");
+    write_file("k.cu", "__constant__ float dt;\ninline const void *place() { return &dt; }\n"
+                       "__global__ void k(float *x) { *x = dt; }");
+    outcome result = klgen("uses --host-sources sources k.yaml");
+    SAME(result.status, 1);
+    CONTAINS(result.output, "error: host code uses nvcc's copy of 'dt'");
+}
+
 Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
     static const char *const cases[] = {
         ("__constant__ float dt;\n" WRITE("dt")),
@@ -83,6 +94,9 @@ Test(variables, a_namesake_or_disabled_code_in_another_source_is_no_write) {
         (SHARED_HEADER "__global__ void own(float *x) { *x = dt; }"),
         (SHARED_HEADER "struct S { __device__ float f() { return dt; } };"),
         (SHARED_HEADER "void f() { auto g = [] __device__() { return dt; }; }"),
+        (SHARED_HEADER "__host__ __device__ float both() { return dt; }"),
+        (SHARED_HEADER "void f() { struct S { __device__ float g() { return dt; } }; }"),
+        (SHARED_HEADER "void f() { decltype(dt) v = 1; }\n__device__ float *at = &dt;"),
         (SHARED_HEADER "}} cudaMemcpyToSymbol(")};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         cr_assert_str_empty(succeeds(with_host_source("", cases[i])));
