@@ -304,7 +304,7 @@ static void print_table(const job *j) {
                    duration_text(r->time), r->captured_time / r->time,
                    r->is_within_noise ? ", within the noise" : "",
                    r->has_condition ? ", with a condition" : "",
-                   r->has_bug ? "; some configurations are wrong" : "");
+                   r->has_bug ? "; see the warning above" : "");
         else if (r && r->time > 0)
             printf("%11s %11s", "-", duration_text(r->time));
         else

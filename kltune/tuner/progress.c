@@ -174,11 +174,11 @@ void show_finding(const tuner *t, const point *p, const finding *f) {
                "smallest: %s",
                label, point_text(t->capture->model, p), f->failure);
     else if (f->failure)
-        report(
-            (place){0}, "warning",
-            "%s: {%s} differs from the default at some launches, which is a bug in the kernel or "
-            "its spec. The smallest: %s",
-            label, point_text(t->capture->model, p), f->failure);
+        report((place){0}, "warning",
+               "%s: {%s} differs from the default at some launches, which its record leaves out. "
+               "Mend the kernel, or if it is not meant for them, say so in the spec's "
+               "'restrictions'. The smallest: %s",
+               label, point_text(t->capture->model, p), f->failure);
     if (f->unproven.count)
         report((place){0}, "note",
                "%s: no probe could vary %s, since the default then faulted or did not repeat its "

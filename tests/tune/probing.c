@@ -56,7 +56,7 @@ Test(probing, a_sound_kernel_gets_no_condition) {
 
 Test(probing, a_lost_tail_gets_a_condition_and_a_second_record) {
     const char *output = TUNED(kl_launch_lost_tail(NULL, AS_USUAL(N)));
-    CONTAINS(output, "a bug in the kernel or its spec. The smallest: with n = 1 and ");
+    CONTAINS(output, "in the spec's 'restrictions'. The smallest: with n = 1 and ");
     CONTAINS(output, "other launches get {SPEED=1}");
     const char *report = kltune(0, "report --json");
     CONTAINS(report, "\"requires\": \"n % 8 == 0\", \"differs\": \"with n = 1 and ");
