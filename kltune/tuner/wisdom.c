@@ -182,8 +182,15 @@ static kl_status add_record(wisdom_file *f, void *user) {
     EACH (line, f->lines)
         if (is_better_informed(a, line))
             return KL_OK;
-    EACH (line, f->lines)
+    bool gives_variant = a->tuner->capture->variants && json_array_size(a->records);
+    EACH (line, f->lines) {
         line->is_dropped = is_replaced(a->tuner, line);
+        if (line->is_dropped && wisdom_is_automatic(line) && !gives_variant)
+            report((place){0}, "note",
+                   "%s: the record of an earlier variant is removed; a variant gets one only if it "
+                   "gains beyond the noise in this run",
+                   a->tuner->capture->label);
+    }
     f->defaults = must(json_object());
     EACH (tunable, model->tunables)
         json_put(f->defaults, tunable->name,

@@ -272,6 +272,8 @@ Test(automatic, a_variants_time_is_in_proportion_to_the_record_that_it_follows) 
     CONTAINS(variant, "modulus == 1024");
     cr_assert(figure_in(variant, "\"default_time\":") == figure_in(wisdom, "\"time\":"), "%s",
               wisdom);
+    CONTAINS(kltune(0, "--force -n 2 tuned_remainders_2048.json"), "an earlier variant is removed");
+    LACKS(read_file("tuned_remainders.wisdom"), "modulus == 1024");
 }
 
 Test(automatic, a_record_requires_every_integer_whatever_its_name) {
