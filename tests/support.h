@@ -19,8 +19,14 @@
         CONTAINS(kl_last_error(), words);                                                          \
     } while (0)
 
-#define CONTAINS(text, words) cr_assert(strstr(text, words), "'%s' is not in:\n%s", words, text)
-#define LACKS(text, words) cr_assert(!strstr(text, words), "'%s' is in:\n%s", words, text)
+#define SEARCH(text, words, is_wanted, complaint)                                                  \
+    do {                                                                                           \
+        const char *text_ = (text), *words_ = (words);                                             \
+        cr_assert((strstr(text_, words_) != NULL) == (is_wanted), "'%s' " complaint ":\n%s",       \
+                  words_, text_);                                                                  \
+    } while (0)
+#define CONTAINS(text, words) SEARCH(text, words, 1, "is not in")
+#define LACKS(text, words) SEARCH(text, words, 0, "is in")
 #define SAME(actual, expected)                                                                     \
     do {                                                                                           \
         long long actual_ = (long long)(actual), expected_ = (long long)(expected);                \

@@ -167,7 +167,7 @@ Test(automatic, each_launch_proves_its_pointers_apart) {
 }
 
 static unsigned remainder_of(unsigned value, unsigned modulus) {
-    for (unsigned round = 0; round < 400; round++)
+    for (unsigned round = 0; round < 100; round++)
         value = (value * 5 + round) % modulus;
     return value;
 }

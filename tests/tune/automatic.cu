@@ -121,15 +121,23 @@ __global__ void clashing(unsigned block_size, int problem_size, unsigned *out) {
     out[threadIdx.x] = value + (unsigned)(0.5F * (float)problem_size);
 }
 
-// Slow unless `modulus` is a constant.
+// Each quotient is 0, which the compiler sees only if the modulus is baked in. So that gain is far
+// beyond the noise of a busy machine.
+__device__ unsigned scrambled(unsigned value, unsigned modulus) {
+    for (int round = 0; round < 100; round++) {
+        value = (value * 5 + round) % modulus;
+#pragma unroll
+        for (unsigned bits = 1; bits <= 6; bits++)
+            value += value / (modulus | bits);
+    }
+    return value;
+}
+
 __global__ void remainders(int n, unsigned modulus, int step, unsigned *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
-    unsigned value = i + step;
-    for (int round = 0; round < 400; round++)
-        value = (value * 5 + round) % modulus;
-    out[i] = value;
+    out[i] = scrambled(i + step, modulus);
 }
 
 // With a negative weight, only its variants go wrong: they fault, or they give another result.
@@ -137,9 +145,7 @@ __global__ void fragile(int n, unsigned modulus, bool faults, float weight, unsi
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
-    unsigned value = i;
-    for (int round = 0; round < 400; round++)
-        value = (value * 5 + round) % modulus;
+    unsigned value = scrambled(i, modulus);
 #ifdef __KL_BOUNDS
     if (weight < 0 && faults)
         out += 1L << 44;
