@@ -36,10 +36,8 @@ static bool is_suspect(const host_source *source, kli_strings *read) {
     return has_way;
 }
 
-/* Files of flags may follow the path, after tabs. They replace the command line's flags. */
-static host_source source_in(const settings *s, const char *line, kli_strings *read) {
-    kli_strings words = {0};
-    require((place){0}, kli_split(&heap, line, "\t", &words));
+/* Files of flags may follow the path. They replace the command line's flags. */
+static host_source source_in(const settings *s, kli_strings words, kli_strings *read) {
     host_source source = {words.items[0], NEW(settings, 1)};
     *source.settings = words.count > 1 ? (settings){.architectures = s->architectures} : *s;
     source.settings->intercepts = true;
@@ -59,10 +57,14 @@ static host_sources find_suspects(const settings *s, kli_strings *read) {
     require((place){0}, kli_split(&heap, text, "\n", &lines));
     PUSH(*read, s->host_sources);
     EACH (line, lines) {
-        host_source source = source_in(s, *line, read);
-        if (!kli_strings_have(&seen, source.path) && is_suspect(&source, read))
+        kli_strings words = {0};
+        require((place){0}, kli_split(&heap, *line, "\t", &words));
+        if (!words.count || kli_strings_have(&seen, words.items[0]))
+            continue;
+        PUSH(seen, words.items[0]);
+        host_source source = source_in(s, words, read);
+        if (is_suspect(&source, read))
             PUSH(suspects, source);
-        PUSH(seen, source.path);
     }
     return suspects;
 }

@@ -32,7 +32,7 @@ static outcome with_host_source(const char *entry, const char *text) {
                         "#define UP(s, v) cudaMemcpyToSymbol(s, &v, 4)\n"
                         "template <class T> void up(T &s) { cudaMemcpyToSymbol(s, 0, 4); }\n");
     write_file("my main.cu", text);
-    write_file("sources", "k.cu\r\n\r\nnot made yet.cu\r\nmy main.cu\r\n");
+    write_file("sources", "k.cu\r\n\r\n\t\r\nnot made yet.cu\r\nmy main.cu\r\n");
     return klgen("uses --depfile k.d --host-sources sources k.yaml");
 }
 
