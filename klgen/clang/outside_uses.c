@@ -33,12 +33,6 @@ static const char *name_of_callee(CXCursor call) {
     return "";
 }
 
-static bool is_function(CXCursor cursor) {
-    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
-           cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||
-           cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_LambdaExpr;
-}
-
 /* The qualifiers around a function's name or a lambda's bracket, which the parse leaves out. */
 static unsigned said_around(const file *f, const token *at, bool is_lambda) {
     unsigned says = 0;
@@ -87,11 +81,11 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         (inside.access != HOST_MAY_WRITE || !inside.may_be_on_device) &&
         !(t && t > f->tokens.items + 2 && is_only_measured(t)))
         note_use(&inside, clang_getCursorReferenced(cursor), place_in(f, offset));
+    bool is_lambda = cursor.kind == CXCursor_LambdaExpr;
     if (cursor.kind == CXCursor_CallExpr)
         inside.access = access_of_call(name_of_callee(cursor));
-    else if (t && is_function(cursor))
-        inside.may_be_on_device |=
-            (said_around(f, t, cursor.kind == CXCursor_LambdaExpr) & SAYS_DEVICE_SIDE) != 0;
+    else if (t && (is_lambda || is_function(cursor.kind)))
+        inside.may_be_on_device |= (said_around(f, t, is_lambda) & SAYS_DEVICE_SIDE) != 0;
     else
         return CXChildVisit_Recurse;
     clang_visitChildren(cursor, visit, &inside);

@@ -54,6 +54,12 @@ bool is_answered(const parse *p, size_t question);
 /* False unless the cursor is an integer constant, or a variable that starts with one. */
 bool integer_of(CXCursor cursor, long long *value);
 
+static inline bool is_function(enum CXCursorKind kind) {
+    return kind == CXCursor_FunctionDecl || kind == CXCursor_FunctionTemplate ||
+           (kind >= CXCursor_CXXMethod && kind <= CXCursor_ConversionFunction &&
+            kind != CXCursor_Namespace && kind != CXCursor_LinkageSpec);
+}
+
 CXIndex the_index(void);
 const char *take_string(CXString string);
 

@@ -12,12 +12,6 @@ typedef struct surveyor {
     size_t variable; /* whose initialiser is being read, or SIZE_MAX */
 } surveyor;
 
-static bool is_function(enum CXCursorKind kind) {
-    return kind == CXCursor_FunctionDecl || kind == CXCursor_FunctionTemplate ||
-           (kind >= CXCursor_CXXMethod && kind <= CXCursor_ConversionFunction &&
-            kind != CXCursor_Namespace && kind != CXCursor_LinkageSpec);
-}
-
 static bool is_scope(enum CXCursorKind kind) {
     return kind == CXCursor_TranslationUnit || kind == CXCursor_Namespace ||
            kind == CXCursor_LinkageSpec || kind == CXCursor_UnexposedDecl;
