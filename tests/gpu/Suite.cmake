@@ -76,4 +76,4 @@ install(RUNTIME_DEPENDENCY_SET suite_libraries DESTINATION lib ${suite}
         PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")
 file(GLOB wisdom CONFIGURE_DEPENDS ../examples/*/wisdom/*.wisdom)
 install(FILES ${wisdom} DESTINATION wisdom ${suite})
-install(PROGRAMS gpu/run bench/startup bench/versus DESTINATION . ${suite})
+install(PROGRAMS gpu/run bench/startup bench/versus bench/versus.py DESTINATION . ${suite})
