@@ -12,6 +12,7 @@
 
 enum {
     FINALISTS = 5,
+    NEW_FINALISTS = 2,
     LEAST_ROUNDS = 3,
     MOST_ROUNDS = 11
 };
@@ -55,20 +56,34 @@ static void enter(tuner *t, finalists *all, const point *p) {
         PUSH(*all, (finalist){.point = *p});
 }
 
-static kl_status choose(tuner *t, finalists *all) {
-    *all = (finalists){0};
-    while (all->count < FINALISTS) {
+/* Sees to it that the `count` fastest of the measurements from `first` on are finalists. */
+static kl_status enter_fastest(tuner *t, finalists *all, size_t first, size_t count) {
+    finalists fastest = {0};
+    while (fastest.count < count) {
         const measurement *next = NULL;
-        EACH (m, t->measurements.all)
-            if ((*m)->time < (next ? next->time : INFINITY) && !find(all, &(*m)->point))
-                next = *m;
+        for (size_t i = first; i < t->measurements.all.count; i++) {
+            const measurement *m = t->measurements.all.items[i];
+            if (m->time < (next ? next->time : INFINITY) && !find(&fastest, &m->point))
+                next = m;
+        }
         if (!next)
             break;
         const finding *f;
         KLI_TRY(judge(t, &next->point, SCREENING, &f));
         if (!f->is_rejected)
-            PUSH(*all, (finalist){.point = next->point});
+            PUSH(fastest, (finalist){.point = next->point});
     }
+    EACH (f, fastest)
+        if (!find(all, &f->point))
+            PUSH(*all, *f);
+    return KL_OK;
+}
+
+static kl_status choose(tuner *t, finalists *all) {
+    *all = (finalists){0};
+    KLI_TRY(enter_fastest(t, all, 0, FINALISTS));
+    /* The machine may have been faster when the journal's times were taken. */
+    KLI_TRY(enter_fastest(t, all, t->measurements.resumed, NEW_FINALISTS));
     enter(t, all, &t->default_point);
     enter(t, all, &t->baseline);
     EACH (earlier, t->earlier_points)

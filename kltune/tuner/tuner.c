@@ -267,6 +267,7 @@ kl_status tune(const capture *c, const tune_options *options, double seconds, tu
     result->is_unsteady = status != KL_OK && t->is_unsteady;
     result->evaluations = t->measurements.all.count;
     result->was_cut_short = t->was_cut_short;
+    result->has_settled = t->has_settled;
     if (status != KL_OK && t->blames_wisdom && is_valid_point(&t->default_point, t))
         return tune(doubted(t), options, t->deadline - kli_seconds(), result);
     if (status == KL_OK)

@@ -100,6 +100,7 @@ typedef struct tuner {
 typedef struct tune_result {
     bool was_skipped;
     bool was_cut_short;  /* by its time, while it was still gaining */
+    bool has_settled;    /* it stopped by itself, before the end of the space */
     const char *why_not; /* no record was written; or NULL */
     const char *config;
     const kli_value *values; /* of that */

@@ -137,5 +137,13 @@ bool tune_weighted(const batch *items, const tune_options *options) {
             PUSH(p.items, item);
     p.is_second = true;
     p.options.conflict = "combine";
+    is_good &= run_pass(p);
+
+    /* What --time still leaves goes back to the heaviest that settled. */
+    p.items.count = 0;
+    EACH (item, *items)
+        if (options->has_time && item->result.has_settled && p.items.count < p.tuners)
+            PUSH(p.items, item);
+    p.options.has_time = false;
     return run_pass(p) && is_good;
 }

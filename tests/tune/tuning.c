@@ -142,6 +142,15 @@ Test(tuning, resumes_and_measures_only_what_is_new) {
     SAME(occurrences(read_file("update.wisdom"), "\"config\""), 1);
 }
 
+Test(tuning, a_new_configuration_reaches_the_finals_if_the_journal_is_from_a_faster_day) {
+    capture_update();
+    kltune(0, "update_1000.json");
+    SAME(shell("sed -i 's/\"time\": [^,]*/\"time\": 1e-9/' kltune-journals/*.journal").status, 0);
+    edit_file("update_1000.json", "     256\n", "     256, 512\n");
+    kltune(0, "update_1000.json -f");
+    SAME(in_journals("\"final\", \"config\": [512, 0]"), 1);
+}
+
 Test(tuning, survives_an_interrupt_and_a_kill_in_a_huge_space) {
     OK(kl_kernel_capture_next(kl_handle_wide()));
     OK(kl_launch_wide(NULL, N, numbers(N, 0, false)));
