@@ -128,12 +128,18 @@ static int run_generate(kli_strings files) {
     return generate_command(settings_for(files));
 }
 
-/* What is neither a source nor a spec is one of nvcc's flags, which follow "--". */
+/* What is neither a source nor a spec is one of nvcc's flags, which follow "--". Under "-x cu",
+ * a source that comes before the flags may have any name. */
 static int run_intercept(kli_strings words) {
     kli_strings files = {0};
     kli_strings flags = {0};
+    bool all_are_cuda = strstr(replaced(FORMAT("%s ", joined(&words, " ")), "=", " "), "-x cu ");
     EACH (word, words) {
-        bool is_file = **word != '-' && (has_extension(*word, ".cu") || is_spec_file(*word));
+        all_are_cuda &= **word != '-';
+        bool is_source = has_extension(*word, ".cu") ||
+                         (all_are_cuda && !has_extension(*word, ".o") &&
+                          !has_extension(*word, ".a") && !has_extension(*word, ".so"));
+        bool is_file = **word != '-' && (is_source || is_spec_file(*word));
         kli_strings *list = is_file ? &files : &flags;
         PUSH(*list, *word);
     }

@@ -37,7 +37,7 @@ function(_klgen_intercept_source target source language)
   endif()
   add_custom_command(
     OUTPUT "${stub}"
-    COMMAND "${generator}" intercept -o "${out}/${id}" --depfile "${stub}.d" ${flags} "${source}" ${specs}
+    COMMAND "${generator}" intercept -o "${out}/${id}" --depfile "${stub}.d" ${flags} "${source}" ${specs} -- -x cu
     DEPENDS "${source}" "${generator}" ${specs} ${depends} ${own_flags}
     DEPFILE "${stub}.d"
     COMMENT "Reading the kernels of ${stem} for ${target}"

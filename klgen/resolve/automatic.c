@@ -66,6 +66,9 @@ static kli_strings parameter_names(const item *i, CXCursor function, edits *chan
 static const char *find_refusal(kernel *k, const declaration *d) {
     const item *definition = NULL;
     EACH (i, k->reach->items) {
+        EACH (name, (*i)->names)
+            if (kli_is_one_of((*name)->text, "threadIdx blockIdx blockDim gridDim"))
+                return FORMAT("the source declares a '%s' of its own", (*name)->text);
         if (!((*i)->says & SAYS_GLOBAL) || !(*i)->body || !(*i)->names.count ||
             !kli_equal((*i)->names.items[0]->text, unqualified(d->name)))
             continue;

@@ -309,3 +309,14 @@ Test(sources, mangled_text_never_crashes_klgen) {
                   "round %d:\n%s", round, result.output);
     }
 }
+
+Test(sources, a_block_size_of_the_sources_own_rules_out_a_wrapper) {
+    builds("namespace own { constexpr uint3 blockDim{64, 1, 1};\n"
+           "__global__ void k(int *x) { *x = blockDim.x; } }",
+           NULL);
+    CONTAINS(read_file("k.kl.c"), "declares a 'blockDim' of its own");
+    builds("__global__ void k(int *x) { *x = blockDim.x; }\n"
+           "void start(int *x) { dim3 blockDim(64); k<<<1, blockDim>>>(x); }",
+           NULL);
+    LACKS(read_file("k.kl.c"), "of its own");
+}
