@@ -143,6 +143,10 @@ static const char *as_cast(speller *s, CXType type, const char *value) {
 static bool is_default_value(CXCursor parameter, const char *value) {
     cursors parts = children_of(parameter);
     long long number;
+    /* A conversion to a dependent type, as under enable_if, has no value. */
+    while (parts.count && LAST(parts).kind == CXCursor_UnexposedExpr &&
+           !integer_of(LAST(parts), &number))
+        parts = children_of(LAST(parts));
     value = kli_equal(value, "true") ? "1" : kli_equal(value, "false") ? "0" : value;
     return parts.count && clang_isExpression(LAST(parts).kind) &&
            integer_of(LAST(parts), &number) && kli_equal(FORMAT("%lld", number), value);

@@ -25,7 +25,7 @@ const char *program_of(const unit *u, const node *entry, const char *name, kli_c
                 .name = name,
                 .at = u->spec->at,
                 .entry = new_node(NODE_MAP, u->spec->at)};
-    static const char *const keys[] = {"tune", "set", "defines", "options", "headers"};
+    static const char *const keys[] = {"tune", "set", "template", "defines", "options", "headers"};
     for (size_t i = 0; i < KLI_COUNT(keys); i++)
         if (node_get(entry, keys[i]))
             k.entry = with_key(k.entry, keys[i], without_removed(node_get(entry, keys[i])));

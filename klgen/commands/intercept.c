@@ -57,8 +57,7 @@ static node *read_additions(const settings *s, const char *source) {
         const node *kernels = as_map(node_get(spec, "kernels"), "kernels");
         for (size_t i = 0; i < kernels->keys.count; i++) {
             node *name = kernels->keys.items[i];
-            node *entry = node_merge((node *)as_map(node_get(spec, "defaults"), "defaults"),
-                                     (node *)as_map(kernels->values.items[i], name->text));
+            node *entry = kernels->values.items[i];
             check_entry_keys(entry, FORMAT("kernel '%s'", name->text));
             node *function = node_get(entry, "function") ? node_get(entry, "function") : name;
             if (!node_get(additions, scalar_text(function, "function")))
@@ -115,9 +114,8 @@ static void ask_nvcc_for_names(const unit *u) {
     run_compile_jobs();
 }
 
-static void write_files(const unit *u, const char *refusal) {
+static void write_files(const unit *u, const char *path, const char *refusal) {
     const settings *s = u->settings;
-    const char *path = path_in(s->output, FORMAT("%s.intercept.c", stem_of(u->path)));
     require((place){0}, kli_make_folders(folder_of(path), 0777));
     require((place){0}, write_output(path, emit_intercept(u, refusal)));
     if (s->depfile)
@@ -126,7 +124,7 @@ static void write_files(const unit *u, const char *refusal) {
                                                                   &(kli_strings){&path, 1, 0})));
 }
 
-static void take_source(const settings *s, const char *path, node *additions) {
+static void take_source(const settings *s, const char *path, const char *output, node *additions) {
     preload_compiler(s);
     unit *u = unit_open(s, path);
     u->additions = additions;
@@ -136,7 +134,7 @@ static void take_source(const settings *s, const char *path, node *additions) {
         name_wisdom(*k);
     embed(s, &(units){&u, 1, 0});
     ask_nvcc_for_names(u);
-    write_files(u, "it is a library's, or an instance that klgen did not find");
+    write_files(u, output, "it is a library's, or an instance that klgen did not find");
 }
 
 /* Only what it says of wisdom is for the user; the rest is in the profile. */
@@ -153,7 +151,7 @@ static const char *first_error_in(const char *log) {
 }
 
 /* In another process, so that not even a crash fails the build. */
-static void intercept_source(const settings *s, const char *path) {
+static void intercept_source(const settings *s, const char *path, const char *output) {
     node *additions = read_additions(s, path);
     if (!kli_is_file(path))
         require((place){0}, kli_cannot("read", path));
@@ -163,7 +161,7 @@ static void intercept_source(const settings *s, const char *path) {
         FATAL((place){0}, "cannot start a process: %s", strerror(errno));
     if (!child) {
         dup2(log, STDERR_FILENO);
-        take_source(s, path, additions);
+        take_source(s, path, output, additions);
         _exit(0);
     }
     int status = 1;
@@ -175,24 +173,27 @@ static void intercept_source(const settings *s, const char *path) {
     if (!status)
         return;
     report((place){.file = path}, "note", "its kernels are left alone: %s", error);
-    write_files(&(unit){.settings = s, .path = path},
+    write_files(&(unit){.settings = s, .path = path}, output,
                 FORMAT("klgen cannot read its file: %s", error));
 }
 
+/* Sources in different folders may have one name. */
+static const char *output_for(const settings *s, const char *const *source) {
+    size_t namesakes = 0;
+    for (const char *const *other = s->files.items; other < source; other++)
+        namesakes += !is_spec_file(*other) && kli_equal(stem_of(*other), stem_of(*source));
+    return path_in(s->output, FORMAT("%s%s.intercept.c", stem_of(*source),
+                                     namesakes ? FORMAT(".%zu", namesakes + 1) : ""));
+}
+
 int intercept_command(const settings *s) {
-    table stems = {0};
+    size_t sources = 0;
     EACH (path, s->files) {
         if (is_spec_file(*path))
             continue;
-        const char **other =
-            (const char **)table_at(&stems, stem_of(*path), strlen(stem_of(*path)));
-        if (*other)
-            FATAL((place){.file = *path}, "this and %s would both generate %s.intercept.c", *other,
-                  stem_of(*path));
-        if (s->depfile && stems.count > 1)
+        if (s->depfile && sources++)
             WRONG_CALL("--depfile takes one source");
-        *other = *path;
-        intercept_source(s, *path);
+        intercept_source(s, *path, output_for(s, path));
     }
     return 0;
 }

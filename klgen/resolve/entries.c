@@ -96,8 +96,7 @@ static pragmas pragmas_of(unit *u, const item *kernel_item) {
     return found;
 }
 
-static void add_listed_kernel(unit *u, const node *name, node *own) {
-    node *entry = merge_entries(defaults_of(u), own->kind == NODE_NULL ? NULL : own);
+static void add_listed_kernel(unit *u, const node *name, node *entry) {
     const node *function = node_get(entry, "function");
     const char *function_name = function ? scalar_text(function, "function") : name->text;
     const item *i = find_kernel_item(u->outline, function_name);

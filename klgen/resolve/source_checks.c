@@ -1,5 +1,10 @@
 #include "klgen/resolve/source_checks.h"
+#include "klgen/spec/build.h"
 #include "spec/config.h"
+
+enum {
+    MOST_TRIES = 256 /* of a macro's values */
+};
 
 bool is_spec_macro(const kli_model *model, const char *name) {
     EACH (macro, model->macros)
@@ -37,6 +42,45 @@ static void check_directive(const kernel *k, const parse *p, const directive *d)
                   "the preprocessor tests '%s', which is %s and so undefined here; add 'defines: "
                   "{%s: %s}'",
                   t->word->text, what, t->word->text, t->word->text);
+    }
+}
+
+/* A name in the macro's values that C++ knows and the preprocessor does not; else NULL. */
+static const char *name_of_code_in(const kernel *k, const kli_expr *value) {
+    double count =
+        value->reads & KLI_READS_LAUNCH ? 0 : count_combinations(&k->model, value->tunables);
+    for (size_t n = 0; (double)n < count && n < MOST_TRIES; n++) {
+        kli_value config[KLI_MAX_TUNABLES];
+        nth_combination(&k->model, value->tunables, n, config);
+        kli_text text = TEXT;
+        if (kli_eval_code(value, &(kli_env){.config = config, .device = &k->device}, &text) !=
+            KL_OK)
+            continue;
+        tokens pieces = outline_lex(k->unit->outline, string_of(&text));
+        EACH (t, pieces)
+            if (kli_is_one_of(t->word->text, "char double float int long short unsigned") ||
+                (t->word->items.count && !t->word->macros.count &&
+                 !is_spec_macro(&k->model, t->word->text)))
+                return t->word->text;
+    }
+    return NULL;
+}
+
+static void check_tested_values(const kernel *k, const directive *d) {
+    EACH (t, d->tokens) {
+        const token *before = t - (t > d->tokens.items);
+        before -= before > d->tokens.items && token_is(before, "(");
+        EACH (macro, k->model.macros) {
+            const char *name = token_is(t, macro->name) && !token_is(before, "defined")
+                                   ? name_of_code_in(k, macro->value)
+                                   : NULL;
+            if (name)
+                FATAL(
+                    place_in(d->file, t->begin),
+                    "the preprocessor tests '%s', but takes its value '%s' for 0, since that is no "
+                    "macro; give '%s' numbers, or test it with 'if constexpr'",
+                    macro->name, name, macro->name);
+        }
     }
 }
 
@@ -86,8 +130,11 @@ static void check_clashes(const kernel *k, const reach *code, const parse *p,
 
 void check_macro_use(const kernel *k, const reach *code, const parse *p) {
     EACH (f, code->o->files)
-        EACH (d, (*f)->directives)
+        EACH (d, (*f)->directives) {
             check_directive(k, p, *d);
+            if (code->deciding[(*d)->index] && kli_is_one_of((*d)->name, "if elif"))
+                check_tested_values(k, *d);
+        }
     EACH (macro, k->model.macros)
         check_clashes(k, code, p, macro);
 }

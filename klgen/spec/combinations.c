@@ -23,6 +23,13 @@ static bool is_free_name(const tokens *all, const token *t) {
            (t == all->items || !kli_is_one_of(t[-1].word->text, ":: ."));
 }
 
+/* "==" and "!=" are two tokens each. */
+static bool is_compared_with_string(const tokens *all, const token *t) {
+    size_t at = (size_t)(t - all->items);
+    return (at + 3 < all->count && token_is(t + 2, "=") && t[3].kind == KLI_TOKEN_QUOTED) ||
+           (at >= 3 && token_is(t - 1, "=") && t[-3].kind == KLI_TOKEN_QUOTED);
+}
+
 const char *with_values(outline *o, const char *text, const node *values) {
     tokens pieces = outline_lex(o, text);
     kli_text out = TEXT;
@@ -30,11 +37,18 @@ const char *with_values(outline *o, const char *text, const node *values) {
     EACH (t, pieces) {
         const node *value = is_free_name(&pieces, t) ? node_get(values, t->word->text) : NULL;
         value = node_get(value, "text") ? node_get(value, "text") : value;
-        if (!value || !value->text)
+        if (!value || !value->text || is_compared_with_string(&pieces, t))
             continue;
-        kli_text_append(&out, text + copied, t->begin - copied);
+        /* In "const T", it is T that is const, also where T is a pointer. */
+        const token *first = t;
+        while (first > pieces.items && kli_is_one_of(first[-1].word->text, "const volatile") &&
+               strchr(value->text, '*') && !kli_ends_with(value->text, ">"))
+            first--;
+        kli_text_append(&out, text + copied, first->begin - copied);
         bool is_arithmetic = kli_is_digit(*value->text) && strpbrk(value->text, "+-*/<");
         kli_text_format(&out, is_arithmetic && pieces.count > 1 ? "(%s)" : "%s", value->text);
+        for (; first < t; first++)
+            kli_text_format(&out, " %s", first->word->text);
         copied = t->end;
     }
     kli_text_add(&out, text + copied);

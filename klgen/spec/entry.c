@@ -179,7 +179,9 @@ static parameter_kind kind_in_head(const item *i, const char *name) {
     for (size_t at = i->first + 1; at + 1 < i->head; at++)
         if (token_is(&t[at], name) && kli_is_one_of(t[at + 1].word->text, ", > =") &&
             (t[at - 1].kind == KLI_TOKEN_NAME || token_is(&t[at - 1], "...")))
-            return token_is(&t[at - 1], "...") ? A_PACK : A_PARAMETER;
+            return token_is(&t[at - 1], "...")                             ? A_PACK
+                   : kli_is_one_of(t[at - 1].word->text, "class typename") ? A_TYPE
+                                                                           : A_VALUE;
     return NO_PARAMETER;
 }
 

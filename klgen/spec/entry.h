@@ -12,7 +12,8 @@ node *merge_entries(node *base, node *over);
 
 typedef enum parameter_kind {
     NO_PARAMETER,
-    A_PARAMETER,
+    A_VALUE,
+    A_TYPE,
     A_PACK
 } parameter_kind;
 

@@ -1,5 +1,7 @@
 #include "klgen/spec/example.h"
 
+#include "klgen/spec/entry.h"
+
 static void add_example(kernel *k, const char *name, node *value) {
     *table_at(&k->examples, name, strlen(name)) = value;
     for (size_t i = 0; i < value->values.count; i++)
@@ -29,6 +31,12 @@ bool give_stand_in(const char *name, void *user, kli_value *value) {
     stand_in *asked = user;
     const node *example = table_get(&asked->kernel->examples, name);
     asked->was_used = true;
+    const node *type = node_get(node_get(asked->kernel->entry, "template"), name);
+    if (type && type->text &&
+        parameter_kind_of(asked->kernel->unit->outline, asked->kernel->item, name) == A_TYPE) {
+        *value = kli_string(type->text);
+        return true;
+    }
     *value = example && example->kind == NODE_SCALAR ? number_of(example) : kli_int(1);
     if (kli_is_integer(*value) && value->integer < INT64_MAX)
         *value = value->kind == KLI_BOOL ? kli_bool(value->integer != asked->shift)

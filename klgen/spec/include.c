@@ -69,12 +69,18 @@ static node *with_includes(const includer *in, node *entry, const char *folder, 
 node *read_spec(const char *path, kli_strings *included) {
     node *spec = (node *)as_map(read_yaml(path), "a spec");
     includer in = {folder_of(path), included};
-    size_t defaults = node_index(spec, "defaults");
-    if (defaults != SIZE_MAX)
-        spec->values.items[defaults] = with_includes(&in, spec->values.items[defaults], ".", 0);
-    node *kernels = node_get(spec, "kernels");
-    for (size_t i = 0; kernels && i < kernels->keys.count; i++)
-        kernels->values.items[i] = with_includes(&in, kernels->values.items[i], ".", 0);
+    node *written = (node *)as_map(node_get(spec, "defaults"), "defaults");
+    node *defaults = with_includes(&in, written, ".", 0);
+    if (defaults != written)
+        spec->values.items[node_index(spec, "defaults")] = defaults;
+    const node *kernels = as_map(node_get(spec, "kernels"), "kernels");
+    for (size_t i = 0; i < kernels->keys.count; i++) {
+        node **entry = &kernels->values.items[i];
+        const char *where = FORMAT("kernel '%s'", kernels->keys.items[i]->text);
+        node *own = (*entry)->kind == NODE_NULL ? NULL : (node *)as_map(*entry, where);
+        bool declines = own && node_index(own, "include") != SIZE_MAX && !node_get(own, "include");
+        *entry = merge_entries(declines ? written : defaults, with_includes(&in, own, ".", 0));
+    }
     return spec;
 }
 

@@ -44,6 +44,28 @@ Test(families, other_names_serve_templates_inputs_tunables_and_macros) {
     CONTAINS(read_file("k.kl.c"), "{\"W\", \"4, 8\"");
 }
 
+Test(families, a_qualifier_applies_to_the_whole_of_a_value) {
+    builds("template <class T, class U> __global__ void k(int n) {\n"
+           "  static_assert(std::is_same<U, const T>::value, \"\"); }",
+           ENTRY "headers: [type_traits]\n    for: {T: [float *, const int *, int], U: [const T]}");
+}
+
+Test(families, a_type_compares_as_a_string_in_macros_and_template_arguments) {
+    builds("template <class T, int N> __global__ void k(int n) {\n"
+           "  static_assert(N == sizeof(T) && WORDS == N / 4, \"\"); }",
+           ENTRY "for: {T: [float, double]}\n    template: {N: \"T == 'float' ? 4 : 8\"}\n"
+                 "    defines: {WORDS: \"'float' != T ? 2 : 1\"}");
+}
+
+Test(families, an_if_may_not_test_what_only_the_compiler_knows) {
+    const char *source = "enum { A = 1, B };\n#define C 3\n__global__ void k(int n, int *x) {\n"
+                         "#if defined(OTHER) && MODE == 2\n*x = MODE + OTHER;\n#endif\n}";
+    refuses(source, ENTRY "for: {MODE: [B], OTHER: [1]}", "takes its value 'B' for 0");
+    refuses(source, ENTRY "tune: {MODE: [1, B], OTHER: [1]}", "k.cu:4:23: error: the preprocessor");
+    refuses(source, ENTRY "tune: {MODE: [float], OTHER: [1]}", "its value 'float'");
+    builds(source, ENTRY "tune: {MODE: [2, C], OTHER: [A]}");
+}
+
 Test(families, a_pack_is_a_list_or_comes_from_the_functor) {
     CONTAINS(builds(FUNCTORS, ENTRY "for: {F: [A]}"), "_A(kl_stream stream, int n, float *args0);");
     CONTAINS(builds(FUNCTORS, ENTRY "template: {F: A}"), "int n, float *args0);");
@@ -198,10 +220,30 @@ Test(families, included_keys_yield_to_the_entry_and_their_restrictions_always_ho
     succeeds(klgen("--depfile k.d k.yaml"));
     CONTAINS(read_file("k.d"), "shared\\ sets/small.yaml");
 
+    builds("__global__ void k(int n) {}",
+           "defaults: {include: shared sets/tiles.yaml, tune: {K: [3, 4]}}\n" ENTRY "include: ~");
+    CONTAINS(read_file("k.kl.c"), "\"3, 4\"");
+    LACKS(read_file("k.kl.c"), "\"1, 2, 8\"");
+
     write_file("loop.yaml", "include: loop.yaml\n");
     refuses(TEMPLATE, ENTRY "include: loop.yaml", "include itself");
     refuses(TEMPLATE, ENTRY "include: absent.yaml", "k.yaml:5:14: error: there is no file");
     refuses(TEMPLATE, ENTRY "include: k.yaml", "only the keys of an entry");
+}
+
+Test(families, a_class_with_a_constraint_is_known_by_its_name) {
+    write_file("s.h", "#include <type_traits>\n"
+                      "template <class T, typename std::enable_if<sizeof(T) == 4, int>::type = 0>\n"
+                      "struct S { T *values; };\n");
+    builds("#include \"s.h\"\ntemplate <class T> __global__ void k(int n, T s) {}",
+           ENTRY "for: {T: [S<int>]}");
+    write_file("call.cpp", "#include \"k.kl.h\"\n#include \"s.h\"\n"
+                           "kl_status f() { return kl_launch_k(nullptr, 1, S<int>{}); }\n");
+    succeeds(shell("c++ -fsyntax-only" STRICT_FLAGS "call.cpp"));
+
+    succeeds(shell("sed -i 's/T \\*values/float *values/' s.h"));
+    CONTAINS(shell("c++ -fsyntax-only" STRICT_FLAGS "call.cpp").output,
+             "values points to another type");
 }
 
 Test(families, two_sources_may_each_have_a_class_of_one_name) {

@@ -33,6 +33,11 @@
         offsetof(type, member) == (offset) && sizeof(std::declval<type &>().member) == (size) &&   \
             kl_cxx::holds_reals<decltype(std::declval<type &>().member)>::value == (is_real),      \
         "the kernel's " name "." #member " has another type or place")
+#define KL_ASSERT_POINTER(type, name, member, size, is_real)                                       \
+    static_assert(sizeof(*std::declval<type &>().member) == (size) &&                              \
+                      kl_cxx::points_to_reals<decltype(std::declval<type &>().member)>::value ==   \
+                          (is_real),                                                               \
+                  "the kernel's " name "." #member " points to another type")
 
 namespace kl_cxx {
 
@@ -42,6 +47,9 @@ template <class kl_T>
 using bare = typename std::remove_cv<kl_T>::type;
 template <class kl_T>
 using holds_reals = std::is_floating_point<typename std::remove_all_extents<kl_T>::type>;
+template <class kl_T>
+using points_to_reals =
+    holds_reals<typename std::remove_reference<decltype(*std::declval<kl_T>())>::type>;
 
 /* A type that the header cannot declare is known by the name that the compiler prints for it. */
 
