@@ -16,6 +16,7 @@ _klgen_add_room(addons/auto SEES ${libraries} cuda/backend.h launch addons/instr
 _klgen_add_room(addons/intercept SEES ${libraries} cuda/backend.h cuda/driver.h launch addons/auto/code
                 SOURCES launch.c names.c registry.c resolve.c variables.c)
 target_include_directories(kl_addons_intercept_room PRIVATE addons/intercept/include)
+target_link_libraries(kl_addons_intercept_room PRIVATE klgen_cuda)
 
 _klgen_add_room(addons/background SEES ${libraries} cuda/backend.h launch addons/common addons/instruments
                      addons/auto

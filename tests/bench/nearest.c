@@ -60,17 +60,19 @@ static void make_fields(void) {
     free(values);
 }
 
-/* The shapes are tuned in order, so their records are in order too. */
+/* The shapes are tuned in order, so their records are in order too. A search that ends at its
+ * count of configurations tries no variants, which serve only their own shape. */
 static void tune(const char *kltune) {
     setenv("KLTUNE", kltune, 1);
     for (int shape = 0; shape < SHAPES; shape++) {
         MUST(kl_kernel_capture_next(kl_handle_stencil_f32()));
         launch(shape, "");
-        MUST(system("\"$KLTUNE\" stencil_f32_*.json --time 5 | tail -n 1 && rm stencil_f32_*"));
+        MUST(system("\"$KLTUNE\" stencil_f32_*.json -n 80 | tail -n 1 && rm stencil_f32_*"));
     }
     FILE *file = fopen("stencil_f32.wisdom", "r");
     MUST(!file || !fgets(header, LINE, file));
-    for (int shape = 0; shape < SHAPES; shape++)
+    /* A record with a condition is a comment, and one without comes beside it. */
+    for (int shape = 0; shape < SHAPES; shape += *records[shape] == '{')
         MUST(!fgets(records[shape], LINE, file));
     MUST(fclose(file));
 }

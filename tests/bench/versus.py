@@ -42,8 +42,10 @@ def journal(run: str) -> list[dict[str, Any]]:
 
 def our_trials(run: str) -> Iterator[Trial]:
     events = journal(run)
-    # The journal's clock starts once the capture is read. All time outside it counts as before.
-    before = duration(run) - events[-1]["elapsed"]
+    # The variants are searched afterwards. All other time outside the journal counts as before.
+    variants = Path(run).glob("kltune-journals/automatic/*.journal")
+    after = sum(json.loads(path.read_text().splitlines()[-1])["elapsed"] for path in variants)
+    before = duration(run) - events[-1]["elapsed"] - after
     for event in events:
         if event["event"] == "measured":
             yield Trial(event["config"], before + event["elapsed"], event.get("time", math.inf))
