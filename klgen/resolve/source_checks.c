@@ -68,6 +68,9 @@ static const char *name_of_code_in(const kernel *k, const kli_expr *value) {
 
 static void check_tested_values(const kernel *k, const directive *d) {
     EACH (t, d->tokens) {
+        /* A macro that is called may paste its argument to another word. */
+        if (is_name(t) && !token_is(t, "defined") && t != &LAST(d->tokens) && token_is(t + 1, "("))
+            return;
         const token *before = t - (t > d->tokens.items);
         before -= before > d->tokens.items && token_is(before, "(");
         EACH (macro, k->model.macros) {

@@ -64,6 +64,10 @@ Test(families, an_if_may_not_test_what_only_the_compiler_knows) {
     refuses(source, ENTRY "tune: {MODE: [1, B], OTHER: [1]}", "k.cu:4:23: error: the preprocessor");
     refuses(source, ENTRY "tune: {MODE: [float], OTHER: [1]}", "its value 'float'");
     builds(source, ENTRY "tune: {MODE: [2, C], OTHER: [A]}");
+    builds(
+        "#define PASTE(a, b) a##b\n#define SIZE_OF(type) PASTE(SIZE_, type)\n#define SIZE_float 4\n"
+        "__global__ void k(int n, REAL *x) {\n#if SIZE_OF(REAL) != 4\n#error\n#endif\n}",
+        ENTRY "for: {REAL: [float]}");
 }
 
 Test(families, a_pack_is_a_list_or_comes_from_the_functor) {
