@@ -40,7 +40,7 @@ const char *name_test(const cxx_name *name, const char *test) {
     return FORMAT(tests.count > 1 ? "(%s)" : "%s", joined(&tests, " || "));
 }
 
-static const char *is_real(ctype *type) {
+static const char *whether_real(ctype *type) {
     const ctype *element = element_of(type, NULL);
     return element->kind == TYPE_SCALAR &&
                    (element->scalar == KL_TYPE_FLOAT || element->scalar == KL_TYPE_DOUBLE)
@@ -62,14 +62,14 @@ static void assert_members(kli_strings *lines, const char *name, const char *pat
         size_t bits = base_bits + field->bit_offset;
         if (*field->name)
             PUSH(*lines, FORMAT("        KL_ASSERT_MEMBER(kl_T, %s, %s, %zu, %zu, %s);\n", name,
-                                member, bits / 8, field->type->size, is_real(field->type)));
+                                member, bits / 8, field->type->size, whether_real(field->type)));
         ctype *inner = field->type;
         for (; inner->kind == TYPE_ARRAY; inner = inner->target)
             member = FORMAT("%s[0]", member);
         if (inner->kind == TYPE_POINTER && inner->target->kind == TYPE_SCALAR &&
             inner->target->size)
             PUSH(*lines, FORMAT("        KL_ASSERT_POINTER(kl_T, %s, %s, %zu, %s);\n", name, member,
-                                inner->target->size, is_real(inner->target)));
+                                inner->target->size, whether_real(inner->target)));
         assert_members(lines, name, *field->name ? FORMAT("%s.", member) : path, inner, bits);
     }
 }
