@@ -302,7 +302,7 @@ static void print_table(const job *j) {
         else if (r && r->time > 0 && r->captured_time > 0)
             printf("%11s %11s  %.2fx%s%s%s", duration_text(r->captured_time),
                    duration_text(r->time), r->captured_time / r->time,
-                   r->is_within_noise ? ", within the noise" : "",
+                   r->is_within_noise ? ", within the noise and not in the total" : "",
                    r->has_condition ? ", with a condition" : "",
                    r->has_bug ? "; see the warning above" : "");
         else if (r && r->time > 0)

@@ -55,10 +55,14 @@ function heading(t) {
     notices.map(notice => notice && html("p", {class: "notice"}, notice)));
 }
 
+function isChanceGain(t) {
+  return t.best_row !== t.default_row && t.gain - 1 <= t.gain * t.gain_noise;
+}
+
 function gainNote(t) {
   if (t.gain === null) return "there is no default time to compare";
   if (t.best_row === t.default_row) return "the default is the best";
-  if (t.gain - 1 <= t.gain * t.gain_noise) return "within the noise";
+  if (isChanceGain(t)) return "within the noise";
   return t.from_finals ? "measured side by side in the finals" : "from the search";
 }
 
@@ -223,7 +227,8 @@ function overview() {
   const time = result => result ? duration(result.time) : "–";
   const cells = (t, i) => [html("a", {href: "#" + (i + 1)}, t.key), t.size, t.automatic ? "automatic" : "its own",
     deviceText(t), dateText(t), time(t.default),
-    time(t.best), t.gain === null ? "–" : html("b", {}, factor(t.gain)), count(t.time.length), count(failureCount(t))];
+    time(t.best), t.gain === null ? "–" : isChanceGain(t) ? factor(t.gain) + ", within the noise" :
+      html("b", {}, factor(t.gain)), count(t.time.length), count(failureCount(t))];
   return card(tunings.length + " tunings", "", html("div", {class: "scroll"}, html("table", {},
     html("thead", {}, html("tr", {}, heads.map(head => html("th", {}, head)))),
     html("tbody", {}, tunings.map((t, i) =>
