@@ -1,5 +1,6 @@
 /* Usage: app N LAUNCHES [SIZES]
- * A program to tune: it launches `update` that often, on N, N - 1, ... in turn. */
+ * A program to tune: it launches `update` that often, on N, N - 1, ... in turn. If LAUNCHES is
+ * negative, it launches `wide` instead. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,6 +34,8 @@ int main(int argc, char **argv) {
     check(kl_set_update_factors(NULL, (const float[]){0.5F, 1}, 2));
     for (long i = 0; i < launches; i++)
         check(kl_launch_update(NULL, 2, n - (int)(i % sizes), y, x));
+    for (long i = 0; i < -launches; i++)
+        check(kl_launch_wide(NULL, n - (int)(i % sizes), (int *)y));
     check(kl_synchronize(NULL));
     check(kl_free(x));
     check(kl_free(y));

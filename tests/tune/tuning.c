@@ -446,6 +446,11 @@ Test(tuning, run_tunes_several_kernels_side_by_side) {
         CONTAINS(read_file("wisdom/update.wisdom"), text_of("\"problem_size\": [%d, 1, 1]", size));
 }
 
+Test(tuning, run_gives_spare_time_back_to_a_search_that_stopped_for_another) {
+    kltune(0, "run -j 1 -t 600 -n 300 -- \"$TUNED_APP\" 2 -4000 2");
+    SAME(in_journals(MEASURED), 600);
+}
+
 Test(tuning, run_tunes_the_heaviest_even_if_the_time_runs_out) {
     const char *output = kltune(0, "run -j 1 -t 0.01 -o wisdom -- \"$TUNED_APP\" 256 900 3");
     const char *heaviest = strstr(strstr(output, "share"), "\nupdate ") + strlen("\nupdate ");
