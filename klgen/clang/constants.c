@@ -10,7 +10,6 @@
 
 enum {
     STRING_WORDS = 32, /* of eight characters */
-    MOST_TRIES = 256,  /* of a macro's values */
     MANY_ASKERS = 64   /* whose small parses cost more than one of the whole source */
 };
 
@@ -215,16 +214,12 @@ static const char *with_macro(const kernel *k, const char *macro, const char *va
 }
 
 static void try_each_value(const kernel *k, const char *macro, const kli_expr *value) {
-    double count = count_combinations(&k->model, value->tunables);
-    if (value->reads != KLI_READS_CONFIG || count > MOST_TRIES)
+    if (value->reads != KLI_READS_CONFIG ||
+        count_combinations(&k->model, value->tunables) > MOST_MACRO_VALUES)
         refuse_change(k->constants.items, macro);
-    for (size_t n = 0; n < (size_t)count; n++) {
-        kli_value config[KLI_MAX_TUNABLES];
-        nth_combination(&k->model, value->tunables, n, config);
-        kli_text text = TEXT;
-        if (kli_eval_code(value, &(kli_env){.config = config}, &text) == KL_OK)
-            check_against(k, macro, with_macro(k, macro, string_of(&text)));
-    }
+    kli_strings texts = macro_values(k, value);
+    EACH (text, texts)
+        check_against(k, macro, with_macro(k, macro, *text));
 }
 
 /* With a macro that is neither a value nor a type, what depends on it has no value. But Clang makes

@@ -2,10 +2,6 @@
 #include "klgen/spec/build.h"
 #include "spec/config.h"
 
-enum {
-    MOST_TRIES = 256 /* of a macro's values */
-};
-
 bool is_spec_macro(const kli_model *model, const char *name) {
     EACH (macro, model->macros)
         if (kli_equal(macro->name, name))
@@ -47,16 +43,9 @@ static void check_directive(const kernel *k, const parse *p, const directive *d)
 
 /* A name in the macro's values that C++ knows and the preprocessor does not; else NULL. */
 static const char *name_of_code_in(const kernel *k, const kli_expr *value) {
-    double count =
-        value->reads & KLI_READS_LAUNCH ? 0 : count_combinations(&k->model, value->tunables);
-    for (size_t n = 0; (double)n < count && n < MOST_TRIES; n++) {
-        kli_value config[KLI_MAX_TUNABLES];
-        nth_combination(&k->model, value->tunables, n, config);
-        kli_text text = TEXT;
-        if (kli_eval_code(value, &(kli_env){.config = config, .device = &k->device}, &text) !=
-            KL_OK)
-            continue;
-        tokens pieces = outline_lex(k->unit->outline, string_of(&text));
+    kli_strings texts = value->reads & KLI_READS_LAUNCH ? (kli_strings){0} : macro_values(k, value);
+    EACH (text, texts) {
+        tokens pieces = outline_lex(k->unit->outline, *text);
         EACH (t, pieces)
             if (kli_is_one_of(t->word->text, "char double float int long short unsigned") ||
                 (t->word->items.count && !t->word->macros.count &&

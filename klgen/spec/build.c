@@ -62,3 +62,17 @@ void nth_combination(const kli_model *model, uint64_t tunables, size_t n, kli_va
         }
     }
 }
+
+kli_strings macro_values(const kernel *k, const kli_expr *value) {
+    kli_strings texts = {0};
+    double count = count_combinations(&k->model, value->tunables);
+    for (size_t n = 0; (double)n < count && n < MOST_MACRO_VALUES; n++) {
+        kli_value config[KLI_MAX_TUNABLES];
+        nth_combination(&k->model, value->tunables, n, config);
+        kli_text text = TEXT;
+        if (kli_eval_code(value, &(kli_env){.config = config, .device = &k->device}, &text) ==
+            KL_OK)
+            PUSH(texts, string_of(&text));
+    }
+    return texts;
+}

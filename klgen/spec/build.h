@@ -18,4 +18,12 @@ double count_combinations(const kli_model *model, uint64_t tunables);
 /* Gives those tunables their nth combination, and the others their defaults. */
 void nth_combination(const kli_model *model, uint64_t tunables, size_t n, kli_value *config);
 
+enum {
+    MOST_MACRO_VALUES = 256
+};
+
+/* The C++ texts that a macro's value can have, for the first so many combinations of its tunables.
+ * It must read nothing of the launch. */
+kli_strings macro_values(const kernel *k, const kli_expr *value);
+
 #endif
