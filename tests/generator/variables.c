@@ -52,7 +52,7 @@ Test(variables, so_does_a_write_in_another_source_that_includes_the_variable) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         outcome result = with_host_source("", cases[i][0]);
         cr_assert_eq(result.status, 1, "%s", cases[i][0]);
-        CONTAINS(result.output, "my main.cu:");
+        CONTAINS(result.output, strstr(cases[i][0], "#ifndef") ? "my main.cu:3:" : "my main.cu:2:");
         CONTAINS(result.output,
                  text_of("error: host code writes nvcc's copy of '%s'", cases[i][1]));
     }
