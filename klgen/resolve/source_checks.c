@@ -55,17 +55,19 @@ static const char *name_of_code_in(const kernel *k, const kli_expr *value) {
     return NULL;
 }
 
-static void check_tested_values(const kernel *k, const directive *d) {
-    EACH (t, d->tokens) {
-        /* A macro that is called may paste its argument to another word. */
-        if (is_name(t) && !token_is(t, "defined") && t != &LAST(d->tokens) && token_is(t + 1, "("))
-            return;
+/* Of a condition, or of a macro that it leads to: there `first` is past the macro's name. */
+static void check_tested_values(const kernel *k, const directive *d, size_t first,
+                                kli_strings *followed) {
+    for (const token *t = d->tokens.items + first; t < d->tokens.items + d->tokens.count; t++) {
         const token *before = t - (t > d->tokens.items);
         before -= before > d->tokens.items && token_is(before, "(");
+        if (!is_name(t) || token_is(t, "defined") || token_is(before, "defined"))
+            continue;
+        /* A macro that is called may paste its argument to another word. */
+        if (t != &LAST(d->tokens) && token_is(t + 1, "("))
+            return;
         EACH (macro, k->model.macros) {
-            const char *name = token_is(t, macro->name) && !token_is(before, "defined")
-                                   ? name_of_code_in(k, macro->value)
-                                   : NULL;
+            const char *name = token_is(t, macro->name) ? name_of_code_in(k, macro->value) : NULL;
             if (name)
                 FATAL(
                     place_in(d->file, t->begin),
@@ -73,6 +75,11 @@ static void check_tested_values(const kernel *k, const directive *d) {
                     "macro; give '%s' numbers, or test it with 'if constexpr'",
                     macro->name, name, macro->name);
         }
+        if (kli_strings_have(followed, t->word->text))
+            continue;
+        PUSH(*followed, t->word->text);
+        EACH (definition, t->word->macros)
+            check_tested_values(k, *definition, 1, followed);
     }
 }
 
@@ -125,7 +132,7 @@ void check_macro_use(const kernel *k, const reach *code, const parse *p) {
         EACH (d, (*f)->directives) {
             check_directive(k, p, *d);
             if (code->deciding[(*d)->index] && kli_is_one_of((*d)->name, "if elif"))
-                check_tested_values(k, *d);
+                check_tested_values(k, *d, 0, &(kli_strings){0});
         }
     EACH (macro, k->model.macros)
         check_clashes(k, code, p, macro);

@@ -63,6 +63,9 @@ Test(families, an_if_may_not_test_what_only_the_compiler_knows) {
     refuses(source, ENTRY "for: {MODE: [B], OTHER: [1]}", "takes its value 'B' for 0");
     refuses(source, ENTRY "tune: {MODE: [1, B], OTHER: [1]}", "k.cu:4:23: error: the preprocessor");
     refuses(source, ENTRY "tune: {MODE: [float], OTHER: [1]}", "its value 'float'");
+    refuses("enum { A = 1, B };\n#define IS_B (MODE == 2 || WANTED)\n#define WANTED IS_B\n"
+            "__global__ void k(int n, int *x) {\n#if WANTED\n*x = 1;\n#endif\n}",
+            ENTRY "tune: {MODE: [A, B]}", "k.cu:2:15: error: the preprocessor tests 'MODE'");
     builds(source, ENTRY "tune: {MODE: [2, C], OTHER: [A]}");
     builds(
         "#define PASTE(a, b) a##b\n#define SIZE_OF(type) PASTE(SIZE_, type)\n#define SIZE_float 4\n"
