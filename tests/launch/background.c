@@ -136,6 +136,12 @@ Test(background, it_can_be_turned_off) {
     cr_assert(runs_variant(NULL));
 }
 
+Test(background, it_is_off_under_a_tool_that_follows_children) {
+    SAME(shell("cp '" PLUGIN "' libTreeLauncherTargetInjection.so").status, 0);
+    cr_assert(dlopen("./libTreeLauncherTargetInjection.so", RTLD_NOW), "%s", dlerror());
+    cr_assert(runs_variant(NULL));
+}
+
 Test(background, the_first_compile_starts_those_of_the_other_kernels) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)

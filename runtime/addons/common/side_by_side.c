@@ -1,6 +1,7 @@
 #include "addons/common/side_by_side.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -37,6 +38,7 @@ enum {
 const char *kli_compiling_program;
 
 static char installed[PATH_MAX];
+static bool is_followed;
 static atomic_bool has_forked;
 static atomic_size_t heavy_here;
 
@@ -63,9 +65,22 @@ static const char *compiling_program(void) {
     return kli_compiling_program ? kli_compiling_program : installed;
 }
 
+/* Compute Sanitizer and Nsight Compute preload this to follow children. At exit it ends before our
+ * threads do, and their posix_spawn or waitpid then crashes or hangs the program. */
+static int follows_children(struct dl_phdr_info *library, size_t size, void *unused) {
+    (void)size, (void)unused;
+    return kli_equal(kli_path_name(library->dlpi_name), "libTreeLauncherTargetInjection.so");
+}
+
+static void look_for_tools(void) {
+    is_followed = dl_iterate_phdr(follows_children, NULL);
+}
+
 bool kli_can_compile_apart(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, look_for_tools);
     struct sigaction action;
-    return !has_forked && sigaction(SIGCHLD, NULL, &action) == 0 &&
+    return !has_forked && !is_followed && sigaction(SIGCHLD, NULL, &action) == 0 &&
            (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) &&
            access(compiling_program(), X_OK) == 0;
 }

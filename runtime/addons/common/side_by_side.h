@@ -14,7 +14,8 @@ extern const char *kli_compiling_program;
 
 bool kli_is_heavy_header(const char *name);
 
-/* False without that program, and where its end could be taken for that of another child. */
+/* False without that program, where its end could be taken for that of another child, and under
+ * NVIDIA's tools that follow children. */
 bool kli_can_compile_apart(void);
 
 /* As kli_nvrtc_compile, with the same result wherever it runs. */
