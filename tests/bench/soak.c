@@ -1,6 +1,7 @@
 /* Usage: bench_soak [LAUNCHES]
  * 16 threads in two contexts launch with ever new sizes. Every launch must be counted on the GPU,
- * and memory must stay flat after the first tenth. */
+ * and memory must stay flat after the first tenth. With LAUNCHES, memory is only reported: that is
+ * for a run under compute-sanitizer, whose own memory is in the same process. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,5 +84,6 @@ int main(int argc, char **argv) {
     printf("%zu launches in %.0f s: %zu of %d totals are right; after the first tenth, host memory "
            "grew by %ld KiB and device memory by %ld\n",
            launches, (now_ns() - start) / 1e9, right, THREADS, host, device);
-    return right != THREADS || host > MOST_GROWTH_KIB || device > MOST_GROWTH_KIB;
+    bool has_grown = host > MOST_GROWTH_KIB || device > MOST_GROWTH_KIB;
+    return right != THREADS || (argc == 1 && has_grown);
 }
