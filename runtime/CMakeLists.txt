@@ -24,7 +24,7 @@ _klgen_add_room(spec SEES base
                         model.c names.c tunables.c value.c)
 _klgen_add_room(wisdom SEES base spec SOURCES lines.c ranking.c records.c)
 _klgen_add_room(compile SEES base spec
-                SOURCES cache.c cache_limit.c code.c fingerprint.c headers.c image.c nvrtc.c program.c ptx.c
+                SOURCES cache.c cache_limit.c code.c exiting.c fingerprint.c headers.c image.c nvrtc.c program.c ptx.c
                         sources.c toolkit.c)
 target_link_libraries(kl_base_room PRIVATE klgen_xxhash)
 target_link_libraries(kl_compile_room PRIVATE klgen_cuda)

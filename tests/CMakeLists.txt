@@ -51,8 +51,8 @@ add_criterion_test(launch_tests
   LIBRARIES basic_kernels fake_cuda)
 set_property(SOURCE launch/lifetimes.c PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")
 include(host/Host.cmake)
-add_criterion_test(embedded_tests SOURCES launch/background.c launch/embedded.c launch/prepare.c launch/side_by_side.c
-                           launch/toolkits.c
+add_criterion_test(embedded_tests SOURCES launch/background.c launch/embedded.c launch/exiting.c launch/prepare.c
+                           launch/side_by_side.c launch/toolkits.c
                    LIBRARIES basic_kernels ahead_kernels fake_cuda)
 set(KLGEN_EMBED ON)
 klgen_add_kernels(embedded_tests kernels/unasked.yaml)

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/lock.h"
+#include "compile/exiting.h"
 #include "compile/headers.h"
 
 /* clang-format off */
@@ -234,19 +235,27 @@ static kl_status compile(kli_arena *arena, const library *nvrtc, nvrtcProgram ha
     return kli_refuse_redefinitions(arena, program, *log);
 }
 
-kl_status kli_nvrtc_compile(kli_arena *arena, const kli_toolkit *toolkit,
-                            const kli_program *program, const char *architecture, kli_image *image,
-                            const char **log) {
-    *log = "";
+static kl_status build(kli_arena *arena, const library *nvrtc, const kli_program *program,
+                       const char *architecture, kli_image *image, const char **log) {
     kli_strings options = {0};
     nvrtcProgram handle;
-    const library *nvrtc;
-    KLI_TRY(load(toolkit, &nvrtc));
     KLI_TRY(list_options(arena, nvrtc, program, architecture, &options));
     KLI_TRY(create(arena, nvrtc, program, &handle));
     kl_status status = compile(arena, nvrtc, handle, program, &options, log);
     if (status == KL_OK)
         status = read_image(arena, nvrtc, handle, program, image);
     nvrtc->DestroyProgram(&handle);
+    return status;
+}
+
+kl_status kli_nvrtc_compile(kli_arena *arena, const kli_toolkit *toolkit,
+                            const kli_program *program, const char *architecture, kli_image *image,
+                            const char **log) {
+    *log = "";
+    const library *nvrtc;
+    KLI_TRY(load(toolkit, &nvrtc));
+    KLI_TRY(kli_enter_nvrtc());
+    kl_status status = build(arena, nvrtc, program, architecture, image, log);
+    kli_leave_nvrtc();
     return status;
 }

@@ -14,6 +14,7 @@
 #include "addons/common/threads.h"
 #include "base/file.h"
 #include "base/lexer.h"
+#include "compile/exiting.h"
 #include "compile/headers.h"
 #include "compile/image.h"
 
@@ -191,6 +192,16 @@ static kl_status compile_apart(kli_arena *arena, const kli_toolkit *toolkit,
     return status;
 }
 
+/* An exit handler or a destructor may launch after this process's NVRTC has shut down. */
+static kl_status compile_here(kli_arena *arena, const kli_toolkit *toolkit,
+                              const kli_program *program, const char *architecture,
+                              kli_image *image, const char **log) {
+    kl_status status = kli_nvrtc_compile(arena, toolkit, program, architecture, image, log);
+    if (status == KL_ERROR_NO_COMPILER && kli_nvrtc_has_ended() && kli_can_compile_apart())
+        return compile_apart(arena, toolkit, program, architecture, image, log);
+    return status;
+}
+
 kl_status kli_compile_side_by_side(kli_arena *arena, const kli_toolkit *toolkit,
                                    const kli_program *program, const char *architecture,
                                    kli_image *image, const char **log) {
@@ -198,7 +209,7 @@ kl_status kli_compile_side_by_side(kli_arena *arena, const kli_toolkit *toolkit,
     if (kli_is_abandoned)
         return compile_apart(arena, toolkit, program, architecture, image, log);
     if (!is_heavy(program))
-        return kli_nvrtc_compile(arena, toolkit, program, architecture, image, log);
+        return compile_here(arena, toolkit, program, architecture, image, log);
     kl_status status;
     if (heavy_here++ && kli_can_compile_apart()) {
         heavy_here--;
@@ -207,7 +218,7 @@ kl_status kli_compile_side_by_side(kli_arena *arena, const kli_toolkit *toolkit,
             return status;
         heavy_here++;
     }
-    status = kli_nvrtc_compile(arena, toolkit, program, architecture, image, log);
+    status = compile_here(arena, toolkit, program, architecture, image, log);
     heavy_here--;
     return status;
 }

@@ -1,0 +1,99 @@
+/* Compiles that meet the end of the process, and so the end of its NVRTC. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+SUITE(exiting);
+
+enum {
+    ASKED_FOR = 7,
+    FAILED = 8
+};
+
+static kl_status compile_one(void) {
+    kl_preparation one = {0};
+    kl_status status = kl_kernel_create(
+        &(kl_spec){.name = "k",
+                   .sources = KL_LIST(kl_source, {"k.cu", "__global__ void k(int *x) { *x = 1; }"}),
+                   .grid_size = {"1"},
+                   .block_size = {"1"}},
+        &one.kernel);
+    if (status == KL_OK)
+        status = kl_kernel_prepare_many(NULL, &one, 1);
+    kl_kernel_destroy(one.kernel);
+    return status;
+}
+
+static void ends_as_asked(void (*program)(void)) {
+    OK(kl_configure_cache("off"));
+    pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        program();
+        exit(ASKED_FOR);
+    }
+    int status;
+    cr_assert(child > 0 && waitpid(child, &status, 0) == child);
+    SAME(status, ASKED_FOR << 8);
+}
+
+static void must_compile(void) {
+    if (compile_one() != KL_OK)
+        _exit(FAILED);
+}
+
+static void compile_now_and_at_exit(void) {
+    atexit(must_compile);
+    must_compile();
+}
+
+Test(exiting, an_exit_handler_may_compile) {
+    ends_as_asked(compile_now_and_at_exit);
+}
+
+static void must_be_refused(void) {
+    if (compile_one() != KL_ERROR_NO_COMPILER || !strstr(kl_last_error(), "program is exiting"))
+        _exit(FAILED);
+}
+
+static void ignore(int signal) {
+    (void)signal;
+}
+
+static void compile_at_exit_with_no_children(void) {
+    signal(SIGCHLD, ignore);
+    atexit(must_be_refused);
+    must_compile();
+}
+
+Test(exiting, it_is_told_why_if_no_other_process_may_compile) {
+    ends_as_asked(compile_at_exit_with_no_children);
+}
+
+static void *compile_until_refused(void *unused) {
+    while (compile_one() == KL_OK)
+        continue;
+    return unused;
+}
+
+static useconds_t delay;
+
+static void exit_beside_a_compile(void) {
+    signal(SIGCHLD, ignore);
+    must_compile();
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, compile_until_refused, NULL) || pthread_detach(thread))
+        _exit(FAILED);
+    usleep(delay);
+}
+
+Test(exiting, another_thread_may_be_compiling) {
+    for (int round = 0; round < 12; round++) {
+        delay = (useconds_t)random_below(50000);
+        ends_as_asked(exit_beside_a_compile);
+    }
+}
