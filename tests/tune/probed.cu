@@ -78,7 +78,7 @@ struct Particle {
 __global__ void particles(int n, Particle *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
-        out[i] = {1e20f + delay(i), i, 1e-9 * (i + 1) * (SPEED == 2 ? 1 + 1e-6 : 1)};
+        out[i] = {1e20f, i + delay(i), 1e-9 * (i + 1) * (SPEED == 2 ? 1 + 1e-6 : 1)};
 }
 
 __device__ int visits;
