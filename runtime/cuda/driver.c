@@ -15,6 +15,11 @@ void kli_driver_explain(CUresult result, const char *function) {
     const char *text = NULL;
     kli_cu.GetErrorName(result, &name);
     kli_cu.GetErrorString(result, &text);
+    /* By then the driver does not even name its errors. */
+    if (result == CUDA_ERROR_DEINITIALIZED) {
+        name = "CUDA_ERROR_DEINITIALIZED";
+        text = "the program is exiting, and the driver has shut down";
+    }
     kli_set_error("%s failed: %s (%s)", function, text ? text : "unknown error",
                   name ? name : "no name");
 }

@@ -119,7 +119,7 @@ struct CUevent_st {
     bool is_pending;
 };
 
-/* Defines a call that cannot fail. */
+/* Defines a call that succeeds unless its body returns. */
 #define SIMPLE(name, parameters, ...)                                                              \
     static CUresult name parameters {                                                              \
         __VA_ARGS__;                                                                               \
@@ -138,7 +138,9 @@ SIMPLE(DeviceGetName, (char *name, int size, CUdevice device),
 SIMPLE(DeviceGetUuid, (CUuuid * uuid, CUdevice device), const char *name = getenv("FAKE_MACHINE");
        *uuid = (CUuuid){{(char)(1 + device)}};
        snprintf(uuid->bytes + 1, sizeof uuid->bytes - 1, "%s", name ? name : ""))
-SIMPLE(CtxGetCurrent, (CUcontext * context), *context = stack[depth])
+SIMPLE(CtxGetCurrent, (CUcontext * context),
+       if (fake.has_shut_down) return CUDA_ERROR_DEINITIALIZED;
+       *context = stack[depth])
 SIMPLE(CtxSetCurrent, (CUcontext context), make_current(depth, context))
 SIMPLE(CtxPushCurrent, (CUcontext context), make_current(depth + 1, context))
 SIMPLE(CtxPopCurrent, (CUcontext * context), *context = stack[depth],

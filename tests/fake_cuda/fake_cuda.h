@@ -43,7 +43,7 @@ typedef struct fake_launch {
 } fake_launch;
 
 typedef struct fake_driver {
-    bool has_no_device;
+    bool has_no_device, has_shut_down;
     bool does_nothing;    /* for benchmarks: a launch is not even recorded */
     int max_threads;      /* of functions loaded from now on; 0 for 1024 */
     int major_version;    /* of device 0; 0 for 9. Device 1 has 8 */

@@ -97,3 +97,9 @@ Test(exiting, another_thread_may_be_compiling) {
         ends_as_asked(exit_beside_a_compile);
     }
 }
+
+Test(exiting, a_launch_says_that_the_driver_has_shut_down) {
+    OK(compile_one());
+    fake.has_shut_down = true;
+    FAILS(compile_one(), KL_ERROR_DRIVER, "the program is exiting, and the driver has shut down");
+}
