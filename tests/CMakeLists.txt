@@ -60,8 +60,11 @@ set(KLGEN_EMBED OFF)
 set_property(TARGET embedded_tests PROPERTY CUDA_ARCHITECTURES 80-real 90a 35 999)
 add_library(plugin MODULE launch/plugin.c)
 klgen_add_kernels(plugin kernels/ahead.yaml)
-target_compile_definitions(embedded_tests PRIVATE "PLUGIN=\"$<TARGET_FILE:plugin>\"")
-add_dependencies(embedded_tests plugin)
+add_executable(first_block launch/first_block.c)
+target_link_libraries(first_block PRIVATE ahead_kernels fake_cuda)
+target_compile_definitions(embedded_tests PRIVATE "PLUGIN=\"$<TARGET_FILE:plugin>\""
+                           "FIRST_BLOCK=\"$<TARGET_FILE:first_block>\"")
+add_dependencies(embedded_tests plugin first_block)
 # These have one thread. klgen's own threads run under ThreadSanitizer as it builds the kernels above.
 if(NOT KLGEN_SANITIZE MATCHES thread)
   include(cxx/Cxx.cmake)

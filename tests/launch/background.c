@@ -136,10 +136,19 @@ Test(background, it_can_be_turned_off) {
     cr_assert(runs_variant(NULL));
 }
 
+static bool starts_with_variant_beside(const char *library) {
+    /* AddressSanitizer would refuse to come after a preloaded library. */
+    outcome run =
+        shell(text_of("cp '" PLUGIN "' %s && ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+                      "KERNEL_LAUNCHER_CACHE=off LD_PRELOAD=./%s '" FIRST_BLOCK "'",
+                      library, library));
+    cr_assert(run.status == 0, "%s", run.output);
+    return strstr(run.output, "block 64") != NULL;
+}
+
 Test(background, it_is_off_under_a_tool_that_follows_children) {
-    SAME(shell("cp '" PLUGIN "' libTreeLauncherTargetInjection.so").status, 0);
-    cr_assert(dlopen("./libTreeLauncherTargetInjection.so", RTLD_NOW), "%s", dlerror());
-    cr_assert(runs_variant(NULL));
+    cr_assert(starts_with_variant_beside("libTreeLauncherTargetInjection.so"));
+    cr_assert(!starts_with_variant_beside("libanother.so"));
 }
 
 Test(background, the_first_compile_starts_those_of_the_other_kernels) {

@@ -73,13 +73,12 @@ static int follows_children(struct dl_phdr_info *library, size_t size, void *unu
     return kli_equal(kli_path_name(library->dlpi_name), "libTreeLauncherTargetInjection.so");
 }
 
-static void look_for_tools(void) {
+/* A preloaded library is there from the start; later, other threads may be loading theirs. */
+__attribute__((constructor)) static void look_for_tools(void) {
     is_followed = dl_iterate_phdr(follows_children, NULL);
 }
 
 bool kli_can_compile_apart(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, look_for_tools);
     struct sigaction action;
     return !has_forked && !is_followed && sigaction(SIGCHLD, NULL, &action) == 0 &&
            (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) &&
