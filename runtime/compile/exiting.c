@@ -6,22 +6,58 @@
 #include <unistd.h>
 
 static atomic_bool has_ended;
-static atomic_size_t threads_inside;
+static atomic_size_t threads_inside, threads_ending, libraries;
 static _Thread_local bool is_inside;
+static pthread_key_t ending_key;
+static bool has_key;
+
+/* The program's own exit handlers and destructors may wait for the thread that waits here. */
+static bool pause_if_patient(void) {
+    static atomic_int milliseconds_left = 500;
+    if (milliseconds_left-- <= 0)
+        return false;
+    usleep(1000);
+    return true;
+}
 
 /* A signal's handler may call exit() in the very thread that compiles. */
 static void end(void) {
     has_ended = true;
     while (threads_inside > is_inside)
         usleep(1000);
+    while (threads_ending && pause_if_patient())
+        continue;
+}
+
+/* NVRTC frees a thread's record as the thread ends, and all records at exit, so the two must take
+ * turns. This runs before NVRTC's destructor of the thread, and asks to run again after it. */
+static void end_thread(void *round) {
+    if (round == &ending_key) {
+        threads_ending++;
+        if (!has_ended && pthread_setspecific(ending_key, &threads_ending) == 0)
+            return;
+    }
+    threads_ending--;
+    while (round == &ending_key && has_ended && libraries && pause_if_patient())
+        continue;
 }
 
 static void forget_other_threads(void) {
     threads_inside = is_inside;
+    threads_ending = 0;
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+__attribute__((constructor)) static void watch_threads(void) {
     pthread_atfork(NULL, NULL, forget_other_threads);
+    has_key = pthread_key_create(&ending_key, end_thread) == 0;
+}
+
+static void forget_library(void) {
+    libraries--;
+}
+
+void kli_before_loading_nvrtc(void) {
+    libraries += atexit(forget_library) == 0;
 }
 
 bool kli_nvrtc_has_ended(void) {
@@ -43,6 +79,8 @@ kl_status kli_enter_nvrtc(void) {
  * can run before those of the first compile, and to wait for it after them could hang. */
 void kli_leave_nvrtc(void) {
     atexit(end);
+    if (has_key && !pthread_getspecific(ending_key))
+        pthread_setspecific(ending_key, &ending_key);
     threads_inside--;
     is_inside = false;
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 
+void kli_before_loading_nvrtc(void);
 bool kli_nvrtc_has_ended(void);
 
 /* Fails if it has. Otherwise an exit waits for kli_leave_nvrtc, in all but the first compile. */

@@ -41,6 +41,7 @@ static kl_status status_of(const library *nvrtc, nvrtcResult result, const char 
 
 static kl_status open_library(library *nvrtc) {
     const char *path = nvrtc->toolkit->nvrtc;
+    kli_before_loading_nvrtc();
     void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!handle)
         return KLI_FAIL(KL_ERROR_NO_COMPILER, "cannot load NVRTC: %s", dlerror());

@@ -1,6 +1,7 @@
 /* Compiles that meet the end of the process, and so the end of its NVRTC. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -80,14 +81,24 @@ static void *compile_until_refused(void *unused) {
     return unused;
 }
 
+static pthread_t other;
 static useconds_t delay;
+
+static void start_other(void *(*run)(void *unused)) {
+    if (pthread_create(&other, NULL, run, NULL))
+        _exit(FAILED);
+}
+
+static void join_other(void) {
+    pthread_join(other, NULL);
+}
 
 static void exit_beside_a_compile(void) {
     signal(SIGCHLD, ignore);
+    /* LeakSanitizer misjudges a thread that is just ending. */
+    atexit(join_other);
     must_compile();
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, compile_until_refused, NULL) || pthread_detach(thread))
-        _exit(FAILED);
+    start_other(compile_until_refused);
     usleep(delay);
 }
 
@@ -96,6 +107,67 @@ Test(exiting, another_thread_may_be_compiling) {
         delay = (useconds_t)random_below(50000);
         ends_as_asked(exit_beside_a_compile);
     }
+}
+
+/* This key stands for NVRTC's, whose destructor must not run while NVRTC shuts down. */
+static pthread_key_t record_key;
+static atomic_bool has_launched, may_end, is_freeing, has_freed;
+
+static void free_record(void *unused) {
+    (void)unused;
+    is_freeing = true;
+    usleep(20000);
+    has_freed = true;
+}
+
+static void await(const atomic_bool *flag) {
+    while (!*flag)
+        usleep(100);
+}
+
+static void *launch_and_end(void *unused) {
+    if (kl_launch_fill(NULL, 80, NULL) != KL_OK || pthread_key_create(&record_key, free_record) ||
+        pthread_setspecific(record_key, &record_key))
+        _exit(FAILED);
+    has_launched = true;
+    await(&may_end);
+    return unused;
+}
+
+static void must_have_freed(void) {
+    if (!has_freed)
+        _exit(FAILED);
+    join_other();
+}
+
+static void exit_as_a_thread_ends(void) {
+    atexit(must_have_freed);
+    may_end = true;
+    start_other(launch_and_end);
+    await(&is_freeing);
+}
+
+Test(exiting, nvrtc_shuts_down_after_a_thread_that_is_ending) {
+    ends_as_asked(exit_as_a_thread_ends);
+}
+
+static void must_be_held(void) {
+    may_end = true;
+    usleep(20000);
+    if (is_freeing)
+        _exit(FAILED);
+    join_other();
+}
+
+static void end_a_thread_at_exit(void) {
+    must_compile();
+    atexit(must_be_held);
+    start_other(launch_and_end);
+    await(&has_launched);
+}
+
+Test(exiting, a_thread_waits_to_end_while_nvrtc_shuts_down_but_can_be_joined) {
+    ends_as_asked(end_a_thread_at_exit);
 }
 
 Test(exiting, a_launch_says_that_the_driver_has_shut_down) {
