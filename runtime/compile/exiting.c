@@ -12,12 +12,9 @@ static pthread_key_t ending_key;
 static bool has_key;
 
 /* The program's own exit handlers and destructors may wait for the thread that waits here. */
-static bool pause_if_patient(void) {
-    static atomic_int milliseconds_left = 500;
-    if (milliseconds_left-- <= 0)
-        return false;
-    usleep(1000);
-    return true;
+static void wait_briefly_for_none(const atomic_size_t *count) {
+    for (int milliseconds = 0; *count && milliseconds < 500; milliseconds += 2)
+        usleep(2000);
 }
 
 /* A signal's handler may call exit() in the very thread that compiles. */
@@ -25,8 +22,7 @@ static void end(void) {
     has_ended = true;
     while (threads_inside > is_inside)
         usleep(1000);
-    while (threads_ending && pause_if_patient())
-        continue;
+    wait_briefly_for_none(&threads_ending);
 }
 
 /* NVRTC frees a thread's record as the thread ends, and all records at exit, so the two must take
@@ -38,8 +34,8 @@ static void end_thread(void *round) {
             return;
     }
     threads_ending--;
-    while (round == &ending_key && has_ended && libraries && pause_if_patient())
-        continue;
+    if (round == &ending_key && has_ended)
+        wait_briefly_for_none(&libraries);
 }
 
 static void forget_other_threads(void) {

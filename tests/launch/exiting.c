@@ -159,15 +159,36 @@ static void must_be_held(void) {
     join_other();
 }
 
-static void end_a_thread_at_exit(void) {
+static pthread_t earlier;
+static atomic_bool has_prepared, is_exiting;
+
+static void *compile_and_end_at_exit(void *unused) {
+    if (kl_prepare_lookup(0, NULL) != KL_OK)
+        _exit(FAILED);
+    has_prepared = true;
+    await(&is_exiting);
+    return unused;
+}
+
+static void join_earlier(void) {
+    is_exiting = true;
+    pthread_join(earlier, NULL);
+}
+
+/* The wait for one thread must not shorten that of the next. */
+static void end_threads_at_exit(void) {
     must_compile();
     atexit(must_be_held);
+    atexit(join_earlier);
+    start_other(compile_and_end_at_exit);
+    earlier = other;
+    await(&has_prepared);
     start_other(launch_and_end);
     await(&has_launched);
 }
 
 Test(exiting, a_thread_waits_to_end_while_nvrtc_shuts_down_but_can_be_joined) {
-    ends_as_asked(end_a_thread_at_exit);
+    ends_as_asked(end_threads_at_exit);
 }
 
 Test(exiting, a_launch_says_that_the_driver_has_shut_down) {
